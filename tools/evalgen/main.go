@@ -1,0 +1,6 @@
+// Command evalgen writes the vector kernels of internal/evaluate.
+package main
+
+import "github.com/mmcloughlin/avo/build"
+
+func main() { build.Generate() }
