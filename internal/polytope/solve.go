@@ -1,0 +1,171 @@
+package polytope
+
+import (
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/lp"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// Maximize maximises f over p.
+func (p Polyhedron) Maximize(f linear.Form) lp.Result { return lp.Maximize(p.Dim, p.Rows, f) }
+
+// Empty reports whether p has no point.
+func (p Polyhedron) Empty() bool { return p.Maximize(linear.Form{}).Status == lp.Infeasible }
+
+// Range returns the range of f over the nonempty p.
+func (p Polyhedron) Range(f linear.Form) linear.Interval {
+	lo, hi := p.Maximize(f.Neg()), p.Maximize(f)
+	return linear.Interval{Lo: lo.Value.Neg(), Hi: hi.Value, HasLo: lo.Status == lp.Optimal, HasHi: hi.Status == lp.Optimal}
+}
+
+// Bounds returns the smallest box around the nonempty p.
+func (p Polyhedron) Bounds() linear.Box {
+	box, whole := p.AsBox()
+	for v := 0; !whole && v < p.Dim; v++ {
+		box[v] = p.Range(linear.Variable(v))
+	}
+	return box
+}
+
+// Strictly returns a point of p at which the strict rows are all positive, if there is one.
+func (p Polyhedron) Strictly(strict []linear.Form) ([]rat.Rat, bool) {
+	room := linear.Variable(p.Dim)
+	rows := append(slices.Clone(p.Rows), room.Neg().Shift(rat.One))
+	for _, row := range strict {
+		size := 0 // of the row's coefficients, so that room is roughly a distance
+		for i, t := range row.Terms {
+			if i == 0 || t.Coef.Log2() > size {
+				size = t.Coef.Log2()
+			}
+		}
+		rows = append(rows, row.AddScaled(rat.Pow2(size).Neg(), room))
+	}
+	r := lp.Maximize(p.Dim+1, rows, room)
+	if r.Status != lp.Optimal || r.Value.Sign() <= 0 {
+		return nil, false
+	}
+	return r.Point[:p.Dim], true
+}
+
+// Interior returns a point in the interior of p, unless p is flat or empty.
+func (p Polyhedron) Interior() ([]rat.Rat, bool) {
+	if box, whole := p.AsBox(); whole {
+		flat := func(side linear.Interval) bool { return side.Bounded() && !side.Lo.Less(side.Hi) }
+		return middle(box), !slices.ContainsFunc(box, flat)
+	}
+	return Polyhedron{Dim: p.Dim}.Strictly(p.Tidy().Rows)
+}
+
+func middle(box linear.Box) []rat.Rat {
+	x := make([]rat.Rat, len(box))
+	for v, side := range box {
+		switch {
+		case side.Bounded():
+			x[v] = rat.Mid(side.Lo, side.Hi)
+		case side.HasLo:
+			x[v] = side.Lo.Add(rat.One)
+		case side.HasHi:
+			x[v] = side.Hi.Sub(rat.One)
+		}
+	}
+	return x
+}
+
+// Tidy returns p without rows that always hold, and with only the strongest
+// of rows that are parallel. It solves no program.
+func (p Polyhedron) Tidy() Polyhedron {
+	var directions linear.Set
+	var offsets []rat.Rat
+	out := Polyhedron{Dim: p.Dim}
+	for _, row := range p.Rows {
+		if row.IsConstant() {
+			if row.Const.Sign() < 0 {
+				return Polyhedron{p.Dim, []linear.Form{row}}
+			}
+			continue
+		}
+		unit := row.Scale(row.Terms[0].Coef.Abs().Inv())
+		if i, added := directions.Add(unit.Linear()); added {
+			out.Rows, offsets = append(out.Rows, row), append(offsets, unit.Const)
+		} else if unit.Const.Less(offsets[i]) {
+			out.Rows[i], offsets[i] = row, unit.Const
+		}
+	}
+	return out
+}
+
+// Irredundant returns the nonempty p without the rows that the others imply.
+func (p Polyhedron) Irredundant() Polyhedron {
+	p = p.Tidy()
+	if _, whole := p.AsBox(); whole {
+		return p
+	}
+	for i := len(p.Rows) - 1; i >= 0; i-- {
+		others := Polyhedron{p.Dim, slices.Delete(slices.Clone(p.Rows), i, i+1)}
+		if others.Implies(p.Rows[i]) {
+			p = others
+		}
+	}
+	return p
+}
+
+// Implies reports whether row >= 0 throughout p.
+func (p Polyhedron) Implies(row linear.Form) bool {
+	r := p.Maximize(row.Neg())
+	return r.Status == lp.Infeasible || r.Status == lp.Optimal && r.Value.Sign() <= 0
+}
+
+// Chart is a system of coordinates on an affine subspace of R^n.
+type Chart struct {
+	Point  []linear.Form // x, as forms of the coordinates
+	Coords []linear.Form // the coordinates, as forms of x
+}
+
+// Identity returns the chart whose coordinates are x itself.
+func Identity(dim int) Chart { return Chart{linear.Variables(dim), linear.Variables(dim)} }
+
+// Then returns c followed by inner, a chart within the coordinates of c.
+func (c Chart) Then(inner Chart) Chart {
+	return Chart{linear.SubstituteAll(c.Point, inner.Point), linear.SubstituteAll(inner.Coords, c.Coords)}
+}
+
+// Hull returns a chart of the affine hull of the nonempty p, whose coordinates
+// are some of the x, and the rows that vanish on all of p.
+func (p Polyhedron) Hull() (chart Chart, equalities []linear.Form) {
+	chart = Identity(p.Dim)
+	if _, solid := p.Interior(); solid {
+		return chart, nil
+	}
+	for _, row := range p.Tidy().Rows {
+		if !p.Implies(row.Neg()) {
+			continue
+		}
+		equalities = append(equalities, row)
+		if f := row.Substitute(chart.Point); !f.IsConstant() {
+			chart = chart.Then(solveFor(len(chart.Coords), f))
+		}
+	}
+	return chart, equalities
+}
+
+// solveFor returns a chart of the plane f = 0 that drops the last variable of f.
+func solveFor(dim int, f linear.Form) Chart {
+	last := f.Terms[len(f.Terms)-1]
+	rest, _ := f.Split(last.Var)
+	return Chart{
+		Point:  slices.Insert(linear.Variables(dim-1), last.Var, rest.Scale(last.Coef.Neg().Inv())),
+		Coords: slices.Delete(linear.Variables(dim), last.Var, last.Var+1),
+	}
+}
+
+// Inside returns a point in the relative interior of the nonempty p.
+func (p Polyhedron) Inside() []rat.Rat {
+	if x, solid := p.Interior(); solid {
+		return x
+	}
+	chart, _ := p.Hull()
+	z, _ := p.Preimage(len(chart.Coords), chart.Point).Interior()
+	return linear.EvalAll(chart.Point, z)
+}
