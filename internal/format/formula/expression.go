@@ -1,0 +1,199 @@
+package formula
+
+import (
+	"strings"
+
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// value is what an expression stands for. A bracket may hold either a number
+// or a condition, and only its end tells which.
+type value struct {
+	at        int
+	form      linear.Form
+	condition *condition // nil for a number
+}
+
+func (v value) number() linear.Form {
+	if v.condition != nil {
+		fail(v.at, `a condition stands where a number is needed; use it as in "if x < 0 then a else b", or define an output as in "f(x) = 2x"`)
+	}
+	return v.form
+}
+
+// expression reads something that has a number for its value.
+func (p *parser) expression() linear.Form { return p.junction(tokOr).number() }
+
+// enter counts one level of nesting. Its caller ends by leave.
+func (p *parser) enter(at int) {
+	if p.depth++; p.depth > fault.MaxNesting {
+		fail(at, "nesting passes the limit of %d levels; name inner parts with let", fault.MaxNesting)
+	}
+}
+
+func (p *parser) leave() { p.depth-- }
+
+// openBracket reads "(" and returns its place.
+func (p *parser) openBracket() int {
+	p.enter(p.tok.at)
+	return p.next().at
+}
+
+func (p *parser) closeBracket(opened int) {
+	if p.tok.kind == tokEnd {
+		fail(opened, `this "(" is never closed`)
+	}
+	if !p.accept(')') {
+		p.unexpected(`")" to close the "(" at ` + p.place(opened))
+	}
+	p.leave()
+}
+
+// sum reads products joined by + and -.
+func (p *parser) sum() value {
+	var s sum
+	p.skipNewlines()
+	at := p.tok.at
+	for {
+		c, v := p.product()
+		more := p.tok.kind == '+' || p.tok.kind == '-'
+		if v.condition != nil && !more && v.at == at {
+			return v
+		}
+		p.add(&s, c, v.number())
+		if !more {
+			return value{at: at, form: p.total(&s)}
+		}
+	}
+}
+
+// product reads signed factors joined by *, / or nothing. The product is c v.
+func (p *parser) product() (c rat.Rat, v value) {
+	c, v = p.signs(), p.power()
+	for factors := 1; ; factors++ {
+		op := p.tok
+		switch op.kind {
+		case '*', '/':
+			p.next()
+			c = c.Mul(p.signs())
+		case tokNumber, tokName, '(':
+		default:
+			return c, v
+		}
+		left, right := v.number(), p.power().number()
+		switch {
+		case op.kind == '/' && !right.IsConstant():
+			fail(op.at, "a quotient by a variable is not piecewise linear; the divisor must be a constant")
+		case op.kind == '/' && right.IsZero():
+			fail(op.at, "division by zero")
+		case op.kind == '/':
+			c = c.Div(right.Const)
+		case right.IsConstant():
+			c = c.Mul(right.Const)
+		case left.IsConstant():
+			c, v.form = c.Mul(left.Const), right
+		case op.kind == '*':
+			fail(op.at, "a product of variables is not piecewise linear; one factor must be a constant")
+		default:
+			fail(op.at, "writing side by side multiplies, and a product of variables is not piecewise linear; "+
+				"is an operator or a comma missing, or is this a name that needs `backticks`?")
+		}
+		if p.checked(c); factors > 2 { // a term such as 2/3 x is one node
+			p.spend(1)
+		}
+	}
+}
+
+// signs reads any number of + and -, and the line breaks that may follow an operator.
+func (p *parser) signs() rat.Rat {
+	for sign := rat.One; ; p.next() {
+		switch p.tok.kind {
+		case '-':
+			sign = sign.Neg()
+		case '+', tokNewline:
+		default:
+			return sign
+		}
+	}
+}
+
+func (p *parser) power() value {
+	v := p.operand()
+	if p.tok.kind != '^' {
+		return v
+	}
+	at := p.next().at
+	if !v.number().IsConstant() {
+		fail(at, "a power of a variable is not piecewise linear; ^ needs a constant base and an integer exponent")
+	}
+	p.enter(at)
+	sign, exponent := p.signs(), p.power().number()
+	p.leave()
+	switch {
+	case !exponent.IsConstant():
+		fail(at, "a power with a variable exponent is not piecewise linear; ^ needs a constant base and an integer exponent")
+	case !exponent.Const.IsInt():
+		fail(at, "the exponent %s is not an integer, so the power may have no exact value; write a decimal for it", exponent.Const.Brief())
+	}
+	v.form = linear.Constant(p.raise(at, v.form.Const, exponent.Const.Mul(sign)))
+	return v
+}
+
+// raise returns base^exponent for an integer exponent.
+func (p *parser) raise(at int, base, exponent rat.Rat) rat.Rat {
+	switch {
+	case exponent.IsZero():
+		return rat.One
+	case base.IsZero() && exponent.Sign() < 0:
+		fail(at, "division by zero: 0 has no negative power")
+	case base.Bits() <= 1 && exponent.Div(rat.Int(2)).IsInt():
+		return base.Abs()
+	case base.Bits() <= 1:
+		return base
+	case rat.Int(fault.MaxConstantBits).Less(exponent.Abs().Mul(rat.Int(int64(base.Bits() - 1)))):
+		failLongConstant()
+	}
+	k, _ := exponent.Int64()
+	result := p.checked(base.Pow(int(k)))
+	p.spend(1 + result.Bits()/bitsPerNode)
+	return result
+}
+
+func (p *parser) operand() value {
+	v := value{at: p.tok.at}
+	switch p.tok.kind {
+	case tokNumber:
+		v.form = linear.Constant(p.literal())
+	case tokName:
+		v.form = p.reference(p.next())
+	case tokIf:
+		v.form = p.conditional()
+	case '(':
+		p.openBracket()
+		inner := p.junction(tokOr)
+		p.closeBracket(v.at)
+		v.form, v.condition = inner.form, inner.condition
+	default:
+		p.unexpected(`a number, a name or "("`)
+	}
+	return v
+}
+
+func (p *parser) literal() rat.Rat {
+	t := p.next()
+	x, err := rat.Parse(strings.Map(func(r rune) rune {
+		if isMinus(r) {
+			return '-'
+		}
+		return r
+	}, t.text))
+	if err != nil {
+		fail(t.at, "%w", err)
+	}
+	if p.tok.kind == tokNumber {
+		fail(p.tok.at, "the number %s follows the number %s; put an operator or a comma between them, or write one number without separators", p.tok, t)
+	}
+	return x
+}

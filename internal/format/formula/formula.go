@@ -1,0 +1,79 @@
+// Package formula reads and writes the formula language of .pwl files, which
+// docs/formulas.md describes.
+//
+// Parse makes one pass and builds no syntax tree: an expression is evaluated,
+// as it is read, to an affine form over variables and gates. A name stands for
+// the same variable throughout the text, which is how a let comes to share the
+// parameters of the definitions below it. A call copies the gates of its
+// function. Everything that is read or copied counts against fault.MaxNodes.
+package formula
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/fault"
+)
+
+// Setting is one option of a use statement, such as x="Resistance". A name
+// without a value has the value "true".
+type Setting struct{ Name, Value string }
+
+// Loader returns the function in the file that a use statement names.
+type Loader func(path string, with []Setting) (*circuit.Circuit, error)
+
+// Formula is a function with named inputs and outputs. Its circuit has a
+// Choice gate for each comparison, and may jump there.
+type Formula struct {
+	Inputs, Outputs []string
+	Circuit         *circuit.Circuit
+	Bare            bool // a bare expression; its output is named y, or f if y is a variable
+}
+
+// Parse reads a formula. With a nil load, use statements are refused.
+func Parse(ctx context.Context, text string, load Loader) (f *Formula, err error) {
+	p := &parser{
+		scanner: scanner{text: text},
+		// The variables are not known until the end, but there are fewer than bytes.
+		builder: builder{ctx: ctx, circuit: circuit.New(len(text) + 1)},
+		load:    load,
+		symbols: map[string]*symbol{},
+	}
+	defer func() {
+		switch r := recover().(type) {
+		case nil:
+		case failure:
+			if r.at == here {
+				r.at = p.last
+			}
+			err = fmt.Errorf("%s: %w", p.place(r.at), r.err)
+		default:
+			panic(r)
+		}
+	}()
+	return p.file(), nil
+}
+
+// failure is the panic that carries an error out to Parse.
+type failure struct {
+	at  int // an offset in the text, or here
+	err error
+}
+
+// here is the place of the token that was read last.
+const here = -1
+
+func fail(at int, format string, args ...any) {
+	panic(failure{at, fault.Inputf(format, args...)})
+}
+
+// place returns the line and column of an offset.
+func (s *scanner) place(at int) string {
+	before := s.text[:at]
+	line := 1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
+	column := 1 + utf8.RuneCountInString(before[strings.LastIndexAny(before, "\r\n")+1:])
+	return fmt.Sprintf("line %d, column %d", line, column)
+}
