@@ -53,11 +53,11 @@ func (t *table) evalGroups(k kernel, in, out []float64) {
 	first := &t.pieces[0].start
 	switch {
 	case k == avx2:
-		splineAVX2(&in[0], &out[0], len(in), first, &t.before[0], &t.scale.offset)
+		splineAVX2(&in[0], &out[0], len(in), first, &t.zones[0].shift, &t.before[0], &t.scale.lo)
 	case t.few != nil:
 		fewKnotsAVX512(&in[0], &out[0], len(in), first, &t.few[0][0])
 	default:
-		splineAVX512(&in[0], &out[0], len(in), first, &t.before[0], &t.scale.offset)
+		splineAVX512(&in[0], &out[0], len(in), first, &t.zones[0].shift, &t.before[0], &t.scale.lo)
 	}
 }
 

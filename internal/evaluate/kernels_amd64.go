@@ -27,7 +27,7 @@ func rows64AVX2(tape *byte, to *byte, weights *byte, floor *byte, layout *uint32
 // splineAVX2 evaluates a table at n points, a positive multiple of 32.
 //
 //go:noescape
-func splineAVX2(in *float64, out *float64, n int, pieces *float64, before *uint32, scale *float64)
+func splineAVX2(in *float64, out *float64, n int, pieces *float64, zones *uint32, before *uint32, scale *float64)
 
 // tiles32AVX512 evaluates one or more tiles of one or more columns on a strip.
 //
@@ -52,7 +52,7 @@ func rows64AVX512(tape *byte, to *byte, weights *byte, floor *byte, layout *uint
 // splineAVX512 evaluates a table at n points, a positive multiple of 32.
 //
 //go:noescape
-func splineAVX512(in *float64, out *float64, n int, pieces *float64, before *uint32, scale *float64)
+func splineAVX512(in *float64, out *float64, n int, pieces *float64, zones *uint32, before *uint32, scale *float64)
 
 // fewKnotsAVX512 evaluates a table of few knots at n points, a positive multiple of 8.
 //

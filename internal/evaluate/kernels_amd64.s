@@ -244,47 +244,126 @@ store:
 	VZEROUPPER
 	RET
 
-// func splineAVX2(in *float64, out *float64, n int, pieces *float64, before *uint32, scale *float64)
+// func splineAVX2(in *float64, out *float64, n int, pieces *float64, zones *uint32, before *uint32, scale *float64)
 // Requires: AVX, AVX2, FMA3
-TEXT ·splineAVX2(SB), NOSPLIT, $0-48
+TEXT ·splineAVX2(SB), NOSPLIT, $32-56
 	MOVQ in+0(FP), AX
 	MOVQ out+8(FP), CX
 	MOVQ pieces+24(FP), DX
-	MOVQ before+32(FP), BX
-	MOVQ scale+40(FP), SI
-	MOVQ n+16(FP), DI
+	MOVQ zones+32(FP), BX
+	MOVQ before+40(FP), SI
+	MOVQ scale+48(FP), DI
+	MOVQ pieces+24(FP), R8
+	MOVQ n+16(FP), R9
 
 group:
-	VBROADCASTSD 8(SI), Y2
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD 24(R8), Y1
+	VMOVUPD      (AX), Y2
+	VCMPPD       $0x19, Y0, Y2, Y3
+	VCMPPD       $0x15, Y1, Y2, Y4
+	VORPD        Y3, Y4, Y4
+	VPTEST       Y4, Y4
+	JNZ          search
+	VMOVUPD      32(AX), Y3
+	VCMPPD       $0x19, Y0, Y3, Y0
+	VCMPPD       $0x15, Y1, Y3, Y1
+	VORPD        Y0, Y1, Y1
+	VPTEST       Y1, Y1
+	JNZ          search
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD 8(R8), Y1
+	VBROADCASTSD 16(R8), Y4
+	VSUBPD       Y0, Y2, Y0
+	VFMADD213PD  Y1, Y4, Y0
+	VCMPPD       $0x03, Y0, Y0, Y4
+	VBLENDVPD    Y4, Y1, Y0, Y0
+	VCMPPD       $0x03, Y2, Y2, Y1
+	VBLENDVPD    Y1, Y2, Y0, Y0
+	VMOVUPD      Y0, (CX)
+	VBROADCASTSD (R8), Y0
+	VBROADCASTSD 8(R8), Y1
+	VBROADCASTSD 16(R8), Y2
+	VSUBPD       Y0, Y3, Y0
+	VFMADD213PD  Y1, Y2, Y0
+	VCMPPD       $0x03, Y0, Y0, Y2
+	VBLENDVPD    Y2, Y1, Y0, Y0
+	VCMPPD       $0x03, Y3, Y3, Y1
+	VBLENDVPD    Y1, Y3, Y0, Y0
+	VMOVUPD      Y0, 32(CX)
+	JMP          next
+
+search:
 	VMOVUPD      (AX), Y0
-	VBROADCASTSD (SI), Y1
-	VADDPD       Y1, Y0, Y1
-	VMAXPD       Y2, Y1, Y1
-	VBROADCASTSD 16(SI), Y3
-	VMINPD       Y3, Y1, Y1
+	VBROADCASTSD (DI), Y1
+	VMAXPD       Y1, Y0, Y1
+	VBROADCASTSD 8(DI), Y2
+	VMINPD       Y2, Y1, Y1
+	VBROADCASTSD 16(DI), Y2
+	VSUBPD       Y2, Y1, Y1
+	VPSRAD       $0x1f, Y1, Y2
+	VPSHUFD      $0xf5, Y2, Y2
+	VBROADCASTSD 24(DI), Y3
+	VPSLLQ       $0x01, Y1, Y1
+	VPSRLQ       $0x01, Y1, Y1
+	VADDPD       Y3, Y1, Y1
+	VPSUBQ       Y3, Y1, Y1
+	VXORPD       Y2, Y1, Y1
 	VPSUBQ       Y2, Y1, Y1
-	VBROADCASTSD 24(SI), Y2
+	VBROADCASTSD 32(DI), Y2
+	VPSUBQ       Y2, Y1, Y1
+	VBROADCASTSD 40(DI), Y2
+	VPSRLVQ      Y2, Y1, Y2
+	VXORPD       Y3, Y3, Y3
+	VPCMPEQQ     Y3, Y3, Y4
+	VGATHERQPD   Y4, (BX)(Y2*8), Y3
+	VPSLLQ       $0x20, Y3, Y2
+	VPSRLQ       $0x20, Y2, Y2
+	VPSRLQ       $0x20, Y3, Y3
+	VBROADCASTSD 48(DI), Y4
+	VANDPD       Y4, Y1, Y1
 	VPSRLVQ      Y2, Y1, Y1
+	VPADDQ       Y3, Y1, Y1
 	VXORPD       Y2, Y2, Y2
 	VPCMPEQQ     Y2, Y2, Y3
-	VGATHERQPD   Y3, (BX)(Y1*4), Y2
+	VGATHERQPD   Y3, (SI)(Y1*4), Y2
 	VPSLLQ       $0x20, Y2, Y1
 	VPSRLQ       $0x20, Y1, Y1
 	VPSRLQ       $0x20, Y2, Y2
 	VPSUBQ       Y1, Y2, Y2
-	VBROADCASTSD 8(SI), Y5
 	VMOVUPD      32(AX), Y3
-	VBROADCASTSD (SI), Y4
-	VADDPD       Y4, Y3, Y4
-	VMAXPD       Y5, Y4, Y4
-	VBROADCASTSD 16(SI), Y6
-	VMINPD       Y6, Y4, Y4
+	VBROADCASTSD (DI), Y4
+	VMAXPD       Y4, Y3, Y4
+	VBROADCASTSD 8(DI), Y5
+	VMINPD       Y5, Y4, Y4
+	VBROADCASTSD 16(DI), Y5
+	VSUBPD       Y5, Y4, Y4
+	VPSRAD       $0x1f, Y4, Y5
+	VPSHUFD      $0xf5, Y5, Y5
+	VBROADCASTSD 24(DI), Y6
+	VPSLLQ       $0x01, Y4, Y4
+	VPSRLQ       $0x01, Y4, Y4
+	VADDPD       Y6, Y4, Y4
+	VPSUBQ       Y6, Y4, Y4
+	VXORPD       Y5, Y4, Y4
 	VPSUBQ       Y5, Y4, Y4
-	VBROADCASTSD 24(SI), Y5
+	VBROADCASTSD 32(DI), Y5
+	VPSUBQ       Y5, Y4, Y4
+	VBROADCASTSD 40(DI), Y5
+	VPSRLVQ      Y5, Y4, Y5
+	VXORPD       Y6, Y6, Y6
+	VPCMPEQQ     Y6, Y6, Y7
+	VGATHERQPD   Y7, (BX)(Y5*8), Y6
+	VPSLLQ       $0x20, Y6, Y5
+	VPSRLQ       $0x20, Y5, Y5
+	VPSRLQ       $0x20, Y6, Y6
+	VBROADCASTSD 48(DI), Y7
+	VANDPD       Y7, Y4, Y4
 	VPSRLVQ      Y5, Y4, Y4
+	VPADDQ       Y6, Y4, Y4
 	VXORPD       Y5, Y5, Y5
 	VPCMPEQQ     Y5, Y5, Y6
-	VGATHERQPD   Y6, (BX)(Y4*4), Y5
+	VGATHERQPD   Y6, (SI)(Y4*4), Y5
 	VPSLLQ       $0x20, Y5, Y4
 	VPSRLQ       $0x20, Y4, Y4
 	VPSRLQ       $0x20, Y5, Y5
@@ -348,15 +427,20 @@ found:
 	VGATHERQPD  Y5, 16(DX)(Y0*8), Y4
 	VSUBPD      Y1, Y3, Y1
 	VFMADD213PD Y2, Y4, Y1
-	VCMPPD      $0x03, Y1, Y1, Y0
-	VBLENDVPD   Y0, Y2, Y1, Y1
-	VCMPPD      $0x03, Y3, Y3, Y0
-	VBLENDVPD   Y0, Y3, Y1, Y1
+	VCMPPD      $0x03, Y1, Y1, Y4
+	VBLENDVPD   Y4, Y2, Y1, Y1
+	VCMPPD      $0x03, Y3, Y3, Y2
+	VBLENDVPD   Y2, Y3, Y1, Y1
 	VMOVUPD     Y1, 32(CX)
-	ADDQ        $0x00000040, AX
-	ADDQ        $0x00000040, CX
-	SUBQ        $0x08, DI
-	JNZ         group
+	VMOVUPD     Y0, (SP)
+	MOVQ        24(SP), R8
+	LEAQ        (DX)(R8*8), R8
+
+next:
+	ADDQ $0x00000040, AX
+	ADDQ $0x00000040, CX
+	SUBQ $0x08, R9
+	JNZ  group
 	VZEROUPPER
 	RET
 
@@ -700,81 +784,228 @@ store:
 	VZEROUPPER
 	RET
 
-// func splineAVX512(in *float64, out *float64, n int, pieces *float64, before *uint32, scale *float64)
+// func splineAVX512(in *float64, out *float64, n int, pieces *float64, zones *uint32, before *uint32, scale *float64)
 // Requires: AVX, AVX512DQ, AVX512F
-TEXT ·splineAVX512(SB), NOSPLIT, $0-48
+TEXT ·splineAVX512(SB), NOSPLIT, $64-56
 	MOVQ in+0(FP), AX
 	MOVQ out+8(FP), CX
 	MOVQ pieces+24(FP), DX
-	MOVQ before+32(FP), BX
-	MOVQ scale+40(FP), SI
-	MOVQ n+16(FP), DI
+	MOVQ zones+32(FP), BX
+	MOVQ before+40(FP), SI
+	MOVQ scale+48(FP), DI
+	MOVQ pieces+24(FP), R8
+	MOVQ n+16(FP), R9
 
 group:
-	VBROADCASTSD 8(SI), Z2
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD 24(R8), Z1
+	VMOVUPD      (AX), Z2
+	VCMPPD       $0x19, Z0, Z2, K1
+	VCMPPD       $0x15, Z1, Z2, K2
+	KORTESTB     K1, K2
+	JNZ          search
+	VMOVUPD      64(AX), Z3
+	VCMPPD       $0x19, Z0, Z3, K1
+	VCMPPD       $0x15, Z1, Z3, K2
+	KORTESTB     K1, K2
+	JNZ          search
+	VMOVUPD      128(AX), Z4
+	VCMPPD       $0x19, Z0, Z4, K1
+	VCMPPD       $0x15, Z1, Z4, K2
+	KORTESTB     K1, K2
+	JNZ          search
+	VMOVUPD      192(AX), Z5
+	VCMPPD       $0x19, Z0, Z5, K1
+	VCMPPD       $0x15, Z1, Z5, K2
+	KORTESTB     K1, K2
+	JNZ          search
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD 8(R8), Z1
+	VBROADCASTSD 16(R8), Z6
+	VSUBPD       Z0, Z2, Z0
+	VFMADD213PD  Z1, Z6, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	VMOVAPD      Z1, K1, Z0
+	VCMPPD       $0x03, Z2, Z2, K1
+	VMOVAPD      Z2, K1, Z0
+	VMOVUPD      Z0, (CX)
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD 8(R8), Z1
+	VBROADCASTSD 16(R8), Z2
+	VSUBPD       Z0, Z3, Z0
+	VFMADD213PD  Z1, Z2, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	VMOVAPD      Z1, K1, Z0
+	VCMPPD       $0x03, Z3, Z3, K1
+	VMOVAPD      Z3, K1, Z0
+	VMOVUPD      Z0, 64(CX)
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD 8(R8), Z1
+	VBROADCASTSD 16(R8), Z2
+	VSUBPD       Z0, Z4, Z0
+	VFMADD213PD  Z1, Z2, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	VMOVAPD      Z1, K1, Z0
+	VCMPPD       $0x03, Z4, Z4, K1
+	VMOVAPD      Z4, K1, Z0
+	VMOVUPD      Z0, 128(CX)
+	VBROADCASTSD (R8), Z0
+	VBROADCASTSD 8(R8), Z1
+	VBROADCASTSD 16(R8), Z2
+	VSUBPD       Z0, Z5, Z0
+	VFMADD213PD  Z1, Z2, Z0
+	VCMPPD       $0x03, Z0, Z0, K1
+	VMOVAPD      Z1, K1, Z0
+	VCMPPD       $0x03, Z5, Z5, K1
+	VMOVAPD      Z5, K1, Z0
+	VMOVUPD      Z0, 192(CX)
+	JMP          next
+
+search:
 	VMOVUPD      (AX), Z0
-	VBROADCASTSD (SI), Z1
-	VADDPD       Z1, Z0, Z1
-	VMAXPD       Z2, Z1, Z1
-	VBROADCASTSD 16(SI), Z3
-	VMINPD       Z3, Z1, Z1
+	VBROADCASTSD (DI), Z1
+	VMAXPD       Z1, Z0, Z1
+	VBROADCASTSD 8(DI), Z2
+	VMINPD       Z2, Z1, Z1
+	VBROADCASTSD 16(DI), Z2
+	VSUBPD       Z2, Z1, Z1
+	VPSRAD       $0x1f, Z1, Z2
+	VPSHUFD      $0xf5, Z2, Z2
+	VBROADCASTSD 24(DI), Z3
+	VPSLLQ       $0x01, Z1, Z1
+	VPSRLQ       $0x01, Z1, Z1
+	VADDPD       Z3, Z1, Z1
+	VPSUBQ       Z3, Z1, Z1
+	VXORPD       Z2, Z1, Z1
 	VPSUBQ       Z2, Z1, Z1
-	VBROADCASTSD 24(SI), Z2
+	VBROADCASTSD 32(DI), Z2
+	VPSUBQ       Z2, Z1, Z1
+	VBROADCASTSD 40(DI), Z2
+	VPSRLVQ      Z2, Z1, Z2
+	VXORPD       Z3, Z3, Z3
+	KXNORB       K0, K0, K1
+	VGATHERQPD   (BX)(Z2*8), K1, Z3
+	VPSLLQ       $0x20, Z3, Z2
+	VPSRLQ       $0x20, Z2, Z2
+	VPSRLQ       $0x20, Z3, Z3
+	VBROADCASTSD 48(DI), Z4
+	VANDPD       Z4, Z1, Z1
 	VPSRLVQ      Z2, Z1, Z1
+	VPADDQ       Z3, Z1, Z1
 	VXORPD       Z2, Z2, Z2
 	KXNORB       K0, K0, K1
-	VGATHERQPD   (BX)(Z1*4), K1, Z2
+	VGATHERQPD   (SI)(Z1*4), K1, Z2
 	VPSLLQ       $0x20, Z2, Z1
 	VPSRLQ       $0x20, Z1, Z1
 	VPSRLQ       $0x20, Z2, Z2
 	VPSUBQ       Z1, Z2, Z2
-	VBROADCASTSD 8(SI), Z5
 	VMOVUPD      64(AX), Z3
-	VBROADCASTSD (SI), Z4
-	VADDPD       Z4, Z3, Z4
-	VMAXPD       Z5, Z4, Z4
-	VBROADCASTSD 16(SI), Z6
-	VMINPD       Z6, Z4, Z4
+	VBROADCASTSD (DI), Z4
+	VMAXPD       Z4, Z3, Z4
+	VBROADCASTSD 8(DI), Z5
+	VMINPD       Z5, Z4, Z4
+	VBROADCASTSD 16(DI), Z5
+	VSUBPD       Z5, Z4, Z4
+	VPSRAD       $0x1f, Z4, Z5
+	VPSHUFD      $0xf5, Z5, Z5
+	VBROADCASTSD 24(DI), Z6
+	VPSLLQ       $0x01, Z4, Z4
+	VPSRLQ       $0x01, Z4, Z4
+	VADDPD       Z6, Z4, Z4
+	VPSUBQ       Z6, Z4, Z4
+	VXORPD       Z5, Z4, Z4
 	VPSUBQ       Z5, Z4, Z4
-	VBROADCASTSD 24(SI), Z5
+	VBROADCASTSD 32(DI), Z5
+	VPSUBQ       Z5, Z4, Z4
+	VBROADCASTSD 40(DI), Z5
+	VPSRLVQ      Z5, Z4, Z5
+	VXORPD       Z6, Z6, Z6
+	KXNORB       K0, K0, K1
+	VGATHERQPD   (BX)(Z5*8), K1, Z6
+	VPSLLQ       $0x20, Z6, Z5
+	VPSRLQ       $0x20, Z5, Z5
+	VPSRLQ       $0x20, Z6, Z6
+	VBROADCASTSD 48(DI), Z7
+	VANDPD       Z7, Z4, Z4
 	VPSRLVQ      Z5, Z4, Z4
+	VPADDQ       Z6, Z4, Z4
 	VXORPD       Z5, Z5, Z5
 	KXNORB       K0, K0, K1
-	VGATHERQPD   (BX)(Z4*4), K1, Z5
+	VGATHERQPD   (SI)(Z4*4), K1, Z5
 	VPSLLQ       $0x20, Z5, Z4
 	VPSRLQ       $0x20, Z4, Z4
 	VPSRLQ       $0x20, Z5, Z5
 	VPSUBQ       Z4, Z5, Z5
-	VBROADCASTSD 8(SI), Z8
 	VMOVUPD      128(AX), Z6
-	VBROADCASTSD (SI), Z7
-	VADDPD       Z7, Z6, Z7
-	VMAXPD       Z8, Z7, Z7
-	VBROADCASTSD 16(SI), Z9
-	VMINPD       Z9, Z7, Z7
+	VBROADCASTSD (DI), Z7
+	VMAXPD       Z7, Z6, Z7
+	VBROADCASTSD 8(DI), Z8
+	VMINPD       Z8, Z7, Z7
+	VBROADCASTSD 16(DI), Z8
+	VSUBPD       Z8, Z7, Z7
+	VPSRAD       $0x1f, Z7, Z8
+	VPSHUFD      $0xf5, Z8, Z8
+	VBROADCASTSD 24(DI), Z9
+	VPSLLQ       $0x01, Z7, Z7
+	VPSRLQ       $0x01, Z7, Z7
+	VADDPD       Z9, Z7, Z7
+	VPSUBQ       Z9, Z7, Z7
+	VXORPD       Z8, Z7, Z7
 	VPSUBQ       Z8, Z7, Z7
-	VBROADCASTSD 24(SI), Z8
+	VBROADCASTSD 32(DI), Z8
+	VPSUBQ       Z8, Z7, Z7
+	VBROADCASTSD 40(DI), Z8
+	VPSRLVQ      Z8, Z7, Z8
+	VXORPD       Z9, Z9, Z9
+	KXNORB       K0, K0, K1
+	VGATHERQPD   (BX)(Z8*8), K1, Z9
+	VPSLLQ       $0x20, Z9, Z8
+	VPSRLQ       $0x20, Z8, Z8
+	VPSRLQ       $0x20, Z9, Z9
+	VBROADCASTSD 48(DI), Z10
+	VANDPD       Z10, Z7, Z7
 	VPSRLVQ      Z8, Z7, Z7
+	VPADDQ       Z9, Z7, Z7
 	VXORPD       Z8, Z8, Z8
 	KXNORB       K0, K0, K1
-	VGATHERQPD   (BX)(Z7*4), K1, Z8
+	VGATHERQPD   (SI)(Z7*4), K1, Z8
 	VPSLLQ       $0x20, Z8, Z7
 	VPSRLQ       $0x20, Z7, Z7
 	VPSRLQ       $0x20, Z8, Z8
 	VPSUBQ       Z7, Z8, Z8
-	VBROADCASTSD 8(SI), Z11
 	VMOVUPD      192(AX), Z9
-	VBROADCASTSD (SI), Z10
-	VADDPD       Z10, Z9, Z10
-	VMAXPD       Z11, Z10, Z10
-	VBROADCASTSD 16(SI), Z12
-	VMINPD       Z12, Z10, Z10
+	VBROADCASTSD (DI), Z10
+	VMAXPD       Z10, Z9, Z10
+	VBROADCASTSD 8(DI), Z11
+	VMINPD       Z11, Z10, Z10
+	VBROADCASTSD 16(DI), Z11
+	VSUBPD       Z11, Z10, Z10
+	VPSRAD       $0x1f, Z10, Z11
+	VPSHUFD      $0xf5, Z11, Z11
+	VBROADCASTSD 24(DI), Z12
+	VPSLLQ       $0x01, Z10, Z10
+	VPSRLQ       $0x01, Z10, Z10
+	VADDPD       Z12, Z10, Z10
+	VPSUBQ       Z12, Z10, Z10
+	VXORPD       Z11, Z10, Z10
 	VPSUBQ       Z11, Z10, Z10
-	VBROADCASTSD 24(SI), Z11
+	VBROADCASTSD 32(DI), Z11
+	VPSUBQ       Z11, Z10, Z10
+	VBROADCASTSD 40(DI), Z11
+	VPSRLVQ      Z11, Z10, Z11
+	VXORPD       Z12, Z12, Z12
+	KXNORB       K0, K0, K1
+	VGATHERQPD   (BX)(Z11*8), K1, Z12
+	VPSLLQ       $0x20, Z12, Z11
+	VPSRLQ       $0x20, Z11, Z11
+	VPSRLQ       $0x20, Z12, Z12
+	VBROADCASTSD 48(DI), Z13
+	VANDPD       Z13, Z10, Z10
 	VPSRLVQ      Z11, Z10, Z10
+	VPADDQ       Z12, Z10, Z10
 	VXORPD       Z11, Z11, Z11
 	KXNORB       K0, K0, K1
-	VGATHERQPD   (BX)(Z10*4), K1, Z11
+	VGATHERQPD   (SI)(Z10*4), K1, Z11
 	VPSLLQ       $0x20, Z11, Z10
 	VPSRLQ       $0x20, Z10, Z10
 	VPSRLQ       $0x20, Z11, Z11
@@ -902,10 +1133,15 @@ found:
 	VCMPPD      $0x03, Z9, Z9, K1
 	VMOVAPD     Z9, K1, Z1
 	VMOVUPD     Z1, 192(CX)
-	ADDQ        $0x00000100, AX
-	ADDQ        $0x00000100, CX
-	SUBQ        $0x20, DI
-	JNZ         group
+	VMOVUPD     Z0, (SP)
+	MOVQ        56(SP), R8
+	LEAQ        (DX)(R8*8), R8
+
+next:
+	ADDQ $0x00000100, AX
+	ADDQ $0x00000100, CX
+	SUBQ $0x20, R9
+	JNZ  group
 	VZEROUPPER
 	RET
 

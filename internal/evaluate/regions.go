@@ -11,12 +11,13 @@ import (
 )
 
 // gapTolerance is how far outside a region a point may lie, relative to the size
-// of the data, and still take its law.
-const gapTolerance = 1e-9
+// of the data, and still take its law. It covers regions exported with the seven
+// digits of float32, and a point on the border that was rounded to that type.
+const gapTolerance = 1e-6
 
 // Regions returns an Evaluator that applies the laws of the first region that
 // holds the point. Rounding leaves gaps between regions, so failing that it takes
-// the region that the point misses least, if that is by at most 1e-9 of the size
+// the region that the point misses least, if that is by at most 1e-6 of the size
 // of the data: the median distance of the facets from the origin, plus the terms
 // of the violated row at the point. Elsewhere the outputs are NaN.
 func Regions(inputs int, regions []partition.Region) *Evaluator {

@@ -41,7 +41,7 @@ func roundPieces(s *spline.Spline, r *rounder[float64]) []piece {
 		line := piece{0, r.round(s.Intercept), r.round(s.Slopes[0])}
 		return []piece{line, line}
 	}
-	pieces := make([]piece, 0, len(s.Slopes))
+	pieces := make([]piece, 0, len(s.Slopes)+1)
 	for j, slope := range s.Slopes {
 		knot := max(j-1, 0)
 		start, exact := r.above(s.Knots[knot])

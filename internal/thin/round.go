@@ -51,8 +51,12 @@ func (b *band) roundKnot(t *tip, w, before *window) (tip, bool) {
 		station := b.stationOf(x, int(w.end.station))
 		y, ok := b.roundValue(x.Approx(), station, link, 0.8*depth*swing, chord, w.end.side)
 		if !ok || t.rail != nil {
-			// The link has no freedom that floats can see, but the knot may slide along it.
-			if y = b.extremes(t)[w.right.side].at(x); y.Bits() > maxRailBits {
+			// The link has no freedom that floats can see. If it has none at all, the knot slides along it.
+			laws := b.extremes(t)
+			tight := laws[w.right.side].at(x)
+			play := laws[w.end.side].at(x).Sub(tight).Mul(rat.FromFloat(depth)).Div(rat.Int(int64(w.run) + 2))
+			near, far := tight.Add(play.Mul(rat.New(1, 2))), tight.Add(play)
+			if y = rat.Shortest(rat.Min(near, far), rat.Max(near, far)); y.Bits() > maxRailBits {
 				continue
 			}
 		}

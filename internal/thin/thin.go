@@ -36,8 +36,12 @@ import (
 // ones on the interval, knots free to move, in linear time. An end of the
 // interval may be missing: there the result keeps the source's end slope.
 //
-// Each spline is thinned alone, and comes back unchanged on the interval if it
-// cannot lose a knot. Beyond the interval a result extends its end slopes.
+// A spline comes back unchanged on the interval if it cannot lose a knot. Beyond
+// the interval a result extends its end slopes.
+//
+// Several splines are each thinned alone, unless a greedy choice of common knots
+// leaves fewer distinct ones. That total is never above the sources', but it need
+// not be the least possible.
 func Fit(ctx context.Context, splines []*spline.Spline, on linear.Interval, e rat.Rat) ([]*spline.Spline, error) {
 	if e.Sign() < 0 {
 		return nil, fault.Inputf("the largest error is %s; give one that is 0 or more", e.Brief())
@@ -45,11 +49,17 @@ func Fit(ctx context.Context, splines []*spline.Spline, on linear.Interval, e ra
 	if on.Empty() {
 		return nil, fault.Inputf("the domain %s is empty; put its lower end first", on)
 	}
-	thinned := make([]*spline.Spline, len(splines))
+	sources, thinned := make([]*spline.Spline, len(splines)), make([]*spline.Spline, len(splines))
 	for i, s := range splines {
 		var err error
-		if thinned[i], err = fit(ctx, s.Within(on), on, e); err != nil {
+		sources[i] = s.Within(on)
+		if thinned[i], err = fit(ctx, sources[i], on, e); err != nil {
 			return nil, err
+		}
+	}
+	if knots := len(spline.Knots(thinned)); len(splines) > 1 && knots > 0 && !e.IsZero() {
+		if shared, err := share(ctx, sources, on, e, knots); shared != nil || err != nil {
+			return shared, err
 		}
 	}
 	return thinned, nil

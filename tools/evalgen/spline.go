@@ -8,15 +8,18 @@ import (
 
 // Predicates of VCMPPD.
 const (
-	unordered = operand.U8(0x03)
-	less      = operand.U8(0x11)
-	atLeast   = operand.U8(0x1d)
+	unordered  = operand.U8(0x03)
+	notLess    = operand.U8(0x15)
+	notAtLeast = operand.U8(0x19)
+	less       = operand.U8(0x11)
+	atLeast    = operand.U8(0x1d)
 )
 
 // Byte offsets of the fields of a piece, and of a scale.
 const (
-	pieceStart, pieceValue, pieceSlope        = 0, 8, 16
-	scaleOffset, scaleLo, scaleHi, scaleShift = 0, 8, 16, 24
+	pieceStart, pieceValue, pieceSlope, pieceBytes = 0, 8, 16, 24
+
+	scaleLo, scaleHi, scaleCentre, scaleOffset, scaleLeast, scaleShift, scaleMask = 0, 8, 16, 24, 32, 40, 48
 )
 
 func (set isa) masks() bool { return set.bytes == 64 }
@@ -76,13 +79,17 @@ type search struct{ x, first, rest reg.VecVirtual }
 
 // spline runs several vectors of searches in step, so that their loads overlap.
 func spline(set isa) {
-	begin("spline"+set.name, "func(in, out *float64, n int, pieces *float64, before *uint32, scale *float64)",
+	begin("spline"+set.name, "func(in, out *float64, n int, pieces *float64, zones, before *uint32, scale *float64)",
 		"evaluates a table at n points, a positive multiple of 32.")
-	in, out, pieces, before, scale := param("in"), param("out"), param("pieces"), param("before"), param("scale")
-	searches := make([]search, set.strip)
+	in, out, pieces := param("in"), param("out"), param("pieces")
+	zones, before, scale := param("zones"), param("before"), param("scale")
+	searches, lanes, recent := make([]search, set.strip), asm.AllocLocal(set.bytes), param("pieces")
 	repeat("group", param("n"), len(searches)*set.bytes/8, func() {
+		set.withinPiece(in, out, recent, "search")
+		asm.JMP(operand.LabelRef("next"))
+		asm.Label("search")
 		for i := range searches {
-			searches[i] = set.lookUp(at(in, i*set.bytes), before, scale)
+			searches[i] = set.lookUp(at(in, i*set.bytes), zones, before, scale)
 		}
 		asm.Label("bisect")
 		set.jumpIfDone(searches, "found")
@@ -95,30 +102,87 @@ func spline(set isa) {
 			index := set.words(s.first)
 			field := func(offset int) reg.Register { return set.gather(pieces, offset, index, 8) }
 			set.finish(s.x, field(pieceStart), field(pieceValue), field(pieceSlope), at(out, i*set.bytes))
+			if i == len(searches)-1 {
+				asm.VMOVUPD(index, lanes)
+			}
 		}
+		asm.MOVQ(lanes.Offset(set.bytes-8), recent)
+		asm.LEAQ(operand.Mem{Base: pieces, Index: recent, Scale: 8}, recent)
+		asm.Label("next")
 		advance(in, len(searches)*set.bytes)
 		advance(out, len(searches)*set.bytes)
 	})
 	end()
 }
 
+// withinPiece evaluates a group of points that all lie on the given piece, as
+// sorted ones mostly do. It jumps to the label if one does not.
+func (set isa) withinPiece(in, out, piece reg.Register, label string) {
+	field := func(offset int) reg.Register { return set.spread(double, at(piece, offset)) }
+	start, next, points := field(pieceStart), field(pieceBytes+pieceStart), set.vectors(set.strip)
+	for i, x := range points {
+		asm.VMOVUPD(at(in, i*set.bytes), x)
+		if set.masks() {
+			left, right := asm.K(), asm.K()
+			asm.VCMPPD(notAtLeast, start, x, left)
+			asm.VCMPPD(notLess, next, x, right)
+			asm.KORTESTB(left, right)
+		} else {
+			left, right := set.vector(), set.vector()
+			asm.VCMPPD(notAtLeast, start, x, left)
+			asm.VCMPPD(notLess, next, x, right)
+			asm.VORPD(left, right, right)
+			asm.VPTEST(right, right)
+		}
+		asm.JNZ(operand.LabelRef(label))
+	}
+	for i, x := range points {
+		set.finish(x, field(pieceStart), field(pieceValue), field(pieceSlope), at(out, i*set.bytes))
+	}
+}
+
+// halves returns the low and the high 32 bits of each lane.
+func (set isa) halves(v reg.Register) (low, high reg.VecVirtual) {
+	low, high = set.vector(), set.vector()
+	asm.VPSLLQ(operand.U8(32), v, low)
+	asm.VPSRLQ(operand.U8(32), low, low)
+	asm.VPSRLQ(operand.U8(32), v, high)
+	return low, high
+}
+
 // lookUp starts searches from the buckets of the points. A NaN goes to the first bucket.
-func (set isa) lookUp(points operand.Mem, before, scale reg.Register) search {
-	s, bucket := search{set.vector(), set.vector(), set.vector()}, set.vector()
+func (set isa) lookUp(points operand.Mem, zones, before, scale reg.Register) search {
+	s, bucket := search{x: set.vector()}, set.vector()
 	field := func(offset int) reg.Register { return set.spread(double, at(scale, offset)) }
-	lo := field(scaleLo)
 	asm.VMOVUPD(points, s.x)
-	asm.VADDPD(field(scaleOffset), s.x, bucket)
-	asm.VMAXPD(lo, bucket, bucket)
+	asm.VMAXPD(field(scaleLo), s.x, bucket)
 	asm.VMINPD(field(scaleHi), bucket, bucket)
-	asm.VPSUBQ(lo, bucket, bucket)
-	asm.VPSRLVQ(field(scaleShift), bucket, bucket)
-	pair := set.gather(before, 0, bucket, 4) // before[b] in the low half, before[b+1] in the high
-	asm.VPSLLQ(operand.U8(32), pair, s.first)
-	asm.VPSRLQ(operand.U8(32), s.first, s.first)
-	asm.VPSRLQ(operand.U8(32), pair, s.rest)
+	asm.VSUBPD(field(scaleCentre), bucket, bucket)
+	sign, offset := set.signs(bucket), field(scaleOffset)
+	asm.VPSLLQ(operand.U8(1), bucket, bucket) // the absolute value
+	asm.VPSRLQ(operand.U8(1), bucket, bucket)
+	asm.VADDPD(offset, bucket, bucket)
+	asm.VPSUBQ(offset, bucket, bucket)
+	asm.VXORPD(sign, bucket, bucket)
+	asm.VPSUBQ(sign, bucket, bucket)
+	asm.VPSUBQ(field(scaleLeast), bucket, bucket)
+	zone := set.vector()
+	asm.VPSRLVQ(field(scaleShift), bucket, zone)
+	shift, first := set.halves(set.gather(zones, 0, zone, 8))
+	asm.VANDPD(field(scaleMask), bucket, bucket)
+	asm.VPSRLVQ(shift, bucket, bucket)
+	asm.VPADDQ(first, bucket, bucket)
+	s.first, s.rest = set.halves(set.gather(before, 0, bucket, 4)) // before[b] and before[b+1]
 	asm.VPSUBQ(s.first, s.rest, s.rest)
 	return s
+}
+
+// signs returns all ones in the lanes whose sign bit is set, and 0 in the others.
+func (set isa) signs(v reg.Register) reg.VecVirtual {
+	signs := set.vector()
+	asm.VPSRAD(operand.U8(31), v, signs)
+	asm.VPSHUFD(operand.U8(0xf5), signs, signs) // each high half to its low half
+	return signs
 }
 
 func (set isa) jumpIfDone(searches []search, label string) {
