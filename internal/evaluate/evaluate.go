@@ -40,9 +40,7 @@ const (
 func (k kernel) String() string { return [...]string{"portable", "avx2", "avx512"}[k] }
 
 // engine evaluates points, which are given and returned row by row.
-type engine[T float] interface {
-	run(k kernel, points int, in, out []T)
-}
+type engine[T float] func(k kernel, points int, in, out []T)
 
 // Evaluator computes a function in floats. It is safe for concurrent use.
 type Evaluator struct {
@@ -56,20 +54,15 @@ type Evaluator struct {
 // newEvaluator returns an Evaluator that computes in float64 for either type.
 func newEvaluator(inputs, outputs int, double engine[float64]) *Evaluator {
 	single := &widened{double, inputs, outputs, newScratch[float64](chunk * (inputs + outputs))}
-	return &Evaluator{inputs: inputs, outputs: outputs, kernel: bestKernel(), double: double, single: single}
+	return &Evaluator{inputs: inputs, outputs: outputs, kernel: bestKernel(), double: double, single: single.run}
 }
 
 // failed returns an Evaluator for a function that floats cannot hold.
 func failed(inputs, outputs int, err error) *Evaluator {
-	e := newEvaluator(inputs, outputs, undefined{outputs})
+	e := newEvaluator(inputs, outputs, func(_ kernel, points int, _, out []float64) { fillNaN(out[:points*outputs]) })
 	e.err = err
 	return e
 }
-
-// undefined is NaN everywhere.
-type undefined struct{ outputs int }
-
-func (u undefined) run(_ kernel, points int, _, out []float64) { fillNaN(out[:points*u.outputs]) }
 
 // Err says why the function cannot be run in floats, as when one of its numbers
 // overflows float64. Every result is then NaN.
@@ -79,13 +72,13 @@ func (e *Evaluator) Err() error { return e.err }
 // outputs to the start of out, likewise. The slices must not overlap. It panics
 // if in ends within a point or out is too short. A function without inputs fills out.
 func (e *Evaluator) Eval(in, out []float64) {
-	e.double.run(e.kernel, e.points(len(in), len(out)), in, out)
+	e.double(e.kernel, e.points(len(in), len(out)), in, out)
 }
 
 // Eval32 is Eval for float32. A network computes in float32, unless one of its
 // weights overflows that type. All else computes in float64 and rounds the result.
 func (e *Evaluator) Eval32(in, out []float32) {
-	e.single.run(e.kernel, e.points(len(in), len(out)), in, out)
+	e.single(e.kernel, e.points(len(in), len(out)), in, out)
 }
 
 func (e *Evaluator) points(in, out int) int {
@@ -117,7 +110,7 @@ func (w *widened) run(k kernel, points int, in, out []float32) {
 		n := min(chunk, points-at)
 		x, y := (*buffer)[:n*w.inputs], (*buffer)[n*w.inputs:][:n*w.outputs]
 		convert(x, in[at*w.inputs:])
-		w.double.run(k, n, x, y)
+		w.double(k, n, x, y)
 		convert(out[at*w.outputs:][:len(y)], y)
 	}
 }

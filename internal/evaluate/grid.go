@@ -26,7 +26,7 @@ func Grid(g *grid.Grid) *Evaluator {
 	if r.err != nil {
 		return failed(len(m.axes), m.outputs, r.err)
 	}
-	return newEvaluator(len(m.axes), m.outputs, m)
+	return newEvaluator(len(m.axes), m.outputs, m.run)
 }
 
 // axis has one piece per cell, which rises from 0 to 1 across it, and a flat

@@ -9,14 +9,15 @@ import (
 )
 
 // Network returns an Evaluator that runs n layer by layer, inside its domain or not.
+// For one input, Splines is far quicker.
 func Network(n *network.Network) *Evaluator {
 	double, err := networkProgram[float64](n)
 	if err != nil {
 		return failed(double.inputs, double.outputs, err)
 	}
-	e := newEvaluator(double.inputs, double.outputs, double)
+	e := newEvaluator(double.inputs, double.outputs, double.run)
 	if single, err := networkProgram[float32](n); err == nil {
-		e.single = single
+		e.single = single.run
 	}
 	return e
 }
@@ -92,5 +93,5 @@ func Circuit(c *circuit.Circuit) *Evaluator {
 	if r.err != nil {
 		return failed(c.Inputs, len(c.Outputs), r.err)
 	}
-	return newEvaluator(c.Inputs, len(c.Outputs), newProgram(c.Inputs, len(c.Outputs), spare, spare+spares, steps))
+	return newEvaluator(c.Inputs, len(c.Outputs), newProgram(c.Inputs, len(c.Outputs), spare, spare+spares, steps).run)
 }

@@ -58,7 +58,7 @@ func Regions(inputs int, regions []partition.Region) *Evaluator {
 	if slices.Sort(distances); len(distances) > 0 {
 		a.size = distances[len(distances)/2]
 	}
-	return newEvaluator(inputs, a.outputs, a)
+	return newEvaluator(inputs, a.outputs, a.run)
 }
 
 // normalize brings the largest coefficient of row near 1. A power of two does so

@@ -19,7 +19,7 @@ func Splines(s []*spline.Spline) *Evaluator {
 		}
 		c.tables = append(c.tables, newTable(pieces))
 	}
-	return newEvaluator(1, len(s), c)
+	return newEvaluator(1, len(s), c.run)
 }
 
 // piece is the law value + slope (x - start), which holds from start to the next

@@ -113,7 +113,7 @@ func TestIndexFindsEveryFloat(t *testing.T) {
 		for i, x := range starts {
 			pieces = append(pieces, piece{start: x, value: float64(i + 1)})
 		}
-		e := newEvaluator(1, 1, &curves{tables: []*table{newTable(pieces)}})
+		e := newEvaluator(1, 1, (&curves{tables: []*table{newTable(pieces)}}).run)
 		in := append(slices.Clone(starts), math.Inf(1), math.Inf(-1), math.NaN(), -math.NaN(), 0)
 		for range 50 {
 			in = append(in, draw(), math.Float64frombits(random.Uint64()))

@@ -25,7 +25,7 @@ type beam struct {
 func (b *band) sweep(ctx context.Context) (windows []*window, last [2]line, err error) {
 	m := &beam{band: b, fixed: b.leftRay}
 	var w *window
-	for i := 0; i < len(b.x); i++ {
+	for i := 0; i < len(b.x); i++ { //nolint:intrange // followRay adds a station
 		if i%pollEvery == 0 && ctx.Err() != nil {
 			return nil, last, ctx.Err()
 		}
