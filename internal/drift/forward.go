@@ -75,7 +75,7 @@ func (p *pass) run(layers [][]*row, box []span, e effort) []float64 {
 		lat = newLattice(p, layers, box)
 	}
 	for l, rows := range layers {
-		last := l == len(layers)-1
+		last := l == len(p.layers)-1
 		for _, r := range rows {
 			if !p.forward(r) {
 				return bound
@@ -100,6 +100,9 @@ func (p *pass) run(layers [][]*row, box []span, e effort) []float64 {
 		}
 		p.finished++
 	}
+	if p.finished < len(p.layers) {
+		return bound
+	}
 	for i, r := range p.outputs() {
 		bound[i] = p.units[r.unit].argErr.size()
 	}
@@ -119,20 +122,22 @@ func (p *pass) reset(layers [][]*row) {
 func (p *pass) setInputs(box []span) bool {
 	for i, x := range box {
 		u := unit{value: x}
-		if f := p.format; f != nil {
+		if p.inputErr != nil {
+			u.err = span{-p.inputErr[i], p.inputErr[i]}
+		} else if f := p.format; f != nil {
 			if x.size() > f.largest {
 				return false
 			}
-			e := up(f.rounding(x.size()) + f.normal)
-			u.err, u.value = span{-e, e}, x.plus(span{-e, e})
+			u.err = around(0, f.rounding(x.size())+f.normal)
 		}
+		u.value = x.plus(u.err)
 		u.size = u.value.size()
-		u.mid, u.radius = u.value.ball()
+		mid, half := x.ball()
+		u.mid, u.radius = mid, up(u.err.hi+p.slack*(math.Abs(mid)+half+u.err.hi))
 		if p.dim > 0 {
-			var half float64
-			u.mid, half = x.ball()
-			u.radius = up(u.err.hi + p.slack*(math.Abs(u.mid)+half+u.err.hi))
 			p.slopesOf(int32(i))[i] = half
+		} else {
+			u.radius = up(u.radius + half)
 		}
 		p.units[i] = u
 		p.floor = max(p.floor, tiny*(1+u.size))
@@ -190,6 +195,9 @@ func (p *pass) forward(r *row) bool {
 
 // residual returns a ball around what the twin adds to z(â) in the row r.
 func (p *pass) residual(r *row) (mid, radius float64) {
+	if r.given != nil {
+		return r.given.ball()
+	}
 	mid, radius = r.bias.shift, r.bias.doubt
 	var (
 		distance           = r.bias.distance() // the total change of the terms
@@ -233,7 +241,7 @@ func (p *pass) activate(j int32) {
 	u := &p.units[j]
 	p.floor = max(p.floor, tiny*(1+u.bulk+u.errBulk))
 	if u.arg.hi <= 0 {
-		*u = unit{arg: u.arg}
+		*u = unit{arg: u.arg, residual: u.residual}
 		return
 	}
 	u.value, u.size, u.err = span{max(u.arg.lo, 0), u.arg.hi}, u.arg.hi, u.argErr

@@ -61,6 +61,10 @@ type mixer struct {
 	steps     int // entries handled so far
 }
 
+func newMixer(p *pass) mixer {
+	return mixer{pass: p, sum: make([]float64, len(p.units)), bulk: make([]float64, len(p.units))}
+}
+
 func (m *mixer) add(c float64, f functional) {
 	for _, e := range f {
 		if m.bulk[e.unit] == 0 {

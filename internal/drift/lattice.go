@@ -69,7 +69,7 @@ func sparse(m *model) bool {
 func newLattice(p *pass, layers [][]*row, box []span) *lattice {
 	n := len(p.units)
 	return &lattice{
-		mixer:   mixer{pass: p, sum: make([]float64, n), bulk: make([]float64, n)},
+		mixer:   newMixer(p),
 		neurons: make([]neuron, n),
 		known:   map[uint64]known{},
 		crosses: crossings(layers, box, n),

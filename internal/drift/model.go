@@ -21,6 +21,7 @@ type row struct {
 	unit  int32
 	bias  weight
 	terms []term // ascending by unit
+	given *span  // if not nil, the residual, and the weights are the reference's alone
 }
 
 // model is a reference network and its twin. Units are numbered throughout,
@@ -28,10 +29,11 @@ type row struct {
 type model struct {
 	inputs    int
 	layers    [][]*row
-	first     []int   // the first unit of the inputs and of each layer, then the number of units
-	size      int     // rows and terms
-	format    *format // the twin's arithmetic; nil if it is exact
-	identical bool    // the twin is the reference
+	first     []int     // the first unit of the inputs and of each layer, then the number of units
+	size      int       // rows and terms
+	format    *format   // the twin's arithmetic; nil if it is exact
+	inputErr  []float64 // if not nil, the errors that the inputs arrive with
+	identical bool      // the twin is the reference
 }
 
 // newModel returns a model of the shape of n whose rows are still empty.

@@ -163,6 +163,9 @@ func (sim *simulation) errorAt(x []float64) (worst float64) {
 func (sim *simulation) accumulate(r reading, st *stage, i int, values []reading) reading {
 	for k := st.Start[i]; k < st.Start[i+1]; k++ {
 		w, v := st.Weight[k], values[st.Column[k]]
+		if v == (reading{}) {
+			continue
+		}
 		product := float64(w * v.head)
 		var lost float64
 		r.run = sim.round(r.run + sim.round(w*v.run))

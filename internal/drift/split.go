@@ -12,6 +12,12 @@ const (
 	splitWorkPerWeight = 6000
 	splitWorkAtMost    = 700_000_000
 
+	// Above this size, a model that has a neck is bounded through it alone.
+	neckAlone = 20_000
+
+	// Errors have no room to compound in a wide and shallow model, so its work is better spent on splits.
+	wideUnits, shallowLayers = 10_000, 7
+
 	// Splitting cannot push a bound below what it is at single points, and stops this close to that.
 	closeEnough = 1.25
 )
@@ -41,13 +47,28 @@ func (h *parts) Pop() any {
 
 // bound returns the best bounds on box that the allowances of work reach.
 func (p *pass) bound(box []span) []float64 {
+	bound := unknown(len(p.outputs()))
+	if m, inner, ok := p.neck(box); ok {
+		if bound = newPass(p.ctx, m).lowest(inner); p.size > neckAlone {
+			return bound
+		}
+	}
+	return tighter(bound, p.lowest(box))
+}
+
+func (p *pass) lowest(box []span) []float64 {
 	return p.refine(p.whole(box), make([]float64, len(p.outputs())), quick, p.splitAllowance())
 }
 
 // prove reports whether all bounds on box come down to tol.
 func (p *pass) prove(box []span, tol float64, splits int) bool {
+	goal := slices.Repeat([]float64{tol}, len(p.outputs()))
+	if m, inner, ok := p.neck(box); ok {
+		if q := newPass(p.ctx, m); meets(q.refine(q.whole(inner), goal, quick, q.splitAllowance()), goal) {
+			return true
+		}
+	}
 	root := p.whole(box)
-	goal := slices.Repeat([]float64{tol}, len(root.bound))
 	return meets(p.refine(root, goal, quick, p.splitAllowance()), goal) ||
 		meets(p.refine(root, goal, thorough, func() bool { splits--; return splits >= 0 }), goal)
 }
@@ -63,11 +84,16 @@ func meets(bound, goal []float64) bool {
 
 func (p *pass) splitAllowance() func() bool {
 	stop := p.work + min(splitWorkAtLeast+splitWorkPerWeight*p.size, splitWorkAtMost)
-	return func() bool { return p.work < stop }
+	// With many inputs, a few halvings change nothing.
+	return func() bool { return p.work < stop && p.dim > 0 }
 }
 
 func (p *pass) whole(box []span) *part {
-	return p.examine(&part{layers: p.layers, bound: unknown(len(p.outputs()))}, box, thorough)
+	e := thorough
+	if len(p.units) > wideUnits && len(p.layers) <= shallowLayers {
+		e = quick
+	}
+	return p.examine(&part{layers: p.layers, bound: unknown(len(p.outputs()))}, box, e)
 }
 
 // refine halves the worst part while more allows it, and returns the largest
@@ -171,7 +197,7 @@ func (p *pass) live(layers [][]*row) [][]*row {
 			}
 			p.work += 10 + 2*len(r.terms)
 			if len(r.terms) > 2*on+16 {
-				short := &row{r.unit, r.bias, make([]term, 0, on)}
+				short := &row{r.unit, r.bias, make([]term, 0, on), r.given}
 				for _, t := range r.terms {
 					if p.units[t.unit].size != 0 {
 						short.terms = append(short.terms, t)
