@@ -17,21 +17,16 @@ import (
 // readMatrix reads a table whose first column is input 1 and whose first row is input 2.
 func (t *Table) readMatrix(r *records.Reader) (*samples, error) {
 	t.Inputs, t.Outputs = []string{"x1", "x2"}, []string{"y"}
-	axis, err := readAxis(r)
+	left, axis, err := readAxis(r)
 	if err != nil {
 		return nil, err
 	}
-	left, axisLine := r.Columns[0], r.Line()
 	s := newSamples(2, 1, 0)
 	for ; ; t.Rows++ {
 		if err := r.Next(); errors.Is(err, io.EOF) {
 			return s, nil
 		} else if err != nil {
 			return nil, err
-		}
-		if values := len(r.Cells()) - left - 1; values != len(axis) {
-			return nil, fault.Inputf("%s has %d values after its first cell, but the axis in %s has %d; fill every cell of the matrix, or give --header-row if the axis is elsewhere",
-				r.Where(r.Line()), max(values, 0), r.Where(axisLine), len(axis))
 		}
 		if len(s.lines)+len(axis) > fault.MaxRows {
 			return nil, fault.Inputf("the matrix has more than the limit of %d nodes; split it or thin it out", fault.MaxRows)
@@ -53,21 +48,22 @@ func (t *Table) readMatrix(r *records.Reader) (*samples, error) {
 	}
 }
 
-// readAxis reads the first row of a matrix, whatever is in its corner.
-func readAxis(r *records.Reader) (axis []rat.Rat, err error) {
+// readAxis reads the first row of a matrix, whatever is in its corner, and returns the column of the other axis.
+func readAxis(r *records.Reader) (left int, axis []rat.Rat, err error) {
 	if err := r.Next(); errors.Is(err, io.EOF) {
-		return nil, fault.Inputf("the matrix has no rows; write input 2 across the first row and input 1 down the first column")
+		return 0, nil, fault.Inputf("the matrix has no rows; write input 2 across the first row and input 1 down the first column")
 	} else if err != nil {
-		return nil, err
+		return 0, nil, err
 	}
-	for c := r.AxisStart(); c < len(r.Cells()); c++ {
+	left, start := r.Corner()
+	for c := start; c < len(r.Cells()); c++ {
 		v, err := r.Number(c)
 		if err != nil {
-			return nil, fault.Inputf("with --grid, the first row holds the values of input 2: %w", err)
+			return 0, nil, fault.Inputf("with --grid, the first row holds the values of input 2: %w", err)
 		}
 		axis = append(axis, v)
 	}
-	return axis, nil
+	return left, axis, nil
 }
 
 // buildGrid takes sorted, distinct points, which are in the grid's own order if none is missing.

@@ -72,7 +72,7 @@ func read(text string, o Options, workbook bool) (*Table, error) {
 	}
 	rows := r.Estimate()
 	if rows > fault.MaxRows {
-		return nil, tooManyRows()
+		return nil, records.TooManyRows()
 	}
 	t := new(Table)
 	var s *samples
@@ -99,10 +99,6 @@ func read(text string, o Options, workbook bool) (*Table, error) {
 		return nil, err
 	}
 	return t, nil
-}
-
-func tooManyRows() error {
-	return fault.Inputf("the table has more than the limit of %d rows; split it or thin it out", fault.MaxRows)
 }
 
 // readColumns reads a table with one point in each row.

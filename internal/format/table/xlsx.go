@@ -187,7 +187,7 @@ func readSheet(book *excelize.File, name string) (sheet, error) {
 	return s, nil
 }
 
-// writeRow writes a line and returns how many of its cells are numbers.
+// writeRow writes a line and returns how many of its cells start like numbers.
 func writeRow(text *strings.Builder, cells []string) (numbers int) {
 	for i, cell := range cells {
 		if i > 0 {
@@ -196,8 +196,10 @@ func writeRow(text *strings.Builder, cells []string) (numbers int) {
 		if cell == "" {
 			continue
 		}
-		if f, err := strconv.ParseFloat(cell, 64); err == nil && strings.Trim(cell, "0123456789+-.eE") == "" {
+		if strings.IndexAny(strings.TrimLeft(cell, " +-−"), "0123456789") == 0 {
 			numbers++
+		}
+		if f, err := strconv.ParseFloat(cell, 64); err == nil && strings.Trim(cell, "0123456789+-.eE") == "" {
 			// Excel stores the 1.1 that was typed as 1.1000000000000001.
 			if len(cell) > 15 && f != 0 {
 				cell = strconv.FormatFloat(f, 'g', -1, 64)

@@ -37,7 +37,10 @@ func classify(cell string) kind {
 			letters++
 		}
 	}
-	name := strings.TrimFunc(cell, func(c rune) bool { return unicode.IsLetter(c) || unicode.IsDigit(c) || c == '_' }) == ""
+	// O.5 is a typo, but x1, x_1 and x[1] are names.
+	name := letters > 0 && !strings.ContainsFunc(cell, func(c rune) bool {
+		return !unicode.IsLetter(c) && !unicode.IsDigit(c) && !strings.ContainsRune("_[]() ", c)
+	})
 	if startsAsNumber(cell) && letters <= max(digits, 3) || digits > 0 && letters <= 1 && !name && cell[0] != '\'' {
 		return suspect
 	}
@@ -141,7 +144,7 @@ func isUnit(cell string) bool {
 	const common = "- s ms us ns sec min h hr m mm cm km um nm in ft g kg mg lb N kN Nm lbf Pa hPa kPa MPa bar mbar psi " +
 		"V mV kV A mA uA Ah mAh W mW kW MW Wh kWh J kJ Hz kHz MHz rpm K C F degC degF deg rad ohm ohms kohm " +
 		"dB l ml ppm pu mph volt volts amps seconds celsius kelvin counts unit units"
-	bracketed := cell != "" && strings.Contains("([{", cell[:1]) && strings.Contains(")]}", cell[len(cell)-1:])
+	bracketed := cell != "" && strings.ContainsAny(cell[:1], "([{") && strings.ContainsAny(cell[len(cell)-1:], ")]}")
 	return cell == "" || bracketed || len(cell) <= 10 && strings.ContainsAny(cell, "/%°^²³µμΩ") && !strings.ContainsAny(cell, " ([") ||
 		slices.ContainsFunc(strings.Fields(common), func(unit string) bool { return strings.EqualFold(unit, cell) })
 }

@@ -28,7 +28,7 @@ func parseDelimiter(flag string) (byte, error) {
 	if c, ok := named[strings.ToLower(flag)]; ok {
 		return c, nil
 	}
-	if len(flag) != 1 || !strings.Contains(",;|:\t !$&*=@^_~\\\x1f", flag) {
+	if len(flag) != 1 || !strings.ContainsAny(flag, ",;|:\t !$&*=@^_~\\\x1f") {
 		return 0, fault.Inputf("--delimiter %s cannot separate numbers; give one character such as , ; or |, or the word tab or space", Quote(flag))
 	}
 	return flag[0], nil

@@ -40,6 +40,10 @@ func (r *Reader) readHead() (h head, err error) {
 		h.rows = append(h.rows, row)
 		switch enough := row.count[number] >= r.least(); {
 		case !r.looksLikeData(row.census):
+			// Sentences of one shape are rows with labels.
+			if n := len(h.rows); enough && labelled == 0 && n > 1 && h.rows[n-2].census == row.census {
+				labelled = n
+			}
 		case enough && row.first == number:
 			return h, nil
 		case enough && labelled == 0:
@@ -101,7 +105,9 @@ func (r *Reader) findHeader(h head) (header, data int) {
 	data = len(h.rows) - 1
 	sample := h.rows[data]
 	for header = data - 1; header >= 0; header-- {
-		if row := h.rows[header]; r.looksLikeData(row.census) {
+		row := h.rows[header]
+		oneCellOff := row.count[number] > 0 && len(row.cells) == len(sample.cells) && row.count[word] <= sample.count[word]+1
+		if oneCellOff || r.looksLikeData(row.census) {
 			data = header
 		} else if r.options.HeaderRow == 0 && r.names(row.record, sample) != nil {
 			break
@@ -113,6 +119,9 @@ func (r *Reader) findHeader(h head) (header, data int) {
 	// The row found may hold units or descriptions, with the names above it.
 	for i := header; i >= 0 && !r.looksLikeData(h.rows[i].census); i-- {
 		if r.hasWanted(r.names(h.rows[i].record, sample)) {
+			if filled(sample.cells) == 1 && i < header && !isUnit(h.rows[i+1].text) {
+				data = i + 1 // in a single column, no number beside it tells a typo from a description
+			}
 			return i, data
 		}
 	}
@@ -130,22 +139,6 @@ func (r *Reader) findHeader(h head) (header, data int) {
 func (r *Reader) hasWanted(names []string) bool {
 	return len(r.options.Names) > 0 &&
 		!slices.ContainsFunc(r.options.Names, func(want string) bool { return !slices.Contains(names, CleanName(want)) })
-}
-
-// findAxis returns the index in h.rows of the first row of a matrix. A damaged
-// one must not pass for a title, or the row below would take its place.
-func (r *Reader) findAxis(h head) int {
-	axis := len(h.rows) - 1
-	width := filled(h.rows[axis].cells)
-	for ; axis > 0; axis-- {
-		row, above := h.rows[axis], h.rows[axis-1]
-		numberInCorner := classify(row.cells[0]) >= suspect && filled(row.cells) >= width
-		fullRow := filled(above.cells) >= max(width-1, 2) && (r.scanner.delimiter != ' ' || len(above.cells) <= width)
-		if (above.count[number] < 2 || !r.looksLikeData(above.census)) && (!numberInCorner || !fullRow) {
-			break
-		}
-	}
-	return axis
 }
 
 // names returns the cells of row as names for the columns of sample, or nil if they cannot be.

@@ -33,16 +33,7 @@ func respell(cell string, mark byte) (s spelling, ok bool) {
 	if cell != "" && (cell[0] == '-' || cell[0] == '+') {
 		plain, cell = append(plain, cell[0]), cell[1:]
 	}
-	lead := countDigits(cell)
-	groupable := 1 <= lead && lead <= 3 && cell[0] != '0'
-	plain, cell = append(plain, cell[:lead]...), cell[lead:]
-	for groupable && cell != "" && cell[0] != mark {
-		c, size := utf8.DecodeRuneInString(cell)
-		if !strings.ContainsRune(".,'’ \u00a0\u2009\u202f", c) || s.separator != 0 && c != s.separator || countDigits(cell[size:]) != 3 {
-			break
-		}
-		s.separator, plain, cell = c, append(plain, cell[size:size+3]...), cell[size+3:]
-	}
+	plain, cell, s.separator = appendWhole(plain, cell, mark)
 	for i := range len(cell) {
 		c, rest := cell[i], cell[i+1:]
 		switch {
@@ -57,6 +48,21 @@ func respell(cell string, mark byte) (s spelling, ok bool) {
 	}
 	s.plain = string(plain)
 	return s, true
+}
+
+// appendWhole appends the whole part of a number, without separators of thousands.
+func appendWhole(plain []byte, cell string, mark byte) (_ []byte, rest string, separator rune) {
+	lead := countDigits(cell)
+	groupable := 1 <= lead && lead <= 3 && cell[0] != '0'
+	plain, cell = append(plain, cell[:lead]...), cell[lead:]
+	for groupable && cell != "" && cell[0] != mark {
+		c, size := utf8.DecodeRuneInString(cell)
+		if !strings.ContainsRune(".,'’ \u00a0\u2009\u202f", c) || separator != 0 && c != separator || countDigits(cell[size:]) != 3 {
+			break
+		}
+		separator, plain, cell = c, append(plain, cell[size:size+3]...), cell[size+3:]
+	}
+	return plain, cell, separator
 }
 
 func countDigits(s string) (n int) {
@@ -212,7 +218,7 @@ func (r *Reader) ambiguous(column int) error {
 func (r *Reader) notNumber(column int) error {
 	cell, place := r.cell(column), r.place(column)
 	switch {
-	case cell == "" && filled(r.row.cells) == 1 && classify(r.row.text) != number && !r.options.Workbook:
+	case cell == "" && filled(r.row.cells) == 1 && r.row.cells[0] != "" && classify(r.row.text) != number && !r.options.Workbook:
 		return fault.Inputf("%s is missing from %s, where the delimiter is %s; correct the line, start it with # or give --delimiter",
 			place, Quote(r.row.text), delimiterName(r.scanner.delimiter))
 	case cell == "":

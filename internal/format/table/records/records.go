@@ -13,7 +13,6 @@ import (
 	"bufio"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -37,12 +36,14 @@ type Reader struct {
 	options        Options
 	scanner, start scanner // start stays above the first row of data
 	row            record
+	rows           int // of data, so far
 
 	headerLine       int
 	headerCells      []string // as written
 	width, widthLine int      // the columns that a row may fill, and the line that shows it
 	used             []int
 	chosen           bool
+	totals           bool // the first row is labelled like a summary, so others may be
 	sidelined        bool // cells beyond width have been ignored
 	mark             byte // decimal; 0 until a number shows it
 	grouped          bool // thousands are known to be separated
@@ -68,8 +69,12 @@ func Stream(text io.Reader, o Options) (*Reader, error) {
 // beside the table are no cause for doubt.
 func (r *Reader) Use(columns []int, chosen bool) { r.used, r.chosen = columns, chosen }
 
-// Estimate returns about how many rows of data are in memory, and never many more.
+// Estimate returns about how many rows of data are in memory. It counts with
+// care where the number of lines is past the limit, or more than the text could fill.
 func (r *Reader) Estimate() (rows int) {
+	if lines := strings.Count(r.scanner.text, "\n") + 1; 1 < lines && lines <= min(fault.MaxRows, len(r.scanner.text)/4) {
+		return lines
+	}
 	for line, rest := "", r.scanner.text; rest != ""; {
 		line, rest = cutLine(rest)
 		if line = trim(line); line != "" && line[0] != '#' && line[0] != '%' && line[0] != '/' &&
@@ -88,14 +93,18 @@ func (r *Reader) Next() error {
 			if startsAsNumber(trim(row.text)) {
 				r.comments.add(*row)
 			}
+		case r.options.Matrix && r.rows == 0:
+			r.rows++
+			return nil
 		case !startsAsNumber(r.cell(r.used[0])) && r.skipText():
 		case r.below.count > 0:
 			r.row = r.belowRow
 			return r.strayText()
-		case len(row.cells) == r.width || r.options.Matrix:
-			return nil
 		default:
-			return r.checkWidth()
+			if r.rows++; r.rows > fault.MaxRows && !r.options.Points {
+				return TooManyRows()
+			}
+			return r.checkRow()
 		}
 	}
 	if r.scanner.err != nil {
@@ -104,82 +113,11 @@ func (r *Reader) Next() error {
 	return io.EOF
 }
 
-// skipText skips the current row if it repeats the header or may be a footnote.
-func (r *Reader) skipText() bool {
-	cells := r.row.cells
-	if r.headerCells != nil && slices.Equal(cells, r.headerCells) {
-		r.repeats.add(r.row)
-		return true
-	}
-	fillsColumns := filled(cells) == len(r.Columns) || r.scanner.delimiter != ' ' && filled(cells) >= max(len(r.used), 2)
-	if fillsColumns || r.looksLikeData(survey(cells)) {
-		return false
-	}
-	if r.below.add(r.row); r.below.count == 1 {
-		r.belowRow = record{line: r.row.line, text: r.row.text}
-	}
-	return true
-}
-
-func (r *Reader) strayText() error {
-	return fault.Inputf("%s: %s stands between rows of numbers; start it with # if it is a remark, and keep only one table in a file",
-		r.Where(r.row.line), Quote(r.row.text))
-}
-
-// checkWidth refuses a row whose cells may have slipped out of their columns.
-func (r *Reader) checkWidth() error {
-	cells, delimiter := trimEmpty(r.row.cells), r.scanner.delimiter
-	switch {
-	case len(cells) == r.width:
-		return nil
-	case len(cells) < r.width:
-		// An empty cell that is needed is reported by its column. Otherwise only
-		// blanks, or commas without a header, leave open which cell is missing.
-		if slices.Max(r.used) >= len(cells) || delimiter != ' ' && (delimiter != ',' || r.Header != nil || len(r.row.cells) >= r.width) {
-			return nil
-		}
-	case delimiter == ' ':
-	case survey(cells[r.width:]).values == 0,
-		r.chosen && r.Header != nil && (delimiter != ',' || len(r.row.cells) <= len(r.Header)):
-		if !r.sidelined {
-			r.noteOnce(fmt.Sprintf("ignored the cells beyond column %d, first in %s", r.width, r.Where(r.row.line)))
-		}
-		r.sidelined = true
-		return nil
-	}
-	remedy := "a table has one point in each row, so unfold one that runs on across the row, and fill in what is missing"
-	switch {
-	case delimiter == ',' && r.options.Points && r.least() == 1:
-		remedy = "if the commas are decimal, give --decimal ,"
-	case delimiter == ',':
-		remedy = "quote numbers that hold a comma or save the file with semicolons, give every column a name, and start a title with #"
-	case delimiter != ' ' && r.Header != nil:
-		remedy = "give every column a name in the header"
-	}
-	return fault.Inputf("%s has %d cells where %s has %d; %s", r.Where(r.row.line), len(cells), r.Where(r.widthLine), r.width, remedy)
-}
-
 // Line returns the line on which the current row starts.
 func (r *Reader) Line() int { return r.row.line }
 
 // Cells returns the text of the current row up to its last cell that is not empty.
 func (r *Reader) Cells() []string { return trimEmpty(r.row.cells) }
-
-// AxisStart returns the column after the corner, when the current row is the first of a matrix.
-func (r *Reader) AxisStart() int {
-	if r.scanner.delimiter != ' ' {
-		return r.Columns[0] + 1
-	}
-	// Between blanks, an empty corner leaves no cell and one of two words leaves two.
-	var below record
-	for s := r.scanner.ahead(); s.next(&below) && below.comment; {
-	}
-	start := len(r.row.cells) - len(below.cells) + 1
-	if start == 0 && classify(r.row.cells[0]) == number || start > 1 && start < len(r.row.cells) && classify(r.row.cells[start-1]) == word {
-		return start
-	}
-	return 1
-}
 
 // Name returns the name of a column, or "".
 func (r *Reader) Name(column int) string {

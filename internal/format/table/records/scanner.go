@@ -103,6 +103,9 @@ func (s *scanner) nextLine() (line string, ok bool) {
 // next reads the next record that is neither blank nor a ruled line, reusing r.cells.
 func (s *scanner) next(r *record) bool {
 	for s.err == nil {
+		if s.fill(); s.nextPlain(r) {
+			return true
+		}
 		line, ok := s.nextLine()
 		if !ok {
 			break
@@ -127,6 +130,37 @@ func (s *scanner) next(r *record) bool {
 			r.text, r.cells, r.comment = rest, r.cells[:0], true
 		}
 		return s.err == nil
+	}
+	return false
+}
+
+// nextPlain is next for the usual line, which holds bare numbers and single
+// delimiters. It takes one pass, and leaves any other line unread.
+func (s *scanner) nextPlain(r *record) bool {
+	text, cells, from := s.text, r.cells[:0], 0
+	if !startsAsNumber(text) {
+		return false
+	}
+	for i := range len(text) {
+		c := text[i]
+		switch {
+		case c-'+' <= '9'-'+' && c != s.delimiter || c|0x20 == 'e':
+			continue
+		case i == from || len(cells) == maxColumns:
+			return false
+		}
+		cells, from = append(cells, text[from:i]), i+1
+		if c == '\r' && strings.HasPrefix(text[from:], "\n") {
+			c, from = '\n', from+1
+		}
+		if c == '\n' {
+			s.text, s.line = text[from:], s.line+1
+			*r = record{line: s.line, text: text[:i], cells: cells}
+			return true
+		}
+		if c != s.delimiter {
+			break
+		}
 	}
 	return false
 }
