@@ -1,0 +1,218 @@
+package onnx
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
+	"github.com/hinge-relu/hinge/internal/linear"
+)
+
+// newestOpset is the last version of the specification that the operators were checked against.
+const newestOpset = 26
+
+// graph is the state of one symbolic run.
+type graph struct {
+	budget   budget
+	dir      fs.FS
+	external map[string]bool // the files that have raised the budget
+	opset    int64
+	values   map[string]*tensor
+	pending  map[string]func() (*tensor, error) // values that are decoded, or refused, once they are used
+	circuit  *circuit.Circuit
+	widths   []int // of each Relu
+	warnings []string
+}
+
+func newGraph(ctx context.Context, fileSize int, dir fs.FS) *graph {
+	g := &graph{
+		budget: budget{ctx: ctx}, dir: dir, external: map[string]bool{},
+		values: map[string]*tensor{}, pending: map[string]func() (*tensor, error){}, circuit: circuit.New(0),
+	}
+	g.budget.earn(fileSize)
+	return g
+}
+
+// run returns the graph's outputs.
+func (g *graph) run(file *onnxpb.ModelProto) ([]*tensor, error) {
+	if err := g.checkOperators(file); err != nil {
+		return nil, err
+	}
+	if err := g.bindInitializers(file.Graph); err != nil {
+		return nil, err
+	}
+	for _, input := range file.Graph.Input {
+		// Old exporters list their weights among the inputs.
+		if g.pending[input.GetName()] == nil {
+			if err := g.bindInput(input); err != nil {
+				return nil, at(fmt.Sprintf("input %q", input.GetName()), err)
+			}
+		}
+	}
+	for i, n := range file.Graph.Node {
+		if err := g.apply(n); err != nil {
+			return nil, at(describe(i, n), err)
+		}
+	}
+	var outputs []*tensor
+	for _, output := range file.Graph.Output {
+		t, err := g.value(output.GetName())
+		if err == nil {
+			err = t.notFinite
+		}
+		if err != nil {
+			return nil, at(fmt.Sprintf("output %q", output.GetName()), err)
+		}
+		outputs = append(outputs, t)
+	}
+	return outputs, nil
+}
+
+// at puts a place before an error.
+func at(place string, err error) error { return fault.Inputf("%s: %w", place, err) }
+
+// describe names node i by its own name, or else by its result.
+func describe(i int, n *onnxpb.NodeProto) string {
+	name := n.GetName()
+	if name == "" && len(n.Output) > 0 {
+		name = n.Output[0]
+	}
+	return fmt.Sprintf("node %d (%s %q)", i+1, operatorName(n), name)
+}
+
+// checkOperators refuses a foreign operator before any work is spent.
+func (g *graph) checkOperators(file *onnxpb.ModelProto) error {
+	for _, set := range file.OpsetImport {
+		if isStandard(set.GetDomain()) {
+			g.opset = set.GetVersion()
+		}
+	}
+	if g.opset > newestOpset {
+		g.warn(fmt.Sprintf("the file has opset %d; its operators are read as opset %d defines them", g.opset, newestOpset))
+	}
+	for i, n := range file.Graph.Node {
+		if _, ok := operators()[operatorName(n)]; !ok {
+			return at(describe(i, n), fmt.Errorf("the operator %s is not supported; hinge reads only piecewise-linear operators, so export the model without it", operatorName(n)))
+		}
+		if g.opset < 1 && isStandard(n.GetDomain()) {
+			return at(describe(i, n), errors.New("the file does not say which opset defines this operator; export or copy it again"))
+		}
+	}
+	return nil
+}
+
+func (g *graph) warn(message string) {
+	if !slices.Contains(g.warnings, message) {
+		g.warnings = append(g.warnings, message)
+	}
+}
+
+func (g *graph) checkNew(name string) error {
+	if g.values[name] != nil || g.pending[name] != nil {
+		return fault.Inputf("the name %q is given to two values; export the model again", name)
+	}
+	return nil
+}
+
+func (g *graph) bindInitializers(file *onnxpb.GraphProto) error {
+	for _, t := range file.Initializer {
+		if err := g.checkNew(t.GetName()); err != nil {
+			return err
+		}
+		g.pending[t.GetName()] = func() (*tensor, error) { return g.dense(t) }
+	}
+	for _, t := range file.SparseInitializer {
+		if err := g.checkNew(t.Values.GetName()); err != nil {
+			return err
+		}
+		g.pending[t.Values.GetName()] = func() (*tensor, error) { return g.sparse(t) }
+	}
+	return nil
+}
+
+// bindInput gives each element of a graph input a variable of the circuit.
+func (g *graph) bindInput(input *onnxpb.ValueInfoProto) error {
+	if err := g.checkNew(input.GetName()); err != nil {
+		return err
+	}
+	declared := input.Type.GetTensorType()
+	if declared.GetShape() == nil {
+		return errors.New("no tensor shape is declared, so the number of inputs is unknown; export the model with its input shape")
+	}
+	kind, err := elementOf(int64(declared.GetElemType()))
+	if err != nil {
+		return err
+	}
+	shape := make([]int, len(declared.Shape.Dim))
+	for i, dim := range declared.Shape.Dim {
+		shape[i] = max(int(dim.GetDimValue()), 1) // some exporters write 0 or -1 for a symbolic axis
+	}
+	t, err := g.build(shape, func(int) (linear.Form, error) {
+		g.circuit.Inputs++
+		return linear.Variable(g.circuit.Inputs - 1), nil
+	})
+	if err != nil {
+		return err
+	}
+	t.element, t.varies, g.values[input.GetName()] = kind, true, t
+	return nil
+}
+
+func (g *graph) value(name string) (*tensor, error) {
+	if t := g.values[name]; t != nil {
+		return t, nil
+	}
+	load := g.pending[name]
+	if load == nil {
+		return nil, fmt.Errorf("the value %q is not defined before it is used; export the model again, with its weights", name)
+	}
+	t, err := load()
+	if err != nil {
+		return nil, fmt.Errorf("tensor %q: %w", name, err)
+	}
+	g.values[name] = t
+	return t, nil
+}
+
+// apply runs one node.
+func (g *graph) apply(source *onnxpb.NodeProto) error {
+	op := operators()[operatorName(source)]
+	n, err := g.newNode(source, op)
+	if err != nil {
+		return err
+	}
+	result, err := op.run(n)
+	if n.err != nil { // a bad attribute explains whatever followed from it
+		return n.err
+	}
+	if err != nil {
+		return err
+	}
+	for _, a := range source.Attribute {
+		if n.attributes[a.GetName()] != nil {
+			return fmt.Errorf("the attribute %q is not supported; export the model without it", a.GetName())
+		}
+	}
+	if result.element == nil { // the operator computes in the type of its arguments
+		result.element, result.varies = n.element(), n.varies()
+	}
+	for i, name := range source.Output {
+		switch err := g.checkNew(name); {
+		case name == "":
+		case err != nil:
+			return err
+		case i == 0:
+			g.values[name] = result
+		default:
+			g.pending[name] = func() (*tensor, error) {
+				return nil, fmt.Errorf("only the first result of %s is supported; export the model without this one", source.GetOpType())
+			}
+		}
+	}
+	return nil
+}

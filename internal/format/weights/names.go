@@ -1,0 +1,36 @@
+package weights
+
+import (
+	"encoding/json"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/network"
+)
+
+const (
+	inputsKey  = "hinge.inputs"
+	outputsKey = "hinge.outputs"
+)
+
+// Metadata returns the names of the inputs and outputs of n, as JSON lists.
+func Metadata(n *network.Network) map[string]string {
+	// Marshal cannot fail on strings.
+	inputs, _ := json.Marshal(n.Inputs)
+	outputs, _ := json.Marshal(n.Outputs)
+	return map[string]string{inputsKey: string(inputs), outputsKey: string(outputs)}
+}
+
+// Names undoes Metadata for a function with the given counts. A list that does
+// not fit, as after another tool has edited the file, gives way to default names.
+func Names(metadata map[string]string, inputCount, outputCount int) (inputs, outputs []string) {
+	return namesOr(metadata[inputsKey], "x", inputCount), namesOr(metadata[outputsKey], "y", outputCount)
+}
+
+func namesOr(list, prefix string, count int) []string {
+	var names []string
+	if json.Unmarshal([]byte(list), &names) != nil || len(names) != count || slices.Contains(names, "") ||
+		len(slices.Compact(slices.Sorted(slices.Values(names)))) != count {
+		return network.Names(prefix, count)
+	}
+	return names
+}
