@@ -208,7 +208,8 @@ func (p *parser) checkBound(name token, parameters []*symbol) {
 // bare reads an expression that is the only output, and so the last statement.
 func (p *parser) bare() *Formula {
 	const remedy = `name each output, as in "f(x) = ...", and to continue a line, end it with an operator`
-	at, value := p.tok.at, p.expression()
+	at := p.tok.at
+	value := p.expression()
 	if p.endStatement(); p.nextStatement() {
 		fail(p.tok.at, "a statement follows the bare expression at %s, which must be the last; %s", p.place(at), remedy)
 	}

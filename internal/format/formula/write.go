@@ -2,7 +2,6 @@ package formula
 
 import (
 	"bufio"
-	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -28,7 +27,7 @@ func Write(w io.Writer, n *network.Network) error {
 		return err
 	}
 	p := printer{Writer: bufio.NewWriterSize(w, 1<<16)}
-	fmt.Fprintf(p, "# A ReLU network with %s and %s.\n", count(len(n.Hidden()), "hidden layer"), count(n.Neurons(), "neuron"))
+	p.text("# A ReLU network with " + count(len(n.Hidden()), "hidden layer") + " and " + count(n.Neurons(), "neuron") + ".\n")
 	if len(n.Domain.Rows) > 0 {
 		p.text("# It was compiled on a restricted domain, which a formula does not record.\n")
 	}

@@ -29,8 +29,11 @@ func Write(w io.Writer, n *network.Network, ranges []linear.Box) error {
 		return err
 	}
 	m := &model{file: newFile(w), ranges: ranges}
+	for i, side := range box {
+		m.inputs = append(m.inputs, newInput(i, side))
+	}
 	m.line(`\ A ReLU network, written by hinge. Variable hL_I is neuron I of layer L, and zL_I is 1 where it is active.`)
-	m.line(`\ A neuron with a very large or very small range is divided by a power of two.`)
+	m.line(`\ A neuron of extreme range is divided by a power of two, and such an input xI has a rescaled twin uI.`)
 	for i, name := range n.Inputs {
 		m.line(`\`, variable("x", 0, i), "is", identifier.Quote(name))
 	}
@@ -41,7 +44,11 @@ func Write(w io.Writer, n *network.Network, ranges []linear.Box) error {
 	m.constraints(n)
 	m.line("Bounds")
 	for i, side := range box {
-		m.bound(variable("x", 0, i), side.Lo, side.Hi)
+		x := m.inputs[i]
+		m.bound(x.variable, side.Lo.Sub(x.origin).Div(x.coef), side.Hi.Sub(x.origin).Div(x.coef))
+		if x.rescaled() { // a solver would take a narrow range for a single point
+			m.line("", variable("x", 0, i), "free")
+		}
 	}
 	for i := range n.Outputs {
 		m.line("", variable("y", 0, i), "free")
@@ -88,6 +95,7 @@ func checkRanges(n *network.Network, ranges []linear.Box) error {
 type model struct {
 	*file
 	ranges []linear.Box
+	inputs []input
 }
 
 // variable names item i of hidden layer l, counted from 1, or of no layer for l = 0.
@@ -106,62 +114,5 @@ func (m *model) neurons(visit func(l, i int, r linear.Interval)) {
 				visit(l+1, i, r)
 			}
 		}
-	}
-}
-
-// scale returns the unit in which a neuron is measured. Solvers have absolute
-// tolerances and drop tiny coefficients, so an extreme range is brought near 1.
-func scale(r linear.Interval) rat.Rat {
-	if e := rat.Max(r.Hi, r.Lo.Neg()).Log2(); e < -6 || e > 12 {
-		return rat.Pow2(e)
-	}
-	return rat.One
-}
-
-// minus returns the terms of -f, for a form over hidden layer l or the inputs.
-func (m *model) minus(f linear.Form, l int) []term {
-	terms := make([]term, 0, len(f.Terms)+2)
-	for _, t := range f.Terms {
-		if l == 0 {
-			terms = append(terms, term{t.Coef.Neg(), variable("x", 0, t.Var)})
-		} else if r := m.ranges[l-1][t.Var]; r.Hi.Sign() > 0 {
-			terms = append(terms, term{t.Coef.Mul(scale(r)).Neg(), variable("h", l, t.Var)})
-		}
-	}
-	return terms
-}
-
-func (m *model) constraints(n *network.Network) {
-	for i, f := range n.Domain.Rows {
-		if len(f.Terms) > 1 { // the others are bounds
-			m.row(variable("domain", 0, i), m.minus(f, 0), "<=", f.Const, rat.One)
-		}
-	}
-	m.neurons(func(l, i int, r linear.Interval) {
-		a, unit := n.Layers[l-1][i], scale(r)
-		h, z := term{unit, variable("h", l, i)}, variable("z", l, i)
-		gap := append(m.minus(a, l-1), h)
-		divisor := unit
-		if l == 1 && rat.One.Less(unit) { // inputs keep their scale, so share the imbalance with them
-			divisor = rat.Pow2(unit.Log2() / 2)
-		}
-		if r.Lo.Sign() >= 0 {
-			m.row(variable("active", l, i), gap, "=", a.Const, divisor)
-			return
-		}
-		m.row(variable("above", l, i), gap, ">=", a.Const, divisor)
-		lo, hi := m.roundedUp(r.Lo.Neg()).Neg(), m.roundedUp(r.Hi)
-		m.row(variable("on", l, i), append(gap, term{lo.Neg(), z}), "<=", a.Const.Sub(lo), divisor)
-		m.row(variable("off", l, i), []term{h, {hi.Neg(), z}}, "<=", rat.Zero, unit)
-	})
-	for i, f := range n.Last() {
-		terms := []term{{rat.One, variable("y", 0, i)}}
-		switch {
-		case n.Skip != nil && len(n.Layers) == 1: // a row may name a variable only once
-			f = f.Add(n.Skip[i])
-		case n.Skip != nil:
-			terms = append(terms, m.minus(n.Skip[i], 0)...)
-		}
-		m.row(variable("output", 0, i), append(terms, m.minus(f, len(n.Hidden()))...), "=", f.Const, rat.One)
 	}
 }
