@@ -15,7 +15,9 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hinge-relu/hinge/internal/format/onnx"
 	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
 // rounds is how often each side runs. The quickest counts, as other load only ever adds time.
@@ -108,4 +110,37 @@ func BenchmarkPeerInterp(b *testing.B) {
 			}
 		}
 	}
+}
+
+// acasXu returns the network, points for it, and onnxruntime's results and time.
+func acasXu(t testing.TB, points int) (e *Evaluator, in []float32, want []float64, seconds float64) {
+	t.Helper()
+	const name = "corpus/networks/acasxu_1_1_pytorch.onnx"
+	model, err := onnx.Read(t.Context(), testfiles.Read(t, name), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	e = Network(model.Network)
+	wide := randomPoints(seeded(), points*e.inputs)
+	for i := range wide {
+		wide[i] /= 4 // the network's inputs are normalised to about [-0.5, 0.5]
+	}
+	in = make([]float32, len(wide))
+	convert(in, wide)
+	want, seconds = runPeer(t, map[string][]float64{"in": wide}, testfiles.Path(t, name))
+	return e, in, want, seconds
+}
+
+func TestOnnxruntimeAgrees(t *testing.T) {
+	e, in, want, _ := acasXu(t, 1000)
+	out := make([]float32, len(want))
+	e.Eval32(in, out)
+	matchPeer(t, out, want, 1e-4)
+}
+
+func BenchmarkPeerAcasXu(b *testing.B) {
+	const points = 1 << 16
+	e, in, want, peer := acasXu(b, points)
+	out := make([]float32, len(want))
+	race(b, e, points, peer, func() { e.Eval32(in, out) }, func() { matchPeer(b, out, want, 1e-4) })
 }
