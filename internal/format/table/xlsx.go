@@ -17,9 +17,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/table/records"
 )
 
-// maxCells bounds the empty cells that a sheet can claim by writing far to the right.
-const maxCells = 5 * fault.MaxRows
-
 // ReadXLSX reads a table from a workbook: from o.Sheet, or else from the only
 // visible sheet with rows of numbers. It reads stored values, however they are displayed.
 func ReadXLSX(data []byte, o Options) (*Table, error) {
@@ -32,7 +29,7 @@ func ReadXLSX(data []byte, o Options) (*Table, error) {
 	if err := checkArchive(data); err != nil {
 		return nil, err
 	}
-	s, err := chooseSheet(data, o.Sheet)
+	s, err := openSheet(data, o)
 	if err != nil {
 		return nil, err
 	}
@@ -90,22 +87,7 @@ func checkPart(part *zip.File) error {
 	return err
 }
 
-// sheet is a worksheet as tab-separated text, one line for each row.
-type sheet struct {
-	name, text   string
-	numericRows  int // with two or more numbers
-	emptyFormula int // the first row that ends in a formula without a stored value, or 0
-}
-
-func (s sheet) formulaRemark(prefix string) string {
-	if s.emptyFormula == 0 {
-		return ""
-	}
-	return fmt.Sprintf("%sformulas without a stored value count as empty, first in row %d (a spreadsheet program stores the values when it saves)",
-		prefix, s.emptyFormula)
-}
-
-func chooseSheet(data []byte, want string) (s sheet, err error) {
+func openSheet(data []byte, o Options) (s sheet, err error) {
 	defer func() {
 		// excelize trusts the indices in a workbook.
 		if cause := recover(); cause != nil {
@@ -119,6 +101,13 @@ func chooseSheet(data []byte, want string) (s sheet, err error) {
 		return s, damaged(err)
 	}
 	defer func() { _ = book.Close() }()
+	if s, err = chooseSheet(book, o.Sheet); err != nil || !s.commas && o.Decimal == "" {
+		return s, err
+	}
+	return readSheet(book, s.name, true)
+}
+
+func chooseSheet(book *excelize.File, want string) (s sheet, err error) {
 	names := book.GetSheetList()
 	if want != "" {
 		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, want) })
@@ -128,13 +117,13 @@ func chooseSheet(data []byte, want string) (s sheet, err error) {
 		if i < 0 {
 			return s, fault.Inputf("--sheet %s: there is no such sheet; the sheets are %s", records.Quote(want), listSheets(names))
 		}
-		return readSheet(book, names[i])
+		return readSheet(book, names[i], false)
 	}
 	for _, name := range names {
 		if visible, _ := book.GetSheetVisible(name); !visible {
 			continue
 		}
-		next, err := readSheet(book, name)
+		next, err := readSheet(book, name, false)
 		switch {
 		case err != nil:
 			return s, err
@@ -156,59 +145,4 @@ func listSheets(names []string) string {
 		parts[i] = fmt.Sprintf("%d %s", i+1, records.Quote(name))
 	}
 	return strings.Join(parts, ", ")
-}
-
-func readSheet(book *excelize.File, name string) (sheet, error) {
-	s := sheet{name: name}
-	rows, err := book.Rows(name)
-	if err != nil {
-		return s, damaged(err)
-	}
-	var text strings.Builder
-	for row, total := 1, 0; rows.Next(); row++ {
-		cells, err := rows.Columns(excelize.Options{RawCellValue: true})
-		if err != nil {
-			return s, damaged(err)
-		}
-		if total += len(cells); total > maxCells || int64(text.Len()) > fault.MaxFileBytes {
-			return s, fault.Inputf("sheet %s spans more than the limit of %d cells or 2 GiB; save the table alone, as CSV", records.Quote(name), maxCells)
-		}
-		if len(cells) > 0 && cells[len(cells)-1] == "" && s.emptyFormula == 0 {
-			s.emptyFormula = row
-		}
-		if writeRow(&text, cells) > 1 {
-			s.numericRows++
-		}
-	}
-	if err := rows.Close(); err != nil {
-		return s, damaged(err)
-	}
-	s.text = text.String()
-	return s, nil
-}
-
-// writeRow writes a line and returns how many of its cells start like numbers.
-func writeRow(text *strings.Builder, cells []string) (numbers int) {
-	for i, cell := range cells {
-		if i > 0 {
-			text.WriteByte('\t')
-		}
-		if cell == "" {
-			continue
-		}
-		if strings.IndexAny(strings.TrimLeft(cell, " +-−"), "0123456789") == 0 {
-			numbers++
-		}
-		if f, err := strconv.ParseFloat(cell, 64); err == nil && strings.Trim(cell, "0123456789+-.eE") == "" {
-			// Excel stores the 1.1 that was typed as 1.1000000000000001.
-			if len(cell) > 15 && f != 0 {
-				cell = strconv.FormatFloat(f, 'g', -1, 64)
-			}
-		} else if cell = records.CleanName(cell); strings.ContainsAny(cell, `"#`) && cell[0] != '#' {
-			cell = `"` + strings.ReplaceAll(cell, `"`, `""`) + `"`
-		}
-		text.WriteString(cell)
-	}
-	text.WriteByte('\n')
-	return numbers
 }

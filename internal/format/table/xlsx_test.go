@@ -70,6 +70,9 @@ func TestXLSX(t *testing.T) {
 		{one, "", `t "s">v` + curve},
 		{one, "header-row=3|x=2|y=3", `t "s">v` + curve},
 		{edit(t, one, "<v>0.5</v>", "<v>1.1000000000000001</v>"), "", `t "s">v -1:1.1 2:3 4.5:-7`},
+		{workbook(t, [][]any{{1.125, "1.250"}, {2, "2.000,5"}}), "", "x>y 1.125:1250 2:2000.5"},
+		{workbook(t, [][]any{{1.125, "1.250"}, {2, 3}}), "", "x>y 1.125:1.25 2:3"},
+		{workbook(t, [][]any{{1.125, "1.250"}, {2, 3}}), "decimal=,", "x>y 1.125:1250 2:3"},
 		{two, "sheet=a", `t "s">v` + curve},
 		{two, "sheet=3|grid", matrix},
 	} {

@@ -75,7 +75,7 @@ func countDigits(s string) (n int) {
 // Number returns the exact value in a column of the current row.
 func (r *Reader) Number(column int) (rat.Rat, error) {
 	cell := r.cell(column)
-	if r.mark == '.' || r.options.Workbook {
+	if r.mark == '.' || r.options.Workbook && provenMark(cell) == '.' {
 		if v, err := rat.Parse(cell); err == nil {
 			return v, nil
 		}

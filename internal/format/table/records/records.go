@@ -25,7 +25,7 @@ type Options struct {
 	Names              []string // the columns that will be asked for, which helps to find the header
 	Points             bool     // a list of points, with one coordinate for each of Names
 	Matrix             bool     // no header: the first row holds numbers too, and Next returns it
-	Workbook           bool     // the text is a sheet, whose own numbers have a decimal point
+	Workbook           bool     // the text is a sheet, where numbers with a point may stand beside text with decimal commas
 }
 
 // Reader reads the rows of data in order. Columns count from 0.
