@@ -162,7 +162,7 @@ func (p *printer) sign(x rat.Rat, first bool) {
 // magnitude returns x >= 0 as a factor of a product.
 func magnitude(x rat.Rat) string {
 	switch bits := x.Bits(); {
-	case bits < 64 && !x.IsInt():
+	case bits < 64 && !x.IsInt() && x.Mul(rat.Int(1e18)).IsInt(): // a short decimal
 		return x.Exact()
 	case bits <= plainBits:
 		return x.String()
