@@ -61,10 +61,7 @@ func (g *graph) run(file *onnxpb.ModelProto) ([]*tensor, error) {
 	}
 	var outputs []*tensor
 	for _, output := range file.Graph.Output {
-		t, err := g.value(output.GetName())
-		if err == nil {
-			err = t.notFinite
-		}
+		t, err := g.output(output.GetName())
 		if err != nil {
 			return nil, at(fmt.Sprintf("output %q", output.GetName()), err)
 		}
@@ -179,6 +176,18 @@ func (g *graph) value(name string) (*tensor, error) {
 	return t, nil
 }
 
+// output returns a value with its elements spelled out and paid for.
+func (g *graph) output(name string) (*tensor, error) {
+	t, err := g.value(name)
+	if err != nil {
+		return nil, err
+	}
+	if t.notFinite != nil {
+		return nil, t.notFinite
+	}
+	return g.build(t.shape, func(i int) (linear.Form, error) { return t.at(i), nil })
+}
+
 // apply runs one node.
 func (g *graph) apply(source *onnxpb.NodeProto) error {
 	op := operators()[operatorName(source)]
@@ -209,10 +218,13 @@ func (g *graph) apply(source *onnxpb.NodeProto) error {
 		case i == 0:
 			g.values[name] = result
 		default:
-			g.pending[name] = func() (*tensor, error) {
-				return nil, fmt.Errorf("only the first result of %s is supported; export the model without this one", source.GetOpType())
-			}
+			g.pending[name] = refuseLaterResult
 		}
 	}
 	return nil
+}
+
+// refuseLaterResult stands for a result such as a mask, which may be declared but not used.
+func refuseLaterResult() (*tensor, error) {
+	return nil, errors.New("only the first result of a node is supported; export the model without this one")
 }

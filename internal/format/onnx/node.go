@@ -149,7 +149,7 @@ func (n *node) list(name string, i int) []int {
 	if n.args[i] == nil {
 		return n.integers(name)
 	}
-	list, err := n.graph.integersOf(n.args[i])
+	list, err := n.integersOf(n.args[i])
 	if err != nil {
 		n.failf("%s: %w", name, err)
 	}

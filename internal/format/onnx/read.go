@@ -50,11 +50,7 @@ func Read(ctx context.Context, data []byte, dir fs.FS) (*Model, error) {
 	c := g.circuit
 	for _, t := range outputs {
 		for i := range t.size {
-			f := t.at(i)
-			if err := g.budget.keep(f); err != nil {
-				return nil, err
-			}
-			c.Outputs = append(c.Outputs, f)
+			c.Outputs = append(c.Outputs, t.at(i))
 		}
 	}
 	if c.Inputs == 0 || len(c.Outputs) == 0 {

@@ -3,6 +3,7 @@ package onnx
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/linear"
@@ -182,9 +183,12 @@ func (g *graph) integersOf(t *tensor) ([]int, error) {
 	list := make([]int, t.size)
 	for i := range list {
 		f := t.at(i)
-		x, ok := f.Const.Int64()
-		if !ok || !f.IsConstant() {
+		if !f.Const.IsInt() || !f.IsConstant() {
 			return nil, errors.New("these must be whole numbers that do not depend on the inputs")
+		}
+		x, fits := f.Const.Int64()
+		if !fits { // a huge index means the far end
+			x = int64(f.Const.Sign()) * math.MaxInt64
 		}
 		list[i] = int(x)
 	}

@@ -1,0 +1,39 @@
+package weights
+
+import (
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/hinge-relu/hinge/internal/network"
+)
+
+func TestShortFloats(t *testing.T) {
+	for _, c := range []struct {
+		format Format
+		bits   uint16
+		want   float64
+	}{
+		{Float16, 0x3c00, 1}, {Float16, 0xc100, -2.5}, {Float16, 0x0001, 0x1p-24}, {Float16, 0x83ff, -1023 * 0x1p-24},
+		{Float16, 0x7bff, 65504}, {Float16, 0xfc00, math.Inf(-1)}, {BFloat16, 0x3f80, 1}, {BFloat16, 0xc049, -3.140625},
+	} {
+		if got := c.format.At([]byte{9, 9, byte(c.bits), byte(c.bits >> 8)}, 1); got != c.want {
+			t.Errorf("%#x in format %d is %v, want %v", c.bits, c.format, got, c.want)
+		}
+	}
+	if Finite(half(0x7e00)) {
+		t.Error("NaN counts as finite")
+	}
+}
+
+func TestNamesThatDoNotFitGiveWayToDefaults(t *testing.T) {
+	metadata := Metadata(&network.Network{Inputs: []string{`a "b"`, "Ω\n"}, Outputs: []string{"u"}})
+	if inputs, outputs := Names(metadata, 2, 2); !slices.Equal(inputs, []string{`a "b"`, "Ω\n"}) || !slices.Equal(outputs, []string{"y1", "y2"}) {
+		t.Errorf("got %q and %q", inputs, outputs)
+	}
+	for _, list := range []string{"", "[", `["a","a"]`, `["a",""]`, `["a",1]`} {
+		if got := namesOr(list, "x", 2); !slices.Equal(got, []string{"x1", "x2"}) {
+			t.Errorf("%s gives %q", list, got)
+		}
+	}
+}
