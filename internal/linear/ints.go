@@ -213,3 +213,32 @@ func (e *Echelon) Kernel(n int) []Ints {
 	}
 	return basis
 }
+
+// Primitive returns the positive multiple of f with the shortest numbers whose
+// coefficients are moderate: integers, over a power of two once they are long.
+func (f Form) Primitive() Form {
+	if f.IsConstant() {
+		return f
+	}
+	if len(f.Terms) == 1 {
+		return f.Scale(f.Terms[0].Coef.Abs().Inv())
+	}
+	coefs := make([]rat.Rat, 0, len(f.Terms)+1)
+	for _, t := range f.Terms {
+		coefs = append(coefs, t.Coef)
+	}
+	v, _ := CommonDenominator(append(coefs, f.Const))
+	size := 0
+	for i := range v.Reduce()[:len(coefs)] {
+		size = max(size, v[i].BitLen())
+	}
+	den := big.NewInt(1)
+	if size > 20 {
+		den.Lsh(den, uint(size-1))
+	}
+	out := Form{make([]Term, len(coefs)), rat.FromFraction(v.Last(), den)}
+	for i, t := range f.Terms {
+		out.Terms[i] = Term{t.Var, rat.FromFraction(&v[i], den)}
+	}
+	return out
+}

@@ -169,3 +169,21 @@ func (p Polyhedron) Inside() []rat.Rat {
 	z, _ := p.Preimage(len(chart.Coords), chart.Point).Interior()
 	return linear.EvalAll(chart.Point, z)
 }
+
+// Corners returns the vertices of a bounded polygon with an interior.
+func (p Polyhedron) Corners() (corners [][]rat.Rat) {
+	rows := p.Irredundant().Rows
+	for i, a := range rows {
+		for _, b := range rows[:i] {
+			var e linear.Echelon
+			for _, row := range []linear.Form{a, b} {
+				v, _ := row.Integers(2)
+				e.Add(v)
+			}
+			if g := e.Kernel(3)[0]; g.Last().Sign() != 0 && p.Contains(g.Point()) {
+				corners = append(corners, g.Point())
+			}
+		}
+	}
+	return corners
+}

@@ -1,0 +1,129 @@
+package cells
+
+import "math"
+
+// The float filter.
+//
+// A row's law is held as floats f beside a size and an error, such that for the
+// true law t, with |.| the sum of magnitudes and u = 2^-53,
+//
+//	size = |f| as computed,   error >= (1 + 2^-19) |t - f| + rounder * size.   (1)
+//
+// rounder is (n + 8) 2u, where n bounds the terms of any row and the number of
+// coordinates. A sum of n products, in any order, fused or not, with weights
+// that are themselves within 4u, is off by less than (n + 5) u (1 + nu) times the
+// sum of the products' magnitudes. So the share rounder * size pays in advance
+// for the rounding of whatever reads the law next, with a factor near 2 to spare.
+//
+// A new row is the sum of c_v f_v, hence |t - f| <= sum of |c_v| error_v. That sum
+// is computed in floats too, and the factor slack restores (1) for n < 2^30.
+//
+// A generator is held as floats g within e < maxError of a positive multiple of
+// the true one, in every coordinate, and none of them is much above 1. Then
+//
+//	|true value - computed f·g| <= error + size * e,                           (2)
+//
+// since |t - f| (1 + e) and the rounding of the dot product are both within error.
+//
+// Underflow loses less than 2^-1074 per product, and every error gets tiny =
+// 2^-500 on top; a weight below tiny is infinite instead. Overflow: the error
+// gets size * size * 2^-600, which is infinite from size 2^512 on, so no dot
+// product with a finite bound can overflow. Every test is written so that an
+// infinity or a NaN answers "unsure".
+const (
+	ulp      = 0x1p-52
+	slack    = 1 + 0x1p-18
+	tiny     = 0x1p-500
+	guard    = 0x1p-600
+	maxError = 0x1p-22
+)
+
+func rounder(n int) float64 { return float64(n+8) * ulp }
+
+// table holds the laws of all rows by coordinate: entry k*stride + r is
+// coordinate k of row r. After the dim coordinates come the errors, then the sizes.
+type table struct {
+	cells       []float64
+	stride, dim int
+}
+
+func (t *table) err(r int32) float64  { return t.cells[t.dim*t.stride+int(r)] }
+func (t *table) size(r int32) float64 { return t.cells[(t.dim+1)*t.stride+int(r)] }
+
+// wall names the plane row - minus, and the half-space where that is >= 0.
+type wall struct{ row, minus int32 }
+
+func (p wall) flipped() wall { return wall{p.minus, p.row} }
+
+// plane is a wall with its law in floats, as in (1).
+type plane struct {
+	wall
+	coefs     []float64
+	err, size float64
+}
+
+// load stores the law of a wall in p.
+func (t *table) load(p *plane, of wall) *plane {
+	p.wall, p.err, p.size = of, 0, 0
+	if of.row == none {
+		clear(p.coefs)
+	} else {
+		for k := range p.coefs {
+			p.coefs[k] = t.cells[k*t.stride+int(of.row)]
+		}
+		p.err, p.size = t.err(of.row), t.size(of.row)
+	}
+	if of.minus != none {
+		for k := range p.coefs {
+			p.coefs[k] -= t.cells[k*t.stride+int(of.minus)]
+		}
+		p.err, p.size = p.err+t.err(of.minus), p.size+t.size(of.minus)
+	}
+	return p
+}
+
+// compute fills in the laws of a level's rows, from the rows that the gates before it have picked.
+func (w *walker) compute(l int) {
+	lv, t := &w.levels[l], &w.table
+	w.epochs[l]++
+	if lv.width == 0 {
+		return
+	}
+	if lv.dense == nil {
+		w.computeSparse(lv)
+	} else {
+		n := 0
+		for i, v := range lv.sources {
+			r := w.pick[v]
+			w.reads[n] = read{int32(i * lv.width), r}
+			n += int(uint32(^r) >> 31) // keep it unless r is none
+		}
+		combine(t, lv, w.reads[:n])
+	}
+	finish(t, lv.first, lv.width, w.rounder)
+}
+
+// read is a source of a dense level: where its weights start, and the row that holds its law.
+type read struct{ weights, row int32 }
+
+func (w *walker) computeSparse(lv *level) {
+	t, sum := &w.table, w.sum
+	for r := lv.first; r < lv.end; r++ {
+		clear(sum)
+		from := &w.rows[r]
+		for i, c := range from.weights {
+			at := int(w.pick[from.terms[i].Var])
+			if at == none {
+				continue
+			}
+			for k := range t.dim {
+				sum[k] += c * t.cells[at]
+				at += t.stride
+			}
+			sum[t.dim] += math.Abs(c) * t.cells[at]
+		}
+		for k, v := range sum {
+			t.cells[k*t.stride+r] = v
+		}
+	}
+}

@@ -1,0 +1,194 @@
+package cells
+
+import "math"
+
+// relaxation bounds the outputs on a cell of a boxed frame whose gates are not all decided.
+//
+// Each open gate is replaced by a blend of two of its rows plus something in
+// [0, gap], times its sense. Going forward, that something joins the error of the
+// gate's law, which gives ranges for the next level. Going backward from one
+// output, the gaps are weighed with their signs, which is tighter.
+type relaxation struct {
+	w          *walker
+	blends     []blend   // by gate
+	weights    []float64 // by row: its weight in the output being bounded
+	gateWeight []float64
+	magnitudes []float64
+	total      plane
+}
+
+// blend says that a gate is (1 - share) below + share above + sense * [0, gap].
+type blend struct {
+	below, above int32
+	share, gap   float64
+	hinge        bool // the gap's lower end holds for every share in [0, 1]
+}
+
+func newRelaxation(w *walker, magnitudes []float64) *relaxation {
+	return &relaxation{
+		w: w, blends: make([]blend, len(w.gates)), magnitudes: magnitudes,
+		weights: make([]float64, len(w.rows)), gateWeight: make([]float64, len(w.pick)),
+		total: plane{coefs: make([]float64, w.dim)},
+	}
+}
+
+// magnitudes bounds, for each row, the sum of the magnitudes of its terms anywhere in the box.
+func (x *Complex) magnitudes() []float64 {
+	rows := make([]float64, len(x.rows))
+	for r, from := range x.rows {
+		for i, t := range from.terms {
+			size := 1.0
+			if t.Var >= x.dim {
+				size = 0
+				for g, at := x.gates[t.Var-x.dim], int32(0); g.first+at < g.end; at++ {
+					size = max(size, rows[g.first+at])
+				}
+			}
+			rows[r] += math.Abs(from.weights[i]) * size * slack
+		}
+	}
+	return rows
+}
+
+// bound returns an upper bound of all outputs on s, at level l, perhaps NaN. Unless
+// it is told to be thorough, it gives up once that cannot be below the threshold.
+func (x *relaxation) bound(s shape, l int, pending []int32, threshold float64, thorough bool) float64 {
+	w, last := x.w, len(x.w.levels)-1
+	s.sweep(w, &w.levels[l])
+	x.loosen(s, pending, w.levels[l].choices)
+	for next := l + 1; next <= last; next++ {
+		w.compute(next)
+		s.sweep(w, &w.levels[next])
+		x.loosen(s, w.levels[next].hinges, w.levels[next].choices)
+	}
+	most := math.Inf(-1)
+	for r := w.outputs().first; r < w.outputs().end; r++ {
+		bound := w.hi[r]
+		if !(bound < threshold) {
+			if back := x.backward(s, l, r); back < bound {
+				bound = back
+			}
+		}
+		if most = max(most, bound); !thorough && !(most < threshold) {
+			return math.Inf(1)
+		}
+	}
+	return most
+}
+
+// loosen gives each gate a row: the right one if its range decides it, else a spare row with its blend.
+func (x *relaxation) loosen(s shape, hinges, choices []int32) {
+	w := x.w
+	for _, i := range hinges {
+		switch g := &w.gates[i]; {
+		case w.lo[g.test] >= 0:
+			w.pick[w.dim+int(i)] = g.above
+		case w.hi[g.test] <= 0:
+			w.pick[w.dim+int(i)] = g.below
+		default:
+			lo, hi := w.lo[g.test], w.hi[g.test]
+			share := hi / (hi - lo)
+			x.mix(i, blend{g.below, g.above, share, max((1-share)*hi, -share*lo) * slack, true})
+		}
+	}
+	for _, i := range choices {
+		g := &w.gates[i]
+		best, gap := g.first, 0.0
+		for r := g.first; r < g.end; r++ {
+			if g.sense*(w.lo[r]+w.hi[r]) > g.sense*(w.lo[best]+w.hi[best]) {
+				best = r
+			}
+		}
+		for r := g.first; r < g.end; r++ {
+			lead := wall{r, best}
+			if g.sense < 0 {
+				lead = lead.flipped()
+			}
+			if r != best {
+				gap = max(gap, s.upper(w, w.table.load(&w.plane, lead)))
+			}
+		}
+		x.mix(i, blend{none, best, 1, gap, false})
+	}
+}
+
+func (x *relaxation) mix(i int32, b blend) {
+	w, t := x.w, &x.w.table
+	spare := len(w.rows) + int(i)
+	x.blends[i], w.pick[w.dim+int(i)] = b, int32(spare)
+	for at := 0; at <= t.dim*t.stride; at += t.stride {
+		value := b.share * t.cells[at+int(b.above)]
+		if b.below != none {
+			value += (1 - b.share) * t.cells[at+int(b.below)]
+		}
+		t.cells[at+spare] = value
+	}
+	t.cells[(t.dim-1)*t.stride+spare] += w.gates[i].sense * b.gap / 2
+	t.cells[t.dim*t.stride+spare] += b.gap / 2
+	finishGo(t, spare, 1, w.rounder)
+}
+
+// backward bounds row out by pushing its weights back to level l, where laws are known.
+func (x *relaxation) backward(s shape, l, out int) float64 {
+	w := x.w
+	clear(x.weights)
+	clear(x.gateWeight)
+	x.weights[out] = 1
+	gaps, mass := 0.0, 0.0 // mass bounds the magnitudes that were rounded
+	for at := len(w.levels) - 1; at >= 0; at-- {
+		lv := &w.levels[at]
+		for _, gates := range [2][]int32{lv.hinges, lv.choices} {
+			for _, i := range gates {
+				gaps += x.spread(i)
+			}
+		}
+		for r := lv.first; r < lv.end; r++ {
+			c := x.weights[r]
+			if c == 0 {
+				continue
+			}
+			mass += math.Abs(c) * x.magnitudes[r]
+			for k := 0; at > l && k < len(w.rows[r].terms); k++ {
+				x.gateWeight[w.rows[r].terms[k].Var] += c * w.rows[r].weights[k]
+			}
+		}
+	}
+	copy(x.weights, x.gateWeight[:w.dim])
+	p := &x.total
+	clear(p.coefs)
+	p.err, p.size = 0, 0
+	for r, c := range x.weights[:w.levels[l].end] {
+		if c != 0 {
+			for k := range p.coefs {
+				p.coefs[k] += c * w.table.cells[k*w.table.stride+r]
+			}
+			p.err, p.size = p.err+math.Abs(c)*w.table.err(int32(r)), p.size+math.Abs(c)*w.table.size(int32(r))
+		}
+	}
+	rounding := rounder(len(w.rows))
+	p.err = (p.err+(mass+p.size+gaps)*rounding)*slack + tiny
+	return s.upper(w, p) + gaps
+}
+
+// spread passes the weight of gate i to its rows, and returns what its gap may add.
+func (x *relaxation) spread(i int32) (gap float64) {
+	w := x.w
+	c, picked := x.gateWeight[w.dim+int(i)], w.pick[w.dim+int(i)]
+	if c == 0 || picked == none {
+		return 0
+	}
+	if int(picked) < len(w.rows) {
+		x.weights[picked] += c
+		return 0
+	}
+	b := x.blends[i]
+	if !(c*w.gates[i].sense <= 0) {
+		gap = math.Abs(c) * b.gap
+	} else if b.hinge {
+		b.share = math.Round(b.share)
+	}
+	if x.weights[b.above] += c * b.share; b.below != none {
+		x.weights[b.below] += c * (1 - b.share)
+	}
+	return gap
+}

@@ -1,0 +1,242 @@
+package cells
+
+import (
+	"math"
+	"math/big"
+)
+
+// visitor is what a walk is for.
+type visitor interface {
+	// open is asked about each cell in which the gates of level l are being
+	// decided: the pending hinges and the choices are still open. It returns
+	// false to leave the cell whole.
+	open(s shape, l int, pending []int32) bool
+	// leaf gets a cell on which every gate is decided.
+	leaf(s shape)
+}
+
+// Stats counts the work of a walk.
+type Stats struct {
+	Cells   int64
+	Exact   int64 // signs that the float filter left open
+	Rebuilt int64 // generators rebuilt from their walls
+}
+
+// walker is the state of one thread.
+type walker struct {
+	*Complex
+	visitor
+	crew  *crew
+	stats Stats
+
+	table  table
+	pick   []int32 // by variable: the row whose law it has on the current cell
+	lo, hi []float64
+	epochs []uint64 // by level: how often its laws were computed
+	cache  []cached
+	unitW  bool // generators have w = 1
+
+	pending []int32  // a stack of lists of undecided hinges
+	path    []branch // from the root to the current cell
+	forced  []int32  // the start of the path, where the task lies below the root
+
+	inner, outer cube
+	plane, edge  plane
+	splitter     splitter
+	spare        []*hull
+	reads        []read
+	sum, values  []float64
+	product      big.Int
+}
+
+// branch is a fork in the walk, which is in child at, and will go on up to end-1.
+type branch struct{ at, end int32 }
+
+func (x *Complex) newWalker(c *crew) *walker {
+	stride := len(x.rows) + len(x.gates) // a spare row for each gate serves relax
+	w := &walker{
+		Complex: x, crew: c, unitW: x.boxed,
+		table: table{make([]float64, (x.dim+2)*stride), stride, x.dim},
+		pick:  make([]int32, x.dim+len(x.gates)), epochs: make([]uint64, len(x.levels)),
+		lo: make([]float64, len(x.rows)), hi: make([]float64, len(x.rows)),
+		plane: plane{coefs: make([]float64, x.dim)}, edge: plane{coefs: make([]float64, x.dim)},
+		reads: make([]read, x.dim+len(x.gates)+1), sum: make([]float64, x.dim+1),
+	}
+	w.inner, w.outer = x.cubes()
+	for k := range x.dim {
+		w.pick[k], w.table.cells[k*stride+k] = int32(k), 1
+	}
+	finish(&w.table, 0, x.levels[0].width, x.rounder)
+	w.compute(1)
+	return w
+}
+
+// walk visits the subtree at the end of a path.
+func (w *walker) walk(path []int32) {
+	w.forced = path
+	s := w.root()
+	w.enter(s, 2)
+	s.release(w)
+}
+
+// enter starts on level l, with the gates before it decided on s.
+func (w *walker) enter(s shape, l int) {
+	if l == len(w.levels)-1 {
+		w.leaf(s)
+		return
+	}
+	lv := &w.levels[l]
+	w.compute(l)
+	s.sweep(w, lv)
+	start, pick := len(w.pending), w.pick[w.dim:]
+	for _, i := range lv.hinges {
+		switch g := &w.gates[i]; {
+		case w.lo[g.test] > 0:
+			pick[i] = g.above
+		case w.hi[g.test] < 0:
+			pick[i] = g.below
+		default:
+			w.pending = append(w.pending, i)
+		}
+	}
+	w.divide(s, l, w.pending[start:])
+	w.pending = w.pending[:start]
+}
+
+// divide decides the hinges that s lies on one side of, and splits by one of the others.
+func (w *walker) divide(s shape, l int, hinges []int32) {
+	start, pick := len(w.pending), w.pick[w.dim:]
+	for _, i := range hinges {
+		if w.crew.stopped.Load() {
+			break
+		}
+		switch g := &w.gates[i]; s.sides(w, w.table.load(&w.plane, wall{g.test, none})) {
+		case both:
+			w.pending = append(w.pending, i)
+		case above:
+			pick[i] = g.above
+		default:
+			pick[i] = g.below
+		}
+	}
+	switch pending := w.pending[start:]; {
+	case w.crew.stopped.Load():
+	case len(pending)+len(w.levels[l].choices) > 0 && !w.open(s, l, pending):
+	case len(pending) == 0:
+		if len(w.levels[l].choices) > 0 {
+			s.sweep(w, &w.levels[l])
+		}
+		w.choose(s, l, w.levels[l].choices)
+	default:
+		// The middle one halves a list of parallel creases.
+		middle, last := len(pending)/2, len(pending)-1
+		i := pending[middle]
+		copy(pending[middle:], pending[middle+1:])
+		g := &w.gates[i]
+		up, down := s.split(w, w.table.load(&w.plane, wall{g.test, none}), both)
+		for depth := w.fork(2); w.more(depth); w.path[depth].at++ {
+			child := up
+			if pick[i] = g.above; w.path[depth].at == 1 {
+				child, pick[i] = down, g.below
+			}
+			w.divide(child, l, pending[:last])
+		}
+		up.release(w)
+		down.release(w)
+	}
+	w.pending = w.pending[:start]
+}
+
+// choose decides gates of many arguments: each argument gets the part of s where it wins.
+func (w *walker) choose(s shape, l int, choices []int32) {
+	if len(choices) == 0 {
+		w.enter(s, l+1)
+		return
+	}
+	g := &w.gates[choices[0]]
+	floor := math.Inf(-1) // some argument is above this throughout
+	for r := g.first; r < g.end; r++ {
+		if least, _ := w.span(r, g.sense); least > floor {
+			floor = least
+		}
+	}
+	beaten := func(r int32) bool { _, most := w.span(r, g.sense); return most < floor && w.unitW }
+	for depth := w.fork(g.end - g.first); w.more(depth); w.path[depth].at++ {
+		winner := g.first + w.path[depth].at
+		if beaten(winner) {
+			continue
+		}
+		part := s
+		for r := g.first; r < g.end && part != nil; r++ {
+			if r != winner && !beaten(r) {
+				part = w.against(s, part, winner, r, g.sense)
+			}
+		}
+		if part != nil {
+			w.pick[w.dim+int(choices[0])] = winner
+			w.choose(part, l, choices[1:])
+			if part != s {
+				part.release(w)
+			}
+		}
+	}
+}
+
+// span returns the swept bounds on sense times row r.
+func (w *walker) span(r int32, sense float64) (least, most float64) {
+	if sense < 0 {
+		return -w.hi[r], -w.lo[r]
+	}
+	return w.lo[r], w.hi[r]
+}
+
+// against returns where, within a part of s, one row beats another. Of equal rows the first wins.
+func (w *walker) against(s, part shape, winner, rival int32, sense float64) (rest shape) {
+	lead := wall{winner, rival}
+	if sense < 0 {
+		lead = lead.flipped()
+	}
+	p := w.table.load(&w.plane, lead)
+	switch side := part.sides(w, p); {
+	case side == above || side == 0 && winner < rival:
+		return part
+	case side == both:
+		rest, _ = part.split(w, p, above)
+	}
+	if part != s {
+		part.release(w)
+	}
+	return rest
+}
+
+// fork opens a branch of n children and returns its depth.
+func (w *walker) fork(n int32) (depth int) {
+	depth = len(w.path)
+	b := branch{0, n}
+	if depth < len(w.forced) {
+		b = branch{w.forced[depth], w.forced[depth] + 1}
+	}
+	w.path = append(w.path, b)
+	if w.crew.hungry.Load() > 0 {
+		w.donate()
+	}
+	return depth
+}
+
+// more reports whether the branch at depth has a child to visit, and closes it if not.
+func (w *walker) more(depth int) bool {
+	if b := w.path[depth]; b.at < b.end && !w.crew.stopped.Load() {
+		return true
+	}
+	w.path = w.path[:depth]
+	return false
+}
+
+// trail returns the path to the current cell. Paths order cells the same way for any number of threads.
+func (w *walker) trail(depth int) []int32 {
+	path := make([]int32, depth, depth+1)
+	for i := range path {
+		path[i] = w.path[i].at
+	}
+	return path
+}
