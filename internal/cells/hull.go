@@ -84,7 +84,7 @@ func (w *walker) boxHull() *hull {
 	return h
 }
 
-// hullOf returns the cell inside the walls, or nil if it has a line or too many dimensions.
+// hullOf returns the cell inside the walls, or nil if it has a line, no interior, or too many dimensions or walls.
 // It starts from a cone of independent walls and cuts by the others.
 func (w *walker) hullOf(walls []wall) shape {
 	if w.dim-1 > maxHullDim || len(walls) < w.dim-1 {
@@ -111,13 +111,15 @@ func (w *walker) hullOf(walls []wall) shape {
 	h.used = 1<<w.dim - 1
 	w.rebuildAll(h)
 	for _, p := range others {
-		if h.used == math.MaxUint64 {
-			h = nil
-			break
+		var next *hull
+		if h.used != math.MaxUint64 {
+			next, _ = w.cut(h, w.table.load(&w.edge, p)).(*hull)
 		}
-		if next := w.cut(h, w.table.load(&w.edge, p)).(*hull); next != h {
+		if next != h {
 			h.release(w)
-			h = next
+		}
+		if h = next; h == nil {
+			break
 		}
 	}
 	if w.unitW = boxed; h == nil {

@@ -60,7 +60,14 @@ func New(c *circuit.Circuit, domain polytope.Polyhedron) (*Complex, error) {
 	if c.Inputs*c.Inputs > maxLaws {
 		return nil, fault.TooLargef("%d inputs are too many to cut into cells; fix some with --fix or use --along", c.Inputs)
 	}
-	f := newFrame(c, domain)
+	x := newComplex(c, newFrame(c, domain))
+	if (len(x.rows)+len(x.gates))*(x.dim+2) > maxLaws {
+		return nil, fault.TooLargef("%d gates in %d inputs are too many to cut into cells", len(x.gates), x.dim-1)
+	}
+	return x, nil
+}
+
+func newComplex(c *circuit.Circuit, f *frame) *Complex {
 	x := &Complex{frame: f, dim: f.domain.Dim + 1, gates: make([]gate, len(c.Gates))}
 	x.addLevel(func() { x.addRows(linear.Variables(x.dim)...) })
 	x.addLevel(func() {
@@ -89,10 +96,7 @@ func New(c *circuit.Circuit, domain polytope.Polyhedron) (*Complex, error) {
 			x.addRows(lift(out))
 		}
 	})
-	if (len(x.rows)+len(x.gates))*(x.dim+2) > maxLaws {
-		return nil, fault.TooLargef("%d gates in %d inputs are too many to cut into cells", len(x.gates), x.dim-1)
-	}
-	return x, nil
+	return x
 }
 
 // homogeneous returns low, with its constant as a multiple of w, plus high with its variables renumbered.

@@ -43,12 +43,15 @@ func (w *walker) root() shape {
 	if _, whole := w.domain.AsBox(); whole && w.boxed && w.dim-1 <= maxHullDim {
 		return w.boxHull()
 	}
-	var walls []wall
-	for r := w.levels[1].first; r < w.levels[1].end; r++ {
-		walls = append(walls, wall{int32(r), none})
-	}
-	if h := w.hullOf(walls); h != nil {
+	if h := w.hullOf(w.domainWalls()); h != nil {
 		return h
 	}
-	return w.systemOf(walls)
+	return w.systemOf(w.domainWalls())
+}
+
+func (x *Complex) domainWalls() (walls []wall) {
+	for r := x.levels[1].first; r < x.levels[1].end; r++ {
+		walls = append(walls, wall{int32(r), none})
+	}
+	return walls
 }

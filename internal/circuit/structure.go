@@ -72,16 +72,21 @@ func Level(levels []int, forms ...linear.Form) (level int) {
 func (c *Circuit) Ranges(inputs linear.Box) linear.Box {
 	ranges := slices.Grow(slices.Clone(inputs), len(c.Gates))
 	for _, g := range c.Gates {
-		sense := g.Op.Sense()
-		r := ranges.Range(g.Args[0]).Scale(sense)
-		for _, a := range g.Args[1:] {
-			r = r.Max(ranges.Range(a).Scale(sense))
-		}
-		r = r.Scale(sense)
-		r.Lo, r.Hi = shortenDown(r.Lo), shortenDown(r.Hi.Neg()).Neg()
-		ranges = append(ranges, r)
+		ranges = append(ranges, g.Range(ranges))
 	}
 	return ranges
+}
+
+// Range returns an interval for the result of g, given one for each variable before it.
+func (g Gate) Range(ranges linear.Box) linear.Interval {
+	sense := g.Op.Sense()
+	r := ranges.Range(g.Args[0]).Scale(sense)
+	for _, a := range g.Args[1:] {
+		r = r.Max(ranges.Range(a).Scale(sense))
+	}
+	r = r.Scale(sense)
+	r.Lo, r.Hi = shortenDown(r.Lo), shortenDown(r.Hi.Neg()).Neg()
+	return r
 }
 
 func shortenDown(x rat.Rat) rat.Rat {

@@ -187,3 +187,10 @@ func (p Polyhedron) Corners() (corners [][]rat.Rat) {
 	}
 	return corners
 }
+
+// Overlaps reports whether q takes a share of the nonempty p that has as many dimensions as p.
+func (p Polyhedron) Overlaps(q Polyhedron) bool {
+	chart, _ := p.Hull()
+	_, solid := p.With(q.Rows...).Preimage(len(chart.Coords), chart.Point).Interior()
+	return solid
+}

@@ -1,0 +1,188 @@
+package check
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/lp"
+	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// Peak is a high value and where it is taken.
+type Peak = cells.Peak
+
+// Search is a search for the largest value of sign times (F - G), over all outputs and signs, on the domain of F.
+type Search struct {
+	F, G  *function.Func // G is nil for 0
+	Signs []int
+	cells.Goal
+	cells.Options
+
+	Best    Peak    // Point is nil until a value above the floor is found
+	Limit   bool    // Best.Value is approached at Best.Point, where a region's neighbour takes over
+	Ceiling float64 // a proved upper bound, or +Inf
+	Met     bool    // F and G have a common point
+}
+
+// Difference returns a circuit for sign times (a - b), for all outputs and signs, in which a and b share what they can.
+func Difference(a, b *circuit.Circuit, signs ...int) *circuit.Circuit {
+	if len(b.Gates) > 0 && len(a.Gates) > 0 {
+		table := circuit.NewNormal(a.Inputs)
+		left, right := table.Read(a), table.Read(b)
+		a, b = table.Atoms.WithOutputs(left...), table.Atoms.WithOutputs(right...)
+	}
+	out := a.WithOutputs()
+	if len(b.Gates) > 0 {
+		out = b.WithOutputs()
+	}
+	for o := range a.Outputs {
+		for _, sign := range signs {
+			out.Outputs = append(out.Outputs, a.Outputs[o].Sub(b.Outputs[o]).Scale(rat.Int(int64(sign))))
+		}
+	}
+	return out.Prune()
+}
+
+// Run carries out the search. After an error the fields hold what is known so far.
+func (s *Search) Run(ctx context.Context) error {
+	f, g := s.F, s.G
+	if g == nil {
+		g = function.New(f.Inputs, f.Outputs, function.Body{Circuit: circuit.Affine(len(f.Inputs), make([]linear.Form, len(f.Outputs)))})
+	}
+	s.Best, s.Ceiling = Peak{Value: s.Floor}, math.Inf(1)
+	f, g, signs := simplerLast(f, g, s.Signs)
+	for a := range f.Parts(s.F.Domain) {
+		for b := range g.Parts(a.Shape) {
+			s.Met = true
+			earlier := slices.Concat(f.Regions[:a.Region], g.Regions[:b.Region])
+			if err := s.climb(ctx, Difference(a.Circuit, b.Circuit, signs...), b.Shape, earlier); err != nil {
+				return err
+			}
+			if s.done() {
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
+// simplerLast puts a piecewise function first, and turns a network into its circuit only once.
+func simplerLast(f, g *function.Func, signs []int) (first, last *function.Func, turned []int) {
+	if turned = slices.Clone(signs); g.Piecewise() && !f.Piecewise() {
+		f, g = g, f
+		for i := range turned {
+			turned[i] = -turned[i]
+		}
+	}
+	if g.Network != nil {
+		g = g.With(function.Body{Circuit: g.AsCircuit()})
+	}
+	return f, g, turned
+}
+
+func (s *Search) done() bool { return s.Best.Ray != nil || s.AnyPoint && s.Best.Point != nil }
+
+// climb searches a shape, leaving out what belongs to earlier regions.
+func (s *Search) climb(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron, earlier []partition.Region) error {
+	peak, err := s.peak(ctx, c, shape)
+	if peak.Point == nil {
+		return err
+	}
+	limit := false
+	for i, r := range earlier {
+		if err != nil || !r.Shape.Contains(peak.Point) && peak.Ray == nil {
+			continue
+		}
+		if !shape.Overlaps(r.Shape) {
+			limit = limit || r.Shape.Contains(peak.Point)
+			continue
+		}
+		return s.climbOutside(ctx, c, shape, r.Shape, slices.Delete(slices.Clone(earlier), i, i+1))
+	}
+	if limit = limit && !s.attains(peak); limit && s.AnyPoint {
+		return s.stepInside(ctx, c, shape, peak, earlier)
+	}
+	s.Best, s.Limit = peak, limit
+	return err
+}
+
+// climbOutside searches what is left of a shape without another, as convex parts.
+func (s *Search) climbOutside(ctx context.Context, c *circuit.Circuit, shape, hole polytope.Polyhedron, earlier []partition.Region) error {
+	for _, row := range hole.Rows {
+		if shape.Implies(row) {
+			continue
+		}
+		if err := s.climb(ctx, c, shape.With(row.Neg()), earlier); err != nil || s.done() {
+			return err
+		}
+		shape = shape.With(row)
+	}
+	return nil
+}
+
+// stepInside moves a peak off the border, into the shape, while it stays above the floor.
+func (s *Search) stepInside(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron, peak Peak, earlier []partition.Region) error {
+	for x := shape.Inside(); ctx.Err() == nil; {
+		if value := slices.MaxFunc(c.Eval(x), rat.Rat.Cmp); s.Floor.Less(value) {
+			if i := partition.Find(earlier, x); i >= 0 {
+				return s.climbOutside(ctx, c, shape, earlier[i].Shape, slices.Delete(slices.Clone(earlier), i, i+1))
+			}
+			s.Best = Peak{Value: value, Point: x}
+			return nil
+		}
+		for k := range x {
+			x[k] = rat.Mid(x[k], peak.Point[k])
+		}
+	}
+	return ctx.Err()
+}
+
+// attains reports whether the functions themselves are as far apart at the peak as its part says.
+func (s *Search) attains(peak Peak) bool {
+	y, _ := s.F.On(polytope.Polyhedron{}).Eval(peak.Point)
+	other := make([]rat.Rat, len(y))
+	if s.G != nil {
+		other, _ = s.G.On(polytope.Polyhedron{}).Eval(peak.Point)
+	}
+	for o := range y {
+		for _, sign := range s.Signs {
+			if y[o].Sub(other[o]).Mul(rat.Int(int64(sign))).Equal(peak.Value) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (s *Search) peak(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron) (peak Peak, err error) {
+	if len(c.Gates) == 0 {
+		peak.Value = s.Best.Value
+		for _, law := range c.Outputs {
+			if law.IsConstant() && !peak.Value.Less(law.Const) {
+				continue
+			}
+			if r := shape.Maximize(law); r.Status == lp.Unbounded {
+				return Peak{Value: law.Eval(r.Point), Point: r.Point, Ray: r.Ray}, nil
+			} else if peak.Value.Less(r.Value) {
+				peak = Peak{Value: r.Value, Point: r.Point}
+			}
+		}
+		return peak, ctx.Err()
+	}
+	x, err := cells.New(c, shape)
+	if err != nil {
+		return peak, err
+	}
+	peak, ceiling, err := x.Maximize(ctx, s.Options, cells.Goal{Floor: s.Best.Value, AnyPoint: s.AnyPoint})
+	if !s.F.Piecewise() && (s.G == nil || !s.G.Piecewise()) {
+		s.Ceiling = ceiling
+	}
+	return peak, err
+}

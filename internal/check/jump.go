@@ -1,0 +1,154 @@
+package check
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/lp"
+	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// Jump is a point of region A, and in or beside region B, at which their laws differ.
+type Jump struct {
+	A, B, Output int
+	Point        []rat.Rat
+	Size         rat.Rat
+}
+
+// Atlas is nonempty regions, ready to be compared.
+type Atlas struct {
+	Bodies  []*cells.Body
+	Laws    [][]linear.Form // by output, then body
+	Numbers []int           // of the bodies among the regions given
+}
+
+// NewAtlas returns the regions that meet a domain, cut down to it.
+func NewAtlas(ctx context.Context, regions []partition.Region, domain polytope.Polyhedron) (*Atlas, error) {
+	a := &Atlas{Laws: make([][]linear.Form, len(regions[0].Laws))}
+	for i, r := range regions {
+		if body := cells.NewBody(r.Shape.With(domain.Rows...)); body != nil {
+			a.Bodies, a.Numbers = append(a.Bodies, body), append(a.Numbers, i)
+			for o, law := range r.Laws {
+				a.Laws[o] = append(a.Laws[o], law)
+			}
+		}
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+	}
+	return a, nil
+}
+
+// Bounds returns the smallest box around all regions.
+func (a *Atlas) Bounds() linear.Box {
+	dim := a.Bodies[0].Shape.Dim
+	box, zero := a.Bodies[0].Bounds(), cells.NewLaw(linear.Form{}, dim)
+	for k := range box {
+		x := cells.NewLaw(linear.Variable(k), dim)
+		for _, body := range a.Bodies[1:] {
+			side := &box[k]
+			own, _ := linear.SplitBounds(dim, body.Shape.Rows)
+			if side.HasHi && (!own[k].HasHi || side.Hi.Less(own[k].Hi)) && body.Exceeds(x, zero, side.Hi) {
+				side.Hi, side.HasHi = body.Max(x, zero)
+			}
+			if side.HasLo && (!own[k].HasLo || own[k].Lo.Less(side.Lo)) && body.Exceeds(zero, x, side.Lo.Neg()) {
+				side.Lo, side.HasLo = body.Max(zero, x)
+				side.Lo = side.Lo.Neg()
+			}
+		}
+	}
+	return box
+}
+
+func (a *Atlas) jumpAt(i, j int, x []rat.Rat, tolerances []rat.Rat) *Jump {
+	for o, laws := range a.Laws {
+		if size := laws[i].Eval(x).Sub(laws[j].Eval(x)).Abs(); tolerances[o].Less(size) {
+			return &Jump{a.Numbers[i], a.Numbers[j], o, x, size}
+		}
+	}
+	return nil
+}
+
+// VertexJump looks for a jump beyond the tolerances at the known vertices of the first regions. It is quick, and incomplete.
+func (a *Atlas) VertexJump(tolerances []rat.Rat, regions int) *Jump {
+	dim := a.Bodies[0].Shape.Dim
+	walls, laws := make([][]*cells.Law, len(a.Bodies)), make([][]*cells.Law, len(a.Bodies))
+	for j, body := range a.Bodies {
+		for _, row := range body.Shape.Rows {
+			walls[j] = append(walls[j], cells.NewLaw(row, dim))
+		}
+		for o := range a.Laws {
+			laws[j] = append(laws[j], cells.NewLaw(a.Laws[o][j], dim))
+		}
+	}
+	for i, body := range a.Bodies[:min(regions, len(a.Bodies))] {
+		points, exact := body.Points()
+		for v, x := range points {
+			for j, other := range a.Bodies {
+				if j == i || slices.ContainsFunc(walls[j], func(w *cells.Law) bool { return w.Guess(x) < -1e-9 }) {
+					continue
+				}
+				differs := false
+				for o, tolerance := range tolerances {
+					differs = differs || math.Abs(laws[i][o].Guess(x)-laws[j][o].Guess(x)) >= tolerance.Approx()/2
+				}
+				if !differs {
+					continue
+				}
+				if jump := a.jumpAt(i, j, exact(v), tolerances); jump != nil && other.Shape.Contains(jump.Point) {
+					return jump
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// Jump returns a jump beyond the tolerances, or nil, which proves that the regions agree
+// within them wherever they meet. With a gap, regions that are that near count as meeting.
+func (a *Atlas) Jump(ctx context.Context, tolerances []rat.Rat, gap rat.Rat) (*Jump, error) {
+	frames := make([]partition.Frame, len(a.Bodies))
+	for i, body := range a.Bodies {
+		frames[i] = partition.FrameOf(body.Bounds())
+		for j, other := range a.Bodies[:i] {
+			if !frames[i].Meets(frames[j], 2*gap.Approx()) {
+				continue
+			}
+			common := body.Shape.With()
+			for _, row := range other.Shape.Rows {
+				common.Rows = append(common.Rows, row.Shift(partition.Reach(row.Linear(), gap)))
+			}
+			if jump := a.jumpOn(i, j, common, tolerances); jump != nil {
+				return jump, nil
+			}
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (a *Atlas) jumpOn(i, j int, common polytope.Polyhedron, tolerances []rat.Rat) *Jump {
+	for o, laws := range a.Laws {
+		difference := laws[i].Sub(laws[j])
+		for side := 0; side < 2 && !difference.IsZero(); side, difference = side+1, difference.Neg() {
+			r := common.Maximize(difference)
+			if r.Status == lp.Infeasible {
+				return nil
+			}
+			if r.Status == lp.Unbounded { // any point with a jump will do
+				r = common.With(difference.Shift(tolerances[o].Add(rat.One).Neg())).Maximize(difference.Neg())
+			}
+			if jump := a.jumpAt(i, j, r.Point, tolerances); jump != nil {
+				return jump
+			}
+		}
+	}
+	return nil
+}

@@ -1,0 +1,318 @@
+package compile
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// Peeled says whether one layer computes a function. With neither a Circuit nor a Witness, that is unknown.
+type Peeled struct {
+	Circuit   *circuit.Circuit // an affine map plus hinges, each of which crosses the domain
+	Deviation rat.Rat          // proved; 0 but for rounded regions
+	Witness   *Witness
+}
+
+// Witness is two points of one hyperplane at which the gradient jumps differently.
+// An affine map plus hinges has the same jump all along each, so one layer is impossible.
+type Witness struct {
+	Plane  linear.Form
+	Output int
+	Points [2][]rat.Rat
+	Jumps  [2]rat.Rat // as multiples of the plane's normal
+}
+
+// Text states the witness.
+func (w *Witness) Text(f *function.Func) string {
+	return fmt.Sprintf("across the hyperplane %s = 0, the slope of %s changes by %s at %s but by %s at %s, and one layer bends the same way all along a hyperplane",
+		f.Text(w.Plane), f.Outputs[w.Output], w.Jumps[0].Brief(), briefPoint(w.Points[0]), w.Jumps[1].Brief(), briefPoint(w.Points[1]))
+}
+
+// crease is a hyperplane and the jump across it, per output, at a point.
+type crease struct {
+	plane linear.Form
+	point []rat.Rat
+	jumps []rat.Rat
+}
+
+// peeler collects creases along lines, until their hinges are proved to give the function or two disagree.
+type peeler struct {
+	*tracer
+	options    cells.Options
+	tolerances []rat.Rat // by output; nil for exact data
+	planes     linear.Set
+	creases    []crease
+	witness    *Witness
+	failed     bool
+}
+
+// Peel decides whether one hidden layer computes f on its domain.
+func Peel(ctx context.Context, f *function.Func, o cells.Options) (Peeled, error) {
+	if f.Regions != nil {
+		j := &job{ctx: ctx, f: f, Options: Options{Options: o}}
+		r, err := j.regions()
+		if err != nil {
+			return Peeled{}, err
+		}
+		return j.peelRegions(r)
+	}
+	chart, _ := f.Domain.Hull()
+	if len(chart.Coords) == len(f.Inputs) {
+		return peelSolid(ctx, f, o)
+	}
+	p, err := peelSolid(ctx, f.Precompose(make([]string, len(chart.Coords)), chart.Point), o)
+	if p.Circuit != nil {
+		p.Circuit = p.Circuit.Precompose(len(f.Inputs), chart.Coords)
+	}
+	if w := p.Witness; w != nil {
+		w.Plane, w.Points = w.Plane.Substitute(chart.Coords), [2][]rat.Rat{linear.EvalAll(chart.Point, w.Points[0]), linear.EvalAll(chart.Point, w.Points[1])}
+	}
+	return p, err
+}
+
+func peelSolid(ctx context.Context, f *function.Func, o cells.Options) (Peeled, error) {
+	c, box := f.AsCircuit(), f.Domain.Bounds()
+	if f.Grid == nil {
+		c = c.Prune().Settle(box)
+		if plain := oneLayerAlready(c, f.Domain); plain != nil {
+			return Peeled{Circuit: plain}, nil
+		}
+	}
+	p := &peeler{tracer: newTracer(ctx, f, c, box, f.Domain.Inside()), options: o}
+	return p.run()
+}
+
+// oneLayerAlready returns the normal form of c, without the hinges that miss the domain, if it has one layer.
+func oneLayerAlready(c *circuit.Circuit, domain polytope.Polyhedron) *circuit.Circuit {
+	if _, terms := arguments(c); circuit.Level(c.Levels(), c.Outputs...) > 1 && terms > largeCircuit/4 {
+		return nil
+	}
+	c = c.Normalize()
+	if circuit.Level(treeDepths(c), c.Outputs...) > 1 {
+		return nil
+	}
+	box, whole := domain.AsBox()
+	return c.Rewrite(func(out *circuit.Circuit, _ int, g circuit.Gate) linear.Form {
+		r := box.Range(g.Args[1])
+		if !whole {
+			r = domain.Range(g.Args[1])
+		}
+		switch {
+		case r.HasLo && r.Lo.Sign() >= 0:
+			return g.Args[1]
+		case r.HasHi && r.Hi.Sign() <= 0:
+			return linear.Form{}
+		}
+		return out.Relu(g.Args[1])
+	})
+}
+
+func (j *job) peelRegions(r *regions) (Peeled, error) {
+	i := slices.IndexFunc(r.Bodies, func(b *cells.Body) bool { return b.Solid })
+	if i < 0 || r.rounded && !r.box.Bounded() {
+		return Peeled{}, nil
+	}
+	p := &peeler{tracer: newTracer(j.ctx, j.f, nil, r.box, r.Bodies[i].Shape.Inside()), options: j.Options.Options}
+	if r.rounded {
+		p.tolerances = r.tolerances
+	}
+	return p.run()
+}
+
+func (p *peeler) run() (Peeled, error) {
+	var target []rat.Rat // a point where the hinges so far are wrong
+	for idle := 0; idle < 64; idle++ {
+		known, from := len(p.creases), p.randomPoint(p.base, linear.Form{})
+		err := p.walk(p.base, from)
+		if target != nil && err == nil {
+			err = p.walk(from, target)
+		}
+		if err != nil || p.witness != nil || p.failed {
+			return Peeled{Witness: p.witness}, err
+		}
+		if len(p.creases) > known {
+			idle, target = -1, nil
+		}
+		if idle < 1 || target != nil {
+			continue
+		}
+		result, wrong, err := p.prove()
+		if target = wrong; wrong == nil || err != nil {
+			return result, err
+		}
+	}
+	return Peeled{}, nil
+}
+
+// prove compares the hinges so far with the function, and returns a point where they differ, if any.
+func (p *peeler) prove() (Peeled, []rat.Rat, error) {
+	c := circuit.New(len(p.f.Inputs))
+	sign := signAt(p.base, linear.Form{}, 0)
+	laws := p.laws(sign)
+	for o, law := range laws {
+		var sum linear.Sum
+		for _, crease := range p.creases {
+			if !crease.jumps[o].IsZero() {
+				sum.Add(crease.jumps[o], c.Relu(crease.plane.Scale(rat.Int(-int64(sign(crease.plane))))))
+			}
+		}
+		c.Outputs = append(c.Outputs, sum.Form().Add(law))
+	}
+	result, hinges := Peeled{Circuit: c}, function.New(p.f.Inputs, p.f.Outputs, function.Body{Circuit: c})
+	for o := range laws {
+		s := check.Search{F: p.f.Select([]int{o}), G: hinges.Select([]int{o}), Signs: []int{1, -1}, Options: p.options}
+		s.AnyPoint = p.tolerances == nil
+		if err := s.Run(p.ctx); err != nil {
+			return Peeled{}, nil, err
+		}
+		if s.Best.Point != nil && (s.AnyPoint || p.tolerances[o].Less(s.Best.Value)) {
+			for k, step := range s.Best.Ray {
+				s.Best.Point[k] = s.Best.Point[k].Add(step)
+			}
+			return Peeled{}, s.Best.Point, nil
+		}
+		result.Deviation = rat.Max(result.Deviation, s.Best.Value)
+	}
+	return result, nil, nil
+}
+
+// walk notes the creases on the line through two points, and tests the known ones that cross it.
+func (p *peeler) walk(from, to []rat.Rat) error {
+	line, on, breaks, err := p.trace(from, to)
+	if err != nil || line == nil {
+		return err
+	}
+	known, met := len(p.creases), map[int]bool{}
+	var before []linear.Form
+	for piece := 0; piece <= len(breaks) && p.witness == nil && !p.failed; piece++ {
+		laws := p.laws(signAt(pointOn(line, middle(breaks, piece, on)), linear.Form{}, 0))
+		if laws != nil && before != nil {
+			met[p.bend(before, laws, line, breaks[piece-1])] = true
+		}
+		if laws != nil {
+			before = laws
+		}
+		if err := p.ctx.Err(); err != nil {
+			return err
+		}
+	}
+	for i, old := range p.creases[:known] {
+		along := old.plane.Substitute(line)
+		if met[i] || along.IsConstant() || p.witness != nil {
+			continue
+		}
+		x := pointOn(line, along.Const.Div(along.Coef(0)).Neg())
+		if p.tolerances == nil {
+			p.examine(old.plane, x)
+		} else if p.laws(signAt(x, linear.Form{}, 0)) != nil {
+			p.failed = true
+		}
+	}
+	return nil
+}
+
+// bend notes the change between two laws along a line, at t, and returns the number of its crease, or -1.
+func (p *peeler) bend(before, after, line []linear.Form, t rat.Rat) int {
+	changes, leading := make([]linear.Form, len(before)), -1
+	for o := range changes {
+		changes[o] = after[o].Sub(before[o])
+		if !changes[o].IsConstant() && leading < 0 && (p.tolerances == nil || !p.negligible(changes[o], o)) {
+			leading = o
+		}
+	}
+	if leading < 0 {
+		return -1
+	}
+	x := pointOn(line, t)
+	if p.tolerances != nil {
+		return p.roundedBend(changes, leading, line)
+	}
+	plane, _ := changes[leading].Monic()
+	if !plane.Eval(x).IsZero() {
+		return -1
+	}
+	known := len(p.creases)
+	i := p.examine(plane, x)
+	for try := 0; len(p.creases) > known && known < 8 && try < 4 && p.witness == nil; try++ {
+		p.examine(plane, p.randomPoint(x, plane))
+	}
+	return i
+}
+
+// examine finds the jump across a plane at x, compares it with what is known, and returns the crease's number, or -1.
+func (p *peeler) examine(plane linear.Form, x []rat.Rat) int {
+	above, below := p.laws(signAt(x, plane, 1)), p.laws(signAt(x, plane, -1))
+	if above == nil || below == nil {
+		return -1
+	}
+	here := crease{plane, x, make([]rat.Rat, len(above))}
+	for o := range above {
+		change := above[o].Sub(below[o])
+		if here.jumps[o] = change.Coef(plane.Terms[0].Var); !plane.Scale(here.jumps[o]).Equal(change) {
+			p.failed = true // the function jumps
+			return -1
+		}
+	}
+	i, added := p.planes.Add(plane)
+	if added {
+		p.creases = append(p.creases, here)
+	}
+	for o, old := range p.creases[i].jumps {
+		if !old.Equal(here.jumps[o]) {
+			p.witness = &Witness{plane, o, [2][]rat.Rat{p.creases[i].point, x}, [2]rat.Rat{old, here.jumps[o]}}
+		}
+	}
+	return i
+}
+
+func (p *peeler) negligible(change linear.Form, o int) bool {
+	r := p.box.Range(change)
+	return !p.tolerances[o].Less(rat.Max(r.Lo.Abs(), r.Hi.Abs()))
+}
+
+// roundedBend is bend for rounded data, where a crease is known again by being near.
+func (p *peeler) roundedBend(changes []linear.Form, leading int, line []linear.Form) int {
+	plane := changes[leading]
+	if plane.Substitute(line).Coef(0).Sign() < 0 {
+		plane = plane.Neg()
+	}
+	pivot := slices.MaxFunc(plane.Terms, func(a, b linear.Term) int { return a.Coef.Abs().Cmp(b.Coef.Abs()) })
+	for i, old := range p.creases {
+		if p.negligible(plane.Sub(old.plane), leading) || p.negligible(plane.Add(old.plane), leading) {
+			return i
+		}
+	}
+	here := crease{plane: plane}
+	for _, change := range changes {
+		here.jumps = append(here.jumps, change.Coef(pivot.Var).Div(pivot.Coef))
+	}
+	p.creases = append(p.creases, here)
+	p.failed = len(p.creases) >= len(p.f.Regions)
+	return len(p.creases) - 1
+}
+
+// laws returns the function's laws in the cell that sign describes, or nil outside its domain.
+func (t *tracer) laws(sign func(linear.Form) int) []linear.Form {
+	holds := func(r partition.Region) bool {
+		return !slices.ContainsFunc(r.Shape.Rows, func(row linear.Form) bool { return sign(row) < 0 })
+	}
+	if !holds(partition.Region{Shape: t.f.Domain}) {
+		return nil
+	}
+	if t.c != nil {
+		return t.c.Laws(sign)
+	}
+	if i := slices.IndexFunc(t.f.Regions, holds); i >= 0 {
+		return t.f.Regions[i].Laws
+	}
+	return nil
+}

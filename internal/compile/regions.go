@@ -1,0 +1,261 @@
+package compile
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// regions is a source's regions within its domain.
+type regions struct {
+	*check.Atlas
+	box        linear.Box
+	stated     polytope.Polyhedron // the network's domain
+	tolerances []rat.Rat           // by output
+	rounded    bool                // two regions are known to disagree where they meet
+}
+
+func (j *job) regions() (*regions, error) {
+	atlas, err := check.NewAtlas(j.ctx, j.f.Regions, j.f.Domain)
+	if err != nil {
+		return nil, err
+	}
+	r := &regions{Atlas: atlas, box: atlas.Bounds()}
+	outer := slices.Clone(r.box)
+	for k, side := range outer {
+		if margin := side.Hi.Sub(side.Lo).Div(rat.Int(1000)); side.Bounded() && max(side.Lo.Bits(), side.Hi.Bits()) > 32 {
+			outer[k] = linear.Between(rat.Shortest(side.Lo.Sub(margin), side.Lo), rat.Shortest(side.Hi, side.Hi.Add(margin)))
+		}
+	}
+	r.stated = polytope.FromBox(outer).With(j.f.Domain.Rows...).Tidy()
+	for _, laws := range atlas.Laws {
+		tolerance := r.magnitude(laws).Div(rat.Int(1_000_000_000))
+		if j.f.Tolerance != nil {
+			tolerance = *j.f.Tolerance
+		}
+		r.tolerances = append(r.tolerances, tolerance)
+	}
+	if jump := atlas.VertexJump(r.tolerances, len(atlas.Bodies)); jump != nil {
+		return nil, j.jumpError(jump, r)
+	}
+	if !j.f.Tiled {
+		j.notes = append(j.notes, "the network also returns numbers outside the domain, where no region has a law: test the domain separately")
+	}
+	r.rounded = atlas.VertexJump(make([]rat.Rat, len(atlas.Laws)), 16) != nil
+	return r, nil
+}
+
+// magnitude returns a short number just below the largest magnitude of the laws at the vertices of their regions.
+func (r *regions) magnitude(laws []linear.Form) rat.Rat {
+	largest, zero := 0.0, cells.NewLaw(linear.Form{}, len(r.box))
+	for i, body := range r.Bodies {
+		law := cells.NewLaw(laws[i], len(r.box))
+		points, _ := body.Points()
+		if len(points) <= len(r.box) && r.box.Bounded() { // its vertices are not known, and these programs find two
+			body.Max(law, zero)
+			body.Max(zero, law)
+			points, _ = body.Points()
+		}
+		for _, x := range points {
+			if size := math.Abs(law.Guess(x)); size > largest {
+				largest = min(size, math.MaxFloat64)
+			}
+		}
+	}
+	size := rat.FromFloat(largest)
+	return rat.Shortest(size.Mul(rat.New(999, 1000)), size)
+}
+
+func (j *job) jumpError(jump *check.Jump, r *regions) error {
+	return fault.Inputf("regions %d and %d disagree: at %s their laws for %s differ by %s, more than the tolerance %s. "+
+		"A ReLU network is continuous; if this is rounding, raise --data-tol",
+		min(jump.A, jump.B)+1, max(jump.A, jump.B)+1, briefPoint(jump.Point), j.f.Outputs[jump.Output], jump.Size.Brief(), r.tolerances[jump.Output].Brief())
+}
+
+func briefPoint(x []rat.Rat) string {
+	texts := make([]string, len(x))
+	for k, v := range x {
+		texts[k] = v.Brief()
+	}
+	return "(" + function.List(texts) + ")"
+}
+
+// fromRegions returns the lattices for the source, or nil if one layer has settled the job.
+func (j *job) fromRegions(decide bool) ([]expression, error) {
+	r, err := j.regions()
+	if err != nil {
+		return nil, err
+	}
+	peeled, err := j.peelRegions(r)
+	if err != nil {
+		return nil, err
+	}
+	var lattices []expression
+	if peeled.Circuit == nil {
+		if lattices, err = j.lattices(r); err != nil {
+			return nil, err
+		}
+	}
+	if decide && peeled.Circuit == nil && peeled.Witness == nil { // rounded data has no exact creases, but its lattice has
+		smooth := j.f.With(function.Body{Circuit: lattices[0].circuit}).On(r.hull())
+		if peeled, err = Peel(j.ctx, smooth, j.Options.Options); err == nil {
+			peeled.Deviation, err = lattices[0].prove()
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	if done, err := j.usePeeled(peeled, expression{stated: r.stated}, decide); done || err != nil {
+		return nil, err
+	}
+	return lattices, nil
+}
+
+// lattices returns the regions as maxima of minima: with common laws taken out, and plain.
+func (j *job) lattices(r *regions) ([]expression, error) {
+	found, within := make([]*terms, len(r.Laws)), make([]rat.Rat, len(r.Laws))
+	written, kept, count := 0, 0, 0
+	for o, laws := range r.Laws {
+		var err error
+		if found[o], within[o], err = j.termsFor(r, o); err != nil {
+			return nil, err
+		}
+		var distinct linear.Set
+		for _, law := range laws {
+			distinct.Add(law)
+		}
+		written, kept, count = written+len(distinct.Forms), kept+len(found[o].laws), count+len(found[o].sets)
+	}
+	var notes []string
+	if slices.ContainsFunc(within, func(t rat.Rat) bool { return !t.IsZero() }) {
+		notes = append(notes, fmt.Sprintf("the regions are continuous only to rounding: %s as written, %d merged, %d left", function.Plural(written, "law"), written-kept, kept))
+	}
+	var lattices []expression
+	hull := sync.OnceValue(r.hull)
+	for _, factor := range []bool{true, false} {
+		c := circuit.New(len(r.box))
+		for _, t := range found {
+			c.Outputs = append(c.Outputs, t.form(c, factor))
+		}
+		lattices = append(lattices, expression{
+			circuit: c, stated: r.stated, hull: hull, notes: notes, fixed: true,
+			method: fmt.Sprintf("a lattice of %s over %s", function.Plural(count, "term"), function.Plural(kept, "law")),
+			proof:  "every term was bounded on every region",
+			check: sync.OnceValues(func() (deviation rat.Rat, err error) {
+				for o := 0; o < len(found) && err == nil; o++ {
+					var own rat.Rat
+					own, err = check.Lattice(j.ctx, c, r.Bodies, found[o].claim(c.Outputs[o], r.Laws[o], within[o]))
+					deviation = rat.Max(deviation, own)
+				}
+				return deviation, err
+			}),
+		})
+	}
+	return lattices, nil
+}
+
+func (t *terms) claim(value linear.Form, laws []linear.Form, within rat.Rat) check.Claim {
+	if t.dual {
+		value, laws = value.Neg(), slices.Clone(laws)
+		for i := range laws {
+			laws[i] = laws[i].Neg()
+		}
+	}
+	return check.Claim{Value: value, Laws: laws, Covers: t.covers, Within: within}
+}
+
+// termsFor tries one output exactly, then under rising tolerances, each in both forms.
+func (j *job) termsFor(r *regions, o int) (*terms, rat.Rat, error) {
+	var attempts [][2]rat.Rat // tolerances to compare and to merge
+	if !r.rounded {
+		attempts = append(attempts, [2]rat.Rat{})
+	}
+	if t := r.tolerances[o]; r.box.Bounded() && t.Sign() > 0 {
+		for _, share := range []int64{1000, 30, 1} {
+			attempts = append(attempts, [2]rat.Rat{t.Div(rat.Int(share)), t.Div(rat.Int(2 * share))})
+		}
+		attempts = append(attempts, [2]rat.Rat{t})
+	}
+	for _, a := range attempts {
+		var best *terms
+		for _, dual := range []bool{false, true} {
+			t, err := findTerms(j.ctx, r.Bodies, r.Laws[o], a[0], a[1], dual)
+			if err != nil && !errors.Is(err, errNoLattice) {
+				return nil, rat.Zero, err
+			}
+			if t != nil && (best == nil || t.size() < best.size()) {
+				best = t
+			}
+		}
+		if best != nil {
+			return best, a[0], nil
+		}
+	}
+	return nil, rat.Zero, j.noLattice(r, o)
+}
+
+// noLattice finds out why there is no lattice.
+func (j *job) noLattice(r *regions, o int) error {
+	size := rat.Zero
+	for _, side := range r.box {
+		size = rat.Max(size, rat.Max(side.Lo.Abs(), side.Hi.Abs()))
+	}
+	for _, gap := range []rat.Rat{rat.Zero, size.Mul(partition.GapWidth)} {
+		jump, err := r.Jump(j.ctx, r.tolerances, gap)
+		switch {
+		case err != nil:
+			return err
+		case jump != nil && (r.box.Bounded() || !r.rounded):
+			return j.jumpError(jump, r)
+		case !r.box.Bounded() && (jump != nil || r.rounded):
+			return fault.Inputf("the regions are unbounded and continuous only to rounding, so their deviation has no bound; give --domain")
+		}
+	}
+	return fault.Inputf("no maximum of minima of the regions' own laws gives %s, though they agree where they meet. "+
+		"Their union is probably not convex: fill the holes with further regions, or pick a convex part with --domain", j.f.Outputs[o])
+}
+
+// hull returns a polyhedron close around the regions: those of their rows that all of them nearly satisfy, moved out as needed.
+func (r *regions) hull() polytope.Polyhedron {
+	var points [][]float64
+	for _, body := range r.Bodies {
+		own, _ := body.Points()
+		points = append(points, own...)
+	}
+	dim, p := len(r.box), r.stated
+	zero := cells.NewLaw(linear.Form{}, dim)
+	var taken []*cells.Law
+	for _, body := range r.Bodies {
+		for _, row := range body.Shape.Rows {
+			if row.IsConstant() {
+				continue
+			}
+			unit := cells.NewLaw(row.Scale(partition.Reach(row, rat.One).Inv()), dim)
+			if slices.ContainsFunc(taken, unit.Resembles) || slices.ContainsFunc(points, func(x []float64) bool { return unit.Guess(x) < -1e-7 }) {
+				continue
+			}
+			wall, shift, bounded := cells.NewLaw(row, dim), rat.Zero, true
+			for _, other := range r.Bodies {
+				if bounded && other.Exceeds(zero, wall, shift) {
+					shift, bounded = other.Max(zero, wall)
+				}
+			}
+			if taken = append(taken, unit); bounded {
+				p = p.With(row.Shift(rat.Shortest(shift, shift.Add(shift))))
+			}
+		}
+	}
+	return p.Tidy()
+}

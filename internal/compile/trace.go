@@ -1,0 +1,135 @@
+package compile
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/spline"
+)
+
+// tracer follows a function along lines.
+type tracer struct {
+	ctx  context.Context
+	f    *function.Func
+	c    *circuit.Circuit // of f; nil for regions
+	box  linear.Box
+	base []rat.Rat // in the interior of the domain
+	rng  *rand.Rand
+	span int64 // of the random integers, which grows so that accidents do not repeat
+}
+
+func newTracer(ctx context.Context, f *function.Func, c *circuit.Circuit, box linear.Box, inside []rat.Rat) *tracer {
+	t := &tracer{ctx: ctx, f: f, c: c, box: box, rng: rand.New(rand.NewPCG(1, 1)), span: 4}
+	// The middle of a domain often lies on many creases.
+	if t.base = t.randomPoint(inside, linear.Form{}); c == nil {
+		for t.base = slices.Clone(t.base); t.laws(signAt(t.base, linear.Form{}, 0)) == nil; {
+			for k := range t.base {
+				t.base[k] = rat.Mid(t.base[k], inside[k])
+			}
+		}
+	}
+	return t
+}
+
+// signAt returns the signs of affine forms at a point in general position, infinitely
+// near x: within the plane, if there is one, and then off it to the given side.
+func signAt(x []rat.Rat, plane linear.Form, side int) func(linear.Form) int {
+	return func(f linear.Form) int {
+		if sign := f.Eval(x).Sign(); sign != 0 {
+			return sign
+		}
+		multiple := rat.Zero
+		if side != 0 {
+			multiple = f.Coef(plane.Terms[0].Var).Div(plane.Terms[0].Coef)
+		}
+		if f = f.AddScaled(multiple.Neg(), plane); !f.IsConstant() {
+			return f.Terms[0].Coef.Sign()
+		}
+		return side * multiple.Sign()
+	}
+}
+
+func lineThrough(x, direction []rat.Rat) []linear.Form {
+	line := make([]linear.Form, len(x))
+	for k := range line {
+		line[k] = linear.FromDense(direction[k:k+1], x[k])
+	}
+	return line
+}
+
+func pointOn(line []linear.Form, t rat.Rat) []rat.Rat { return linear.EvalAll(line, []rat.Rat{t}) }
+
+// randomPoint returns a point of the domain, with short numbers, in a random direction from x: within the plane, if there is one.
+func (t *tracer) randomPoint(x []rat.Rat, plane linear.Form) []rat.Rat {
+	t.span = min(t.span+2, 1<<20)
+	direction := make([]rat.Rat, len(x))
+	for k, side := range t.box {
+		if direction[k] = rat.Int(t.rng.Int64N(2*t.span+1) - t.span); side.Bounded() {
+			direction[k] = direction[k].Mul(rat.Pow2(side.Hi.Sub(side.Lo).Log2() - rat.Int(t.span).Log2()))
+		}
+	}
+	if !plane.IsConstant() {
+		first := plane.Terms[0]
+		direction[first.Var] = direction[first.Var].Sub(plane.Linear().Eval(direction).Div(first.Coef))
+	}
+	line, step := lineThrough(x, direction), rat.One
+	reach := t.f.Domain.Preimage(1, line).Bounds()[0]
+	for k, side := range t.box {
+		if !direction[k].IsZero() {
+			reach = reach.Intersect(side.Add(linear.Between(x[k], x[k]).Neg()).Scale(direction[k].Inv()))
+		}
+	}
+	if reach.HasHi {
+		step = rat.Shortest(reach.Hi.Mul(rat.New(1, 2)), reach.Hi.Mul(rat.New(9, 10)))
+	}
+	return pointOn(line, step)
+}
+
+// trace returns the line through two points, its part in the domain, and where along it the law may change.
+func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on linear.Interval, breaks []rat.Rat, err error) {
+	direction := make([]rat.Rat, len(from))
+	for k := range from {
+		direction[k] = to[k].Sub(from[k])
+	}
+	if slices.EqualFunc(from, to, rat.Rat.Equal) {
+		return nil, on, nil, nil
+	}
+	line = lineThrough(from, direction)
+	on = t.f.Domain.Preimage(1, line).Bounds()[0]
+	if t.c != nil {
+		splines, _, err := spline.FromCircuit(t.ctx, t.c.Precompose(1, line), on)
+		return line, on, spline.Knots(splines), err
+	}
+	for _, r := range t.f.Regions {
+		box, whole := r.Shape.Preimage(1, line).AsBox()
+		if span := box[0].Intersect(on); whole && !span.Empty() {
+			if span.HasLo && (!on.HasLo || on.Lo.Less(span.Lo)) {
+				breaks = append(breaks, span.Lo)
+			}
+			if span.HasHi && (!on.HasHi || span.Hi.Less(on.Hi)) {
+				breaks = append(breaks, span.Hi)
+			}
+		}
+	}
+	slices.SortFunc(breaks, rat.Rat.Cmp)
+	return line, on, slices.CompactFunc(breaks, rat.Rat.Equal), nil
+}
+
+// middle returns a short number well inside a piece of an interval.
+func middle(breaks []rat.Rat, piece int, on linear.Interval) rat.Rat {
+	switch span := spline.Span(breaks, piece, on); {
+	case span.Bounded():
+		quarter := span.Hi.Sub(span.Lo).Div(rat.Int(4))
+		return rat.Shortest(span.Lo.Add(quarter), span.Hi.Sub(quarter))
+	case span.HasLo:
+		return span.Lo.Ceil().Add(rat.One)
+	case span.HasHi:
+		return span.Hi.Floor().Sub(rat.One)
+	}
+	return rat.Zero
+}

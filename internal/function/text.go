@@ -1,0 +1,76 @@
+package function
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// Plural returns "1 knot" or "2 knots".
+func Plural(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}
+
+// List joins items with commas, and leaves out the middle of a long list.
+func List(items []string) string {
+	if len(items) > 10 {
+		items = append(slices.Clone(items[:6]), "...", items[len(items)-1])
+	}
+	return strings.Join(items, ", ")
+}
+
+// Count returns "2 inputs (x, y)".
+func Count(names []string, noun string) string {
+	if len(names) == 0 {
+		return "no " + noun + "s"
+	}
+	return fmt.Sprintf("%s (%s)", Plural(len(names), noun), List(names))
+}
+
+// Text writes a form of the inputs.
+func (f *Func) Text(form linear.Form) string {
+	return form.Text(func(v int) string { return f.Inputs[v] }, rat.Rat.Brief)
+}
+
+// DomainText describes the domain.
+func (f *Func) DomainText() string {
+	text := f.PolyhedronText(f.Domain)
+	switch {
+	case f.Regions == nil || f.Tiled:
+		return text
+	case len(f.Domain.Rows) == 0:
+		return "the union of the regions"
+	}
+	return "the union of the regions, within " + text
+}
+
+// PolyhedronText describes a set of inputs.
+func (f *Func) PolyhedronText(p polytope.Polyhedron) string {
+	box, others := linear.SplitBounds(p.Dim, p.Rows)
+	var items []string
+	for v, side := range box {
+		if side.HasLo || side.HasHi {
+			items = append(items, f.Inputs[v]+" in "+side.String())
+		}
+	}
+	if len(items) == len(box) && len(box) > 2 && !slices.ContainsFunc(box, func(side linear.Interval) bool { return side.String() != box[0].String() }) {
+		items = []string{"every input in " + box[0].String()}
+	}
+	for _, i := range others {
+		items = append(items, f.Text(p.Rows[i].Linear().Neg())+" <= "+p.Rows[i].Const.Brief())
+	}
+	switch {
+	case len(items) > 0:
+		return List(items)
+	case p.Dim == 1:
+		return "all of R"
+	}
+	return fmt.Sprintf("all of R^%d", p.Dim)
+}
