@@ -1,0 +1,128 @@
+package plot
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// axis maps an interval to [0, 1].
+type axis struct {
+	name       string
+	lo, width  rat.Rat
+	from, span float64 // the same in floats; span is 0 where they are too coarse
+}
+
+// newAxis returns the axis of [lo, hi], with a margin of some percent at each end. A point gets room around it.
+func newAxis(name string, lo, hi rat.Rat, margin int64) axis {
+	room := hi.Sub(lo).Mul(rat.New(margin, 100))
+	if lo.Equal(hi) {
+		if room = lo.Abs().Div(rat.Int(10)); room.IsZero() {
+			room = rat.One
+		}
+	}
+	a := axis{name: name, lo: lo.Sub(room), width: hi.Sub(lo).Add(room).Add(room)}
+	if from, span := a.lo.Approx(), a.width.Approx(); span > 1e-200 && span < 1e200 && math.Abs(from) < 1e9*span {
+		a.from, a.span = from, span
+	}
+	return a
+}
+
+func (a axis) at(x rat.Rat) float64 {
+	if a.span != 0 {
+		return (x.Approx() - a.from) / a.span
+	}
+	return x.Sub(a.lo).Div(a.width).Approx()
+}
+
+// extent returns the least and the largest of the numbers, or zeros if there are none.
+func extent(lists ...[]rat.Rat) (lo, hi rat.Rat) {
+	found := false
+	for _, list := range lists {
+		for _, x := range list {
+			switch {
+			case !found:
+				lo, hi, found = x, x, true
+			case x.Less(lo):
+				lo = x
+			case hi.Less(x):
+				hi = x
+			}
+		}
+	}
+	return lo, hi
+}
+
+func pow10(k int) rat.Rat { return rat.Int(10).Pow(k) }
+
+// scientific returns x, which is not 0, as m 10^exp with 1 <= |m| < 10.
+func scientific(x rat.Rat) (m float64, exp int) {
+	exp = int(math.Floor(float64(x.Log2()-1) * math.Ln2 / math.Ln10))
+	for x = x.Div(pow10(exp)); !x.Abs().Less(rat.Int(10)); exp++ {
+		x = x.Div(rat.Int(10))
+	}
+	return x.Float64(), exp
+}
+
+// roundStep returns the least of 1, 2 and 5 times a power of ten that is at least the positive x, and that power.
+func roundStep(x rat.Rat) (step rat.Rat, exp int) {
+	m, exp := scientific(x)
+	for _, digit := range []int64{1, 2, 5} {
+		if m <= float64(digit) {
+			return pow10(exp).Mul(rat.Int(digit)), exp
+		}
+	}
+	return pow10(exp + 1), exp + 1
+}
+
+// number writes x with four digits, or with those that place it within an interval.
+func number(x rat.Rat, within linear.Interval) string {
+	if x.IsZero() {
+		return "0"
+	}
+	m, exp := scientific(x)
+	digits := 4
+	if within.Bounded() && within.Lo.Less(within.Hi) {
+		_, size := scientific(within.Hi.Sub(within.Lo))
+		digits = min(digits+max(exp-size, 0), 15)
+	}
+	if exp < -4 || exp >= max(digits, 7) {
+		return minus(fmt.Sprintf("%.*ge%d", digits, m, exp))
+	}
+	return minus(strconv.FormatFloat(x.RoundTo(pow10(exp+1-digits)).Float64(), 'f', -1, 64))
+}
+
+func minus(number string) string { return strings.ReplaceAll(number, "-", "−") }
+
+type tick struct {
+	at    float64
+	label string
+}
+
+// ticks returns at most most+1 round numbers. Where their labels would be long,
+// they are those of (x - offset) / unit, and before and after say so around the name.
+func (a axis) ticks(most int64) (ticks []tick, before, after string) {
+	step, exp := roundStep(a.width.Div(rat.Int(most)))
+	hi, offset, unit := a.lo.Add(a.width), rat.Zero, 0
+	if _, size := scientific(rat.Max(a.lo.Abs(), hi.Abs())); size-exp >= 6 {
+		offset = a.lo.Add(step).Div(pow10(exp + 2)).Floor().Mul(pow10(exp + 2))
+		if after = " − " + offset.Abs().Brief(); offset.Sign() < 0 {
+			after = " + " + offset.Abs().Brief()
+		}
+	}
+	if _, size := scientific(rat.Max(a.lo.Sub(offset).Abs(), hi.Sub(offset).Abs())); size >= 6 || exp < -5 {
+		if unit = size - (size%3+3)%3; after != "" {
+			before, after = "(", after+")"
+		}
+		after += minus(fmt.Sprintf(" / 1e%d", unit))
+	}
+	for x := a.lo.Div(step).Ceil().Mul(step); !hi.Less(x); x = x.Add(step) {
+		label := strconv.FormatFloat(x.Sub(offset).Div(pow10(unit)).Float64(), 'f', max(unit-exp, 0), 64)
+		ticks = append(ticks, tick{a.at(x), minus(label)})
+	}
+	return ticks, before, after
+}

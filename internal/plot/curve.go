@@ -1,0 +1,153 @@
+package plot
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/spline"
+)
+
+// curve is one output of a function of one input, from left to right. Only
+// regions give more than one stretch: between two there is a gap or a jump.
+type curve []stretch
+
+// stretch is a spline on an interval, with knots only inside it.
+type stretch struct {
+	*spline.Spline
+	lo, hi rat.Rat
+}
+
+// curves returns the outputs of f on its bounded domain.
+func curves(ctx context.Context, f *function.Func) ([]curve, error) {
+	if f.Regions != nil {
+		return regionCurves(ctx, f)
+	}
+	splines, err := f.AsSplines(ctx)
+	on, out := f.Domain.Bounds()[0], make([]curve, len(splines))
+	for o, s := range splines {
+		out[o] = curve{{s, on.Lo, on.Hi}}
+	}
+	return out, err
+}
+
+// piece is an interval with a law for each output.
+type piece struct {
+	linear.Interval
+	laws []linear.Form
+}
+
+// pieces returns the regions of f from left to right, without what earlier ones cover.
+func pieces(ctx context.Context, f *function.Func) ([]piece, error) {
+	var tiles []piece
+	var ends []rat.Rat
+	for tile := range f.Tiles() {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		on := tile.Shape.Bounds()[0]
+		tiles, ends = append(tiles, piece{on, tile.Circuit.Outputs}), append(ends, on.Lo, on.Hi)
+	}
+	slices.SortFunc(ends, rat.Rat.Cmp)
+	ends = slices.CompactFunc(ends, rat.Rat.Equal)
+	from := make([]piece, len(ends)) // the piece that starts at each end
+	for _, t := range slices.Backward(tiles) {
+		i, _ := slices.BinarySearchFunc(ends, t.Lo, rat.Rat.Cmp)
+		for from[i] = t; ends[i].Less(t.Hi); i++ {
+			from[i] = piece{linear.Between(ends[i], ends[i+1]), t.laws}
+		}
+	}
+	return slices.DeleteFunc(from, func(p piece) bool { return p.laws == nil }), nil
+}
+
+func regionCurves(ctx context.Context, f *function.Func) ([]curve, error) {
+	all, err := pieces(ctx, f)
+	out := make([]curve, len(f.Outputs))
+	for o := range out {
+		var xs, ys []rat.Rat
+		finish := func() {
+			if xs != nil {
+				out[o] = append(out[o], stretch{spline.FromPoints(xs, ys), xs[0], xs[len(xs)-1]})
+			}
+		}
+		for _, p := range all {
+			y := p.laws[o].Eval([]rat.Rat{p.Lo})
+			if last := len(xs) - 1; last < 0 || !xs[last].Equal(p.Lo) || !ys[last].Equal(y) {
+				finish()
+				xs, ys = []rat.Rat{p.Lo}, []rat.Rat{y}
+			}
+			if p.Lo.Less(p.Hi) {
+				xs, ys = append(xs, p.Hi), append(ys, p.laws[o].Eval([]rat.Rat{p.Hi}))
+			}
+		}
+		finish()
+	}
+	return out, err
+}
+
+// sub returns c - d where both are defined.
+func (c curve) sub(d curve) (difference curve) {
+	for len(c) > 0 && len(d) > 0 {
+		a, b := c[0], d[0]
+		on := linear.Between(rat.Max(a.lo, b.lo), rat.Min(a.hi, b.hi))
+		if on.Lo.Less(on.Hi) || !on.Empty() && (a.lo.Equal(a.hi) || b.lo.Equal(b.hi)) {
+			difference = append(difference, stretch{a.Within(on).Sub(b.Within(on)), on.Lo, on.Hi})
+		}
+		if a.hi.Less(b.hi) {
+			c = c[1:]
+		} else {
+			d = d[1:]
+		}
+	}
+	return difference
+}
+
+func (s stretch) ends() []rat.Rat { return []rat.Rat{s.Eval(s.lo), s.Eval(s.hi)} }
+
+// values returns the values at all knots and ends.
+func (c curve) values() (lists [][]rat.Rat) {
+	for _, s := range c {
+		lists = append(lists, s.Values, s.ends())
+	}
+	return lists
+}
+
+func (c curve) knots() (n int) {
+	for _, s := range c {
+		n += len(s.Knots)
+	}
+	return n
+}
+
+// points returns the left end, the knots and the right end.
+func (s stretch) points(x, y axis) []point {
+	ends := s.ends()
+	points := append(make([]point, 0, len(s.Knots)+2), point{x.at(s.lo), y.at(ends[0])})
+	for j, t := range s.Knots {
+		points = append(points, point{x.at(t), y.at(s.Values[j])})
+	}
+	return append(points, point{x.at(s.hi), y.at(ends[1])})
+}
+
+// envelope keeps, of the points in each column narrower than a pixel, the first,
+// the lowest, the highest and the last. The line through them covers the same pixels.
+func envelope(points []point) (kept []point) {
+	const columns = 2048
+	for len(points) > 0 {
+		n, lowest, highest := 1, 0, 0
+		for ; n < len(points) && int(points[n].x*columns) == int(points[0].x*columns); n++ {
+			if points[n].y < points[lowest].y {
+				lowest = n
+			} else if points[n].y > points[highest].y {
+				highest = n
+			}
+		}
+		for _, i := range slices.Compact([]int{0, min(lowest, highest), max(lowest, highest), n - 1}) {
+			kept = append(kept, points[i])
+		}
+		points = points[n:]
+	}
+	return kept
+}

@@ -1,0 +1,108 @@
+package plot
+
+import (
+	"image/color"
+	"strings"
+	"sync"
+	"unicode"
+
+	"codeberg.org/go-fonts/liberation/liberationsansregular"
+	"golang.org/x/image/font/opentype"
+	"gonum.org/v1/plot/font"
+	"gonum.org/v1/plot/vg"
+	"gonum.org/v1/plot/vg/draw"
+)
+
+// Sizes of text.
+const (
+	small  vg.Length = 9
+	normal vg.Length = 10.5
+)
+
+var typeface = sync.OnceValue(func() *opentype.Font {
+	face, err := opentype.Parse(liberationsansregular.TTF)
+	if err != nil {
+		panic(err) // the font is part of the program
+	}
+	return face
+})
+
+func face(size vg.Length) *font.Face {
+	return &font.Face{Font: font.Font{Typeface: "Liberation", Variant: "Sans", Size: size}, Face: typeface()}
+}
+
+func textWidth(text string, size vg.Length) vg.Length { return face(size).Width(text) }
+
+// label is one line of text, which has passed through fit if a user wrote it.
+type label struct {
+	text   string
+	colour color.Color
+}
+
+// fit returns text on one line, without the characters that XML forbids or that
+// steer other text, and with its middle left out if it is wider than room.
+func fit(text string, size, room vg.Length) string {
+	runes := []rune(strings.Map(func(r rune) rune {
+		if !unicode.IsGraphic(r) {
+			return ' '
+		}
+		return r
+	}, text))
+	const most = 200
+	if len(runes) <= most && textWidth(string(runes), size) <= room {
+		return string(runes)
+	}
+	for keep := min(len(runes), most) / 2; ; keep-- {
+		if text = string(runes[:keep]) + "…" + string(runes[len(runes)-keep:]); keep == 0 || textWidth(text, size) <= room {
+			return text
+		}
+	}
+}
+
+// around returns a name that is cut to fit, between two texts that are not.
+func around(before, name, after string, room vg.Length) string {
+	return before + fit(name, normal, max(room-textWidth(before+after, normal), 40)) + after
+}
+
+// pen draws on a page.
+type pen struct {
+	vg.Canvas
+	missing rune // 0, or a character that was written and that the font lacks
+}
+
+// text writes l with its baseline through a point. No markup is read in it.
+func (p *pen) text(l label, size vg.Length, at vg.Point, align draw.XAlignment, angle float64) {
+	if l.text == "" {
+		return
+	}
+	for _, r := range l.text {
+		if glyph, _ := typeface().GlyphIndex(nil, r); glyph == 0 && p.missing == 0 {
+			p.missing = r
+		}
+	}
+	p.Push()
+	defer p.Pop()
+	if angle != 0 {
+		// Whole pixels keep turned text sharp.
+		p.Translate(vg.Point{X: vg.Length(int(at.X)), Y: vg.Length(int(at.Y))})
+		p.Rotate(angle)
+		at = vg.Point{}
+	}
+	p.SetColor(l.colour)
+	p.FillString(*face(size), at.Add(vg.Point{X: vg.Length(align) * textWidth(l.text, size)}), l.text)
+}
+
+func (p *pen) stroke(c color.Color, width vg.Length, path vg.Path) {
+	p.SetColor(c)
+	p.SetLineWidth(width)
+	p.Stroke(path)
+}
+
+func (p *pen) line(c color.Color, width vg.Length, points ...vg.Point) {
+	var path vg.Path
+	path.Move(points[0])
+	for _, next := range points[1:] {
+		path.Line(next)
+	}
+	p.stroke(c, width, path)
+}

@@ -1,0 +1,166 @@
+// Package plot draws functions of one or two inputs, as SVG or PNG.
+//
+// A function of one input becomes a curve (curve.go), and one of two inputs a
+// surface of polygons (surface.go) with its creases (creases.go). Each is turned
+// into panels (graph.go, map.go), which page.go lays out and writes.
+//
+// Numbers stay exact until they are fractions of an axis, so no size or offset
+// of the data troubles the floats that draw it. For the same reason the axes are
+// our own: of gonum/plot only the canvases are used.
+package plot
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+const maxOutputs = 8
+
+// Options controls a picture.
+type Options struct {
+	SVG     bool // else PNG
+	Threads int
+	Titles  []string  // one per source
+	Worst   []rat.Rat // for two sources: the point of the largest gap, or nil if they are equal
+	Gap     rat.Rat   // that gap
+}
+
+// figure is a picture in the making.
+type figure struct {
+	Options
+	fs    []*function.Func
+	worst worst
+	page
+}
+
+// worst is the largest gap between two sources.
+type worst struct {
+	point   []rat.Rat // in the inputs that are drawn; nil if there is none to mark
+	gaps    []rat.Rat // by output: the difference there where it is the largest, else 0
+	caption string
+}
+
+// Draw draws one or two functions, which have the same inputs, output count and
+// bounded Domain, and no conditionals. The notes say what the picture leaves out.
+func Draw(ctx context.Context, w io.Writer, fs []*function.Func, o Options) (notes []string, err error) {
+	if err := drawable(fs); err != nil {
+		return nil, err
+	}
+	f := fs[0]
+	if f.Domain.Empty() || !f.Domain.Bounds().Bounded() {
+		return nil, fault.Inputf("a picture needs a bounded domain, not %s; give one with --domain", f.DomainText())
+	}
+	fig := &figure{Options: o}
+	for _, g := range fs {
+		fig.fs = append(fig.fs, g.On(f.Domain))
+	}
+	fig.locateWorst()
+	fig.flatten()
+	if len(fig.fs[0].Inputs) == 1 {
+		err = fig.graphs(ctx)
+	} else {
+		err = fig.maps(ctx)
+	}
+	if err == nil {
+		err = fig.write(ctx, w, o.SVG)
+	}
+	return fig.notes, err
+}
+
+func drawable(fs []*function.Func) error {
+	if len(fs) != 1 && len(fs) != 2 {
+		return fault.Inputf("a picture shows one source or two, not %d", len(fs))
+	}
+	switch f := fs[0]; {
+	case len(f.Inputs) == 0:
+		return fault.Inputf("a picture needs one or two inputs, but the function has none; leave one free in --fix, or use --along")
+	case len(f.Inputs) > 2:
+		return fault.Inputf("a picture shows one or two inputs, but the function has %s; set the others with --fix, or follow a segment with --along", function.Count(f.Inputs, "input"))
+	case len(f.Outputs) == 0 || len(f.Outputs) > maxOutputs:
+		return fault.Inputf("a picture shows 1 to %d outputs, but the function has %s; choose with --select", maxOutputs, function.Count(f.Outputs, "output"))
+	}
+	return nil
+}
+
+// title returns the name of source i.
+func (fig *figure) title(i int) string {
+	switch {
+	case i < len(fig.Titles) && fig.Titles[i] != "":
+		return fig.Titles[i]
+	case len(fig.fs) == 1:
+		return ""
+	}
+	return [2]string{"first", "second"}[i]
+}
+
+func (fig *figure) locateWorst() {
+	f, w := fig.fs[0], &fig.worst
+	if w.gaps = make([]rat.Rat, len(f.Outputs)); len(fig.fs) == 1 || fig.Worst == nil {
+		return
+	}
+	at := make([]string, len(fig.Worst))
+	for k, x := range fig.Worst {
+		at[k] = number(x, f.Domain.Range(linear.Variable(k)))
+	}
+	place := function.List(at)
+	if len(at) > 1 {
+		place = "(" + place + ")"
+	}
+	w.caption = fmt.Sprintf("largest gap %s at %s", number(fig.Gap, linear.Interval{}), place)
+	a, errA := f.Eval(fig.Worst)
+	b, errB := fig.fs[1].Eval(fig.Worst)
+	if errA != nil || errB != nil {
+		fig.note("the %s lies outside the picture", w.caption)
+		return
+	}
+	largest := 0
+	for o := range a {
+		if a[o] = a[o].Sub(b[o]); a[largest].Abs().Less(a[o].Abs()) {
+			largest = o
+		}
+	}
+	// At the border of a region the gap may be a limit, which the values there fall short of.
+	if w.point, w.gaps[largest] = fig.Worst, fig.Gap; a[largest].Sign() < 0 {
+		w.gaps[largest] = fig.Gap.Neg()
+	}
+}
+
+// verdict returns the remark on the difference of output o, and whether to mark the worst point in it.
+func (fig *figure) verdict(o int) (remark string, mark bool) {
+	switch w := fig.worst; {
+	case fig.Worst == nil:
+		return "equal", false
+	case w.point == nil || !w.gaps[o].IsZero():
+		return w.caption, w.point != nil
+	}
+	return "", false
+}
+
+// flatten turns two inputs on a segment or a point into one input.
+func (fig *figure) flatten() {
+	f := fig.fs[0]
+	chart, _ := f.Domain.Hull()
+	if len(f.Inputs) == 1 || len(chart.Coords) == 2 {
+		return
+	}
+	free := 0
+	if len(chart.Coords) == 1 {
+		free, _ = chart.Coords[0].AsVariable()
+	}
+	other := chart.Point[1-free]
+	line := slices.Insert([]linear.Form{other}, free, linear.Variable(0))
+	for i, g := range fig.fs {
+		fig.fs[i] = g.Precompose(f.Inputs[free:free+1], line)
+	}
+	if fig.worst.point != nil {
+		fig.worst.point = fig.worst.point[free : free+1]
+	}
+	fig.note("the domain has no area, so the picture follows %s = %s", f.Inputs[1-free], fig.fs[0].Text(other))
+}

@@ -1,0 +1,118 @@
+package plot
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/polytope"
+)
+
+// polygon is the corners of a convex polygon in the unit square, counterclockwise.
+type polygon []point
+
+// plane is the function a x + b y + c.
+type plane struct{ a, b, c float64 }
+
+func (l plane) at(p point) float64 { return l.a*p.x + l.b*p.y + l.c }
+
+func (l plane) neg() plane { return plane{-l.a, -l.b, -l.c} }
+
+func unitSquare() polygon { return polygon{{0, 0}, {1, 0}, {1, 1}, {0, 1}} }
+
+// polygonOf returns the part of a shape in the unit square.
+func polygonOf(shape polytope.Polyhedron) polygon {
+	p := unitSquare()
+	for _, row := range shape.Rows {
+		var l [3]float64
+		if !row.IsZero() {
+			ints, _ := row.Integers(2)
+			ints.Floats(l[:])
+			p = p.clip(plane{l[0], l[1], l[2]})
+		}
+	}
+	return p
+}
+
+// enclose returns the polygon with the given corners.
+func enclose(corners [][]float64) (p polygon) {
+	var centre point
+	for _, v := range corners {
+		p = append(p, point{v[0], v[1]})
+		centre = point{centre.x + v[0]/float64(len(corners)), centre.y + v[1]/float64(len(corners))}
+	}
+	angle := func(v point) float64 { return math.Atan2(v.y-centre.y, v.x-centre.x) }
+	slices.SortFunc(p, func(u, v point) int { return cmp.Compare(angle(u), angle(v)) })
+	return p
+}
+
+func (p polygon) edge(i int) (from, to point) { return p[i], p[(i+1)%len(p)] }
+
+func between(u, v point, t float64) point { return point{u.x + t*(v.x-u.x), u.y + t*(v.y-u.y)} }
+
+func distance(u, v point) float64 { return math.Hypot(v.x-u.x, v.y-u.y) }
+
+// clip returns the part of p where l >= 0.
+func (p polygon) clip(l plane) (part polygon) {
+	for i := range p {
+		u, v := p.edge(i)
+		a, b := l.at(u), l.at(v)
+		if a >= 0 {
+			part = append(part, u)
+		}
+		if a > 0 && b < 0 || a < 0 && b > 0 {
+			part = append(part, between(u, v, a/(a-b)))
+		}
+	}
+	return part
+}
+
+// thickness returns the area over the perimeter, or 0.
+func (p polygon) thickness() float64 {
+	area, perimeter := 0.0, math.SmallestNonzeroFloat64
+	for i := range p {
+		u, v := p.edge(i)
+		area += ((u.x-p[0].x)*(v.y-p[0].y) - (v.x-p[0].x)*(u.y-p[0].y)) / 2
+		perimeter += distance(u, v)
+	}
+	return area / perimeter
+}
+
+func (p polygon) bounds() (lo, hi point) {
+	lo, hi = p[0], p[0]
+	for _, v := range p {
+		lo, hi = point{min(lo.x, v.x), min(lo.y, v.y)}, point{max(hi.x, v.x), max(hi.y, v.y)}
+	}
+	return lo, hi
+}
+
+// without returns what is left of p outside a hole, in convex parts. An overlap too thin to see is ignored.
+func (p polygon) without(hole polygon) (parts []polygon) {
+	rest := p
+	for i := range hole {
+		u, v := hole.edge(i)
+		if distance(u, v) < hair*hair { // it has no direction to speak of
+			continue
+		}
+		inside := plane{u.y - v.y, v.x - u.x, (v.y-u.y)*u.x - (v.x-u.x)*u.y}
+		if part := rest.clip(inside.neg()); part.thickness() > thinnest {
+			parts = append(parts, part)
+		}
+		if rest = rest.clip(inside); rest.thickness() < min(hair, p.thickness())/4 {
+			return []polygon{p}
+		}
+	}
+	return parts
+}
+
+// across returns where p meets the level y. It is empty if left > right.
+func (p polygon) across(y float64) (left, right float64) {
+	left, right = 1, 0
+	for i := range p {
+		if u, v := p.edge(i); u.y != v.y && min(u.y, v.y) <= y && y <= max(u.y, v.y) {
+			x := between(u, v, (y-u.y)/(v.y-u.y)).x
+			left, right = min(left, x), max(right, x)
+		}
+	}
+	return left, right
+}

@@ -1,0 +1,227 @@
+package plot
+
+import (
+	"context"
+	"math"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+const (
+	maxCells = 2_000_000 // several to a pixel
+	thinnest = 1e-13     // floats cannot place a thinner cell
+	hair     = 1e-6      // borders that are this close are one, since regions are often rounded
+)
+
+// surface is a function on a part of the unit square, as polygons that do not overlap.
+type surface struct {
+	facets  []facet
+	cells   int
+	threads int
+}
+
+type facet struct {
+	polygon
+	laws []law // by output
+}
+
+// law is an output on a cell: in floats where they are good enough, and else exact.
+type law struct {
+	plane
+	noise float64 // bounds the error of the slopes
+	exact *linear.Form
+}
+
+// surfaceOf returns f, which is a function on the unit square.
+func surfaceOf(ctx context.Context, f *function.Func, threads int) (*surface, error) {
+	s := &surface{threads: threads}
+	if !f.Piecewise() {
+		return s, s.add(ctx, f.AsCircuit(), f.Domain)
+	}
+	for tile := range f.Tiles() {
+		if err := s.add(ctx, tile.Circuit, tile.Shape); err != nil {
+			return nil, err
+		}
+	}
+	return s, s.resolve(ctx, f)
+}
+
+// differenceOf returns f - g where both are defined.
+func differenceOf(ctx context.Context, f, g *function.Func, threads int) (*surface, error) {
+	s, sign := &surface{threads: threads}, 1
+	if !f.Piecewise() {
+		f, g, sign = g, f, -1
+	}
+	if !g.Piecewise() {
+		g = g.With(function.Body{Circuit: g.AsCircuit()})
+	}
+	for a := range f.Tiles() {
+		for b := range g.Parts(a.Shape) {
+			if err := s.add(ctx, check.Difference(a.Circuit, b.Circuit, sign), b.Shape); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return s, s.resolve(ctx, f, g)
+}
+
+// zeroed returns 0 on the polygons of s.
+func (s *surface) zeroed(outputs int) *surface {
+	zero, laws := &surface{}, make([]law, outputs)
+	for _, f := range s.facets {
+		zero.facets = append(zero.facets, facet{f.polygon, laws})
+	}
+	return zero
+}
+
+// add adds the cells of c on a shape.
+func (s *surface) add(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron) error {
+	whole := facet{polygon: polygonOf(shape)}
+	if err := ctx.Err(); err != nil || whole.thickness() <= thinnest {
+		return err
+	}
+	if len(c.Gates) == 0 {
+		for o := range c.Outputs {
+			whole.laws = append(whole.laws, law{exact: &c.Outputs[o]})
+		}
+		return s.keep(whole)
+	}
+	// An output that reads both inputs keeps the walk from dropping one.
+	outputs := len(c.Outputs)
+	x, err := cells.New(c.WithOutputs(append(c.Outputs[:outputs:outputs], linear.Variable(0).Add(linear.Variable(1)))...), shape)
+	if err != nil {
+		return err
+	}
+	return cells.Ordered(ctx, x, cells.Options{Threads: s.threads}, func(cell *cells.Cell) facet { return facetOf(cell, outputs) }, s.keep)
+}
+
+func (s *surface) keep(f facet) error {
+	if s.cells++; s.cells > maxCells {
+		return fault.TooLargef("more than %d cells are too many to draw; choose a smaller --domain", maxCells)
+	}
+	if f.thickness() > thinnest {
+		s.facets = append(s.facets, f)
+	}
+	return nil
+}
+
+func facetOf(cell *cells.Cell, outputs int) facet {
+	f := facet{laws: make([]law, outputs)}
+	for o := range f.laws {
+		var slopes, errs [2]float64
+		corners, values := cell.Sketch(o)
+		if cell.Slopes(o, slopes[:], errs[:]); o == 0 {
+			f.polygon = enclose(corners)
+		}
+		l := law{plane: plane{slopes[0], slopes[1], 0}, noise: errs[0] + errs[1]}
+		l.c = values[0] - l.at(point{corners[0][0], corners[0][1]})
+		// The bound covers the constant too, so floats fail under a large offset, and where terms cancel.
+		if size := math.Abs(l.a) + math.Abs(l.b); !(l.noise < 1e-4*size && size < 1e100) {
+			exact := cell.Law(o)
+			l = law{exact: &exact}
+		}
+		f.laws[o] = l
+	}
+	return f
+}
+
+// resolve lets the first facet win, if the regions of a source may overlap.
+func (s *surface) resolve(ctx context.Context, sources ...*function.Func) error {
+	overlap := false
+	for _, f := range sources {
+		overlap = overlap || f.Regions != nil && !f.Tiled
+	}
+	if !overlap {
+		return nil
+	}
+	var visible []facet
+	boxes := make([][2]point, len(s.facets))
+	for i, f := range s.facets {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
+		lo, hi := f.bounds()
+		boxes[i] = [2]point{lo, hi}
+		parts := []polygon{f.polygon}
+		for j, box := range boxes[:i] {
+			if box[0].x >= hi.x || box[0].y >= hi.y || box[1].x <= lo.x || box[1].y <= lo.y {
+				continue
+			}
+			var rest []polygon
+			for _, part := range parts {
+				rest = append(rest, part.without(s.facets[j].polygon)...)
+			}
+			parts = rest
+		}
+		for _, part := range parts {
+			visible = append(visible, facet{part, f.laws})
+		}
+	}
+	s.facets = visible
+	return nil
+}
+
+// extremes returns the least and the largest value of output o, among others.
+func (s *surface) extremes(o int) (values []rat.Rat) {
+	least, most := math.Inf(1), math.Inf(-1)
+	for _, f := range s.facets {
+		l := f.laws[o]
+		if l.exact == nil {
+			for _, v := range f.polygon {
+				least, most = min(least, l.at(v)), max(most, l.at(v))
+			}
+			continue
+		}
+		var slopes [3]float64
+		if !l.exact.IsConstant() {
+			ints, _ := l.exact.Linear().Integers(2)
+			ints.Floats(slopes[:])
+		}
+		uphill, low, high := plane{slopes[0], slopes[1], 0}, f.polygon[0], f.polygon[0]
+		for _, v := range f.polygon {
+			if uphill.at(v) < uphill.at(low) {
+				low = v
+			} else if uphill.at(v) > uphill.at(high) {
+				high = v
+			}
+		}
+		values = append(values, l.exact.Eval(low.exact()), l.exact.Eval(high.exact()))
+	}
+	if least <= most {
+		values = append(values, rat.FromFloat(least), rat.FromFloat(most))
+	}
+	return values
+}
+
+func (p point) exact() []rat.Rat { return []rat.Rat{rat.FromFloat(p.x), rat.FromFloat(p.y)} }
+
+// along returns the laws of output o as fractions of an axis, by facet.
+func (s *surface) along(o int, z axis) []law {
+	laws := make([]law, len(s.facets))
+	for i, f := range s.facets {
+		l := f.laws[o]
+		switch {
+		case l.exact == nil && z.span != 0:
+			laws[i] = law{plane: plane{l.a / z.span, l.b / z.span, (l.c - z.from) / z.span}, noise: l.noise / z.span}
+			continue
+		case l.exact == nil:
+			form := linear.FromDense(point{l.a, l.b}.exact(), rat.FromFloat(l.c))
+			l.exact, l.noise = &form, rat.FromFloat(l.noise).Div(z.width).Approx()
+		}
+		slope := func(k int) float64 {
+			if z.span != 0 {
+				return l.exact.Coef(k).Approx() / z.span
+			}
+			return l.exact.Coef(k).Div(z.width).Approx()
+		}
+		laws[i] = law{plane: plane{slope(0), slope(1), z.at(l.exact.Const)}, noise: l.noise}
+	}
+	return laws
+}

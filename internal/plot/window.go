@@ -1,0 +1,179 @@
+package plot
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/spline"
+)
+
+// Window returns the bounded domain to draw. That is the functions' domain if it
+// is bounded, or else the part of it in the box around their regions. Failing
+// both, it is a window around their knots or creases, and the note says so.
+func Window(ctx context.Context, fs ...*function.Func) (domain polytope.Polyhedron, note string, err error) {
+	if err := drawable(fs); err != nil {
+		return domain, "", err
+	}
+	domain = fs[0].Domain.With(fs[len(fs)-1].Domain.Rows...).Tidy()
+	for _, f := range fs {
+		if f.Regions != nil && !domain.Empty() && !domain.Bounds().Bounded() {
+			if domain, err = aroundRegions(ctx, f.On(domain)); err != nil {
+				return domain, "", err
+			}
+		}
+	}
+	if domain.Empty() {
+		return domain, "", errNowhere()
+	}
+	box := domain.Bounds()
+	if box.Bounded() {
+		return domain, "", nil
+	}
+	marks := make(landmarks, len(box))
+	for _, f := range fs {
+		if err := marks.addFunc(ctx, f.On(domain)); err != nil {
+			return domain, "", err
+		}
+	}
+	window := marks.window(box)
+	if !domain.Overlaps(window) {
+		marks.add(domain.Inside())
+		window = marks.window(box)
+	}
+	domain = domain.With(window.Rows...).Tidy()
+	return domain, "the domain is unbounded, so the picture shows " + fs[0].PolyhedronText(domain) + ", around the " +
+		[]string{"knots", "creases"}[len(box)-1] + "; choose another window with --domain", nil
+}
+
+func errNowhere() error { return fault.Inputf("the domain is empty, so there is nothing to draw") }
+
+// aroundRegions returns the domain of f within the box around its regions.
+func aroundRegions(ctx context.Context, f *function.Func) (polytope.Polyhedron, error) {
+	var box linear.Box
+	for tile := range f.Tiles() {
+		if err := ctx.Err(); err != nil {
+			return f.Domain, err
+		}
+		bounds := tile.Shape.Bounds()
+		for k := range box {
+			bounds[k] = bounds[k].Hull(box[k])
+		}
+		box = bounds
+	}
+	if box == nil {
+		return f.Domain, errNowhere()
+	}
+	return f.Domain.With(polytope.FromBox(box).Rows...).Tidy(), nil
+}
+
+// landmarks is, by input, the coordinates of places where something happens.
+type landmarks [][]rat.Rat
+
+func (m landmarks) add(x []rat.Rat) {
+	for k := range m {
+		m[k] = append(m[k], x[k])
+	}
+}
+
+// addShape adds the corners of a shape or, if it has none, the point of each wall that is nearest to 0.
+func (m landmarks) addShape(shape polytope.Polyhedron) {
+	if linear.RankAtLeast(shape.Rows) == len(m) {
+		points, exact := cells.NewBody(shape).Points()
+		for i := range points {
+			m.add(exact(i))
+		}
+		return
+	}
+	for _, row := range shape.Tidy().Rows {
+		normal := row.Dense(len(m))
+		m.add(row.Scale(row.Const.Neg().Div(row.Linear().Eval(normal))).Dense(len(m)))
+	}
+}
+
+func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
+	own := make(landmarks, len(m))
+	switch {
+	case len(m) == 1 && f.Regions == nil:
+		var splines []*spline.Spline
+		splines, err = f.AsSplines(ctx)
+		own[0] = slices.Clone(spline.Knots(splines))
+	case f.Piecewise():
+		for tile := range f.Tiles() {
+			if err = ctx.Err(); err != nil {
+				break
+			}
+			own.addShape(tile.Shape)
+		}
+	default:
+		err = own.addCells(ctx, f.AsCircuit(), f.Domain)
+	}
+	for k, coords := range own {
+		slices.SortFunc(coords, rat.Rat.Cmp)
+		coords = slices.CompactFunc(coords, rat.Rat.Equal)
+		// Creases that are nearly parallel meet far away, and so does a neuron that is nearly constant meet 0.
+		if n := len(coords); n >= 12 && !f.Piecewise() && (f.Neural || len(m) == 2) {
+			lo, hi := coords[n/4], coords[n-1-n/4]
+			reach := hi.Sub(lo).Mul(rat.New(3, 2))
+			near := linear.Between(lo.Sub(reach), hi.Add(reach))
+			coords = slices.DeleteFunc(coords, func(x rat.Rat) bool { return !near.Contains(x) })
+		}
+		m[k] = append(m[k], coords...)
+	}
+	return err
+}
+
+// addCells adds the corners of the cells of c. The first gates stand for a large circuit.
+func (m landmarks) addCells(ctx context.Context, c *circuit.Circuit, domain polytope.Polyhedron) error {
+	const mostGates, mostCells = 40, 2000
+	if len(c.Gates) > mostGates {
+		c = c.WithOutputs(linear.Variables(c.Inputs + mostGates)...).Prune()
+	}
+	x, err := cells.New(c, domain)
+	if err != nil {
+		return err
+	}
+	seen, enough := 0, errors.New("enough cells")
+	err = cells.Ordered(ctx, x, cells.Options{Threads: 1}, (*cells.Cell).Shape, func(shape polytope.Polyhedron) error {
+		if seen++; seen > mostCells {
+			return enough
+		}
+		m.addShape(shape)
+		return nil
+	})
+	if errors.Is(err, enough) {
+		return nil
+	}
+	return err
+}
+
+// window closes the open ends of a box at round numbers, some way beyond the landmarks.
+func (m landmarks) window(box linear.Box) polytope.Polyhedron {
+	closed := make(linear.Box, len(box))
+	for k, side := range box {
+		var ends []rat.Rat
+		if side.HasLo {
+			ends = append(ends, side.Lo)
+		}
+		if side.HasHi {
+			ends = append(ends, side.Hi)
+		}
+		lo, hi := extent(m[k], ends)
+		room := hi.Sub(lo).Div(rat.Int(4))
+		if room.IsZero() {
+			if room = lo.Abs(); room.IsZero() {
+				room = rat.One
+			}
+		}
+		step, _ := roundStep(room.Div(rat.Int(2)))
+		closed[k] = side.Intersect(linear.Between(lo.Sub(room).Div(step).Floor().Mul(step), hi.Add(room).Div(step).Ceil().Mul(step)))
+	}
+	return polytope.FromBox(closed)
+}
