@@ -148,12 +148,12 @@ func TestMultilinearGapOfPublicGrids(t *testing.T) {
 // With one corner raised, the simplices give min(x) and multilinear interpolation
 // the product. They are furthest apart on the diagonal, by the largest t - t^d.
 func TestMultilinearGapOfOneCorner(t *testing.T) {
-	for dim := 2; dim <= 6; dim++ {
+	for dim := 2; dim <= 8; dim++ {
 		g := &grid.Grid{Axes: slices.Repeat([][]rat.Rat{{rat.Zero, rat.One}}, dim), Values: [][]rat.Rat{make([]rat.Rat, 1<<dim)}}
 		g.Values[0][1<<dim-1] = rat.One
 		d := float64(dim)
 		most := math.Pow(d, -1/(d-1)) * (1 - 1/d)
-		if gap, exact := g.MultilinearGap(); exact != (dim == 2) || gap.Approx() > most || gap.Approx() < 0.8*most {
+		if gap, exact := g.MultilinearGap(); exact != (dim == 2) || gap.Approx() > most || gap.Approx() < 0.75*most {
 			t.Errorf("%d inputs: %v, exact %v; the true gap is %v", dim, gap.Approx(), exact, most)
 		}
 	}

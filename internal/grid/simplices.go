@@ -125,10 +125,14 @@ func (g *Grid) MultilinearGap() (gap rat.Rat, exact bool) {
 // gapWeights returns, for points of a lattice in the unit cube, each corner's multilinear weight minus its hat.
 func gapWeights(d int) (weights [][]float64) {
 	parts := [...]int{3: 12, 4: 6, 5: 2}[min(d, 5)]
-	if d < 3 || d > 6 {
+	if d < 3 {
 		return nil
 	}
-	for point := range int(math.Pow(float64(parts+1), float64(d))) {
+	first, end := 0, int(math.Pow(float64(parts+1), float64(d)))
+	if d > 6 { // only the centre is affordable
+		first, end = end/2, end/2+1
+	}
+	for point := first; point < end; point++ {
 		w := make([]float64, 1<<d)
 		for corner := range w {
 			product, most, least := 1.0, 0.0, 0.0
