@@ -3,8 +3,10 @@ package explain
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
 )
 
 // How much is shown before the middle is left out.
@@ -23,6 +25,7 @@ type tokenKind int
 
 const (
 	words    tokenKind = iota // prose, which may quote the user
+	inline                    // a short formula of our own within prose
 	symbol                    // ASCII letters, with an index of digits such as "2" or "1_2"
 	operator                  // relu, max or min
 	mark                      // a sign, bracket or comma, with the spaces it has in plain text
@@ -65,8 +68,19 @@ func (d *document) add(kind blockKind, l line) {
 
 func (d *document) heading(text string) { d.add(heading, prose(text)) }
 
+// say adds a paragraph. Dollar signs enclose mathematics in the format, and mean nothing in an argument.
 func (d *document) say(format string, args ...any) {
-	d.add(paragraph, prose(clip(fmt.Sprintf(format, args...), maxSentence)))
+	const border = "\x00" // which printable leaves in no argument
+	for i, arg := range args {
+		if text, ok := arg.(string); ok {
+			args[i] = printable(clip(text, maxSentence))
+		}
+	}
+	var l line
+	for i, text := range strings.Split(fmt.Sprintf(strings.ReplaceAll(format, "$", border), args...), border) {
+		l = append(l, token{kind: [...]tokenKind{words, inline}[i%2], text: text})
+	}
+	d.add(paragraph, l)
 }
 
 // each writes n items, with a mark in place of the middle ones if there are more than most.
@@ -97,6 +111,18 @@ func abridge(n, most int, noun string, item func(i int), gap func(token)) {
 	for i := n - tail; i < n; i++ {
 		item(i)
 	}
+}
+
+// room returns how many items to show of a list whose first item is made of forms: fewer, if they are long.
+func room(most int, forms ...linear.Form) int {
+	terms := 0
+	for _, f := range forms {
+		terms += len(f.Terms)
+	}
+	if terms > maxTerms {
+		return most / 3
+	}
+	return most
 }
 
 // clip cuts text after most characters.

@@ -71,7 +71,7 @@ func (d *derivation) opening() {
 		spelled.Inputs = append(spelled.Inputs, x.text+x.index)
 	}
 	d.heading("The function")
-	d.say("It has %s and %s, and the network stands for it on this domain: %s. Throughout, relu(u) is max(0, u).",
+	d.say("It has %s and %s, and the network stands for it on this domain: %s. Throughout, $relu(u) = max(0, u)$.",
 		function.Plural(len(d.inputs), "input"), function.Plural(len(d.outputs), "output"), spelled.PolyhedronText(d.net.Domain))
 	if renamedIn {
 		d.legend(d.inputs, d.net.Inputs, "input")
@@ -109,7 +109,7 @@ func (d *derivation) layers() {
 	d.say("Construction: %s.", d.Result.Method)
 	d.each(len(hidden), maxLayers, "hidden layer", func(l int) {
 		d.say("Hidden layer %d has %s:", l+1, function.Plural(len(hidden[l]), "neuron"))
-		d.each(len(hidden[l]), maxLines, "neuron", func(i int) {
+		d.each(len(hidden[l]), room(maxLines, hidden[l][:min(len(hidden[l]), 1)]...), "neuron", func(i int) {
 			d.add(equation, line{d.unit(l+1, i), equals}.then(relu(affine(hidden[l][i], func(v int) token { return d.unit(l, v) }))...))
 		})
 	})

@@ -28,12 +28,14 @@ func (d *derivation) chosenForm() {
 		}
 		return token{kind: symbol, text: "g", index: strconv.Itoa(v - c.Inputs + 1)}
 	}
+	most := maxLines
 	if len(c.Gates) == 0 {
 		d.say("On the domain the function is affine:")
 	} else {
-		d.say("The function is written with %s, each a maximum or minimum of earlier values:", function.Plural(len(c.Gates), "step"))
+		most = room(most, c.Gates[0].Args...)
+		d.say("The function is written in %s. A step takes the maximum or minimum of earlier values:", function.Plural(len(c.Gates), "step"))
 	}
-	d.each(len(c.Gates), maxLines, "step", func(i int) {
+	d.each(len(c.Gates), most, "step", func(i int) {
 		g := c.Gates[i]
 		op, args := g.Op.String(), g.Args
 		if g.Op == circuit.Max && len(args) == 2 && args[0].IsZero() {
@@ -43,9 +45,9 @@ func (d *derivation) chosenForm() {
 	})
 	d.each(len(c.Outputs), maxLines, "output", func(o int) { d.add(equation, d.head(o).then(affine(c.Outputs[o], name)...)) })
 	if len(c.Gates) > 0 {
-		d.say("These become neurons by max(a, b) = a + relu(b - a) and min(a, b) = a - relu(a - b). " +
+		d.say("These become neurons by $max(a, b) = a + relu(b - a)$ and $min(a, b) = a - relu(a - b)$. " +
 			"A longer maximum or minimum is put together from pairs. A value that is needed later crosses a layer " +
-			"as relu(a) - relu(-a), or in one neuron if it is bounded on one side.")
+			"as $relu(a) - relu(-a)$, or in one neuron if it is bounded on one side.")
 	}
 }
 
@@ -56,8 +58,8 @@ func apply(op string, args []linear.Form, name func(v int) token) line {
 func (d *derivation) wangAndSun() {
 	n := len(d.inputs)
 	d.heading("Wang and Sun's form")
-	d.say("Every continuous piecewise-linear function of n inputs is a signed sum of minima of at most n + 1 affine laws "+
-		"(or of maxima, since min(a, b) = -max(-a, -b)). Here n + 1 = %d. Each hidden layer can halve a minimum, which gives the classical bound of %s.",
+	d.say("Every continuous piecewise-linear function of $n$ inputs is a signed sum of minima of at most $n + 1$ affine laws "+
+		"(or of maxima, since $min(a, b) = -max(-a, -b)$). Here $n + 1 = %d$. Each hidden layer can halve a minimum, which gives the classical bound of %s.",
 		n+1, function.Plural(bits.Len(uint(n)), "hidden layer"))
 	if d.Minima == nil {
 		d.say("For this function the form is too large to compute.")
@@ -91,12 +93,19 @@ func (d *derivation) signedSum(o int) {
 			parts = append(parts, fmt.Sprintf("%s of %d laws", function.Plural(count, "term"), size))
 		}
 	}
+	most := maxMinima
+	if minima != nil {
+		most = room(most, minima[0].Laws...)
+	}
 	var sum line
 	if law := singles.Form(); !law.IsZero() || minima == nil {
 		sum, parts = affine(law, d.input), append(parts, "an affine part")
 	}
+	if last := len(parts) - 1; last > 0 {
+		parts = append(parts[:last-1], parts[last-1]+" and "+parts[last])
+	}
 	d.add(paragraph, slices.Concat(prose("On the domain, "), line{d.outputs[o]}, prose(" has "+strings.Join(parts, ", ")+":")))
-	d.add(equation, d.head(o).then(sum.plusAll(len(minima), maxMinima, func(i int) (rat.Rat, line) {
+	d.add(equation, d.head(o).then(sum.plusAll(len(minima), most, func(i int) (rat.Rat, line) {
 		return rat.Int(minima[i].Coef), apply("min", minima[i].Laws, d.input)
 	})...))
 }

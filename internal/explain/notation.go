@@ -18,13 +18,26 @@ const (
 )
 
 var (
-	equals = token{kind: mark, text: " = "}
-	plus   = token{kind: mark, text: " + "}
-	minus  = token{kind: mark, text: " - "}
-	negate = token{kind: mark, text: "-"}
-	times  = token{kind: mark, text: " "}
-	comma  = token{kind: mark, text: ", "}
+	equals  = token{kind: mark, text: " = "}
+	plus    = token{kind: mark, text: " + "}
+	minus   = token{kind: mark, text: " - "}
+	negate  = token{kind: mark, text: "-"}
+	times   = token{kind: mark, text: " "}
+	comma   = token{kind: mark, text: ", "}
+	opening = token{kind: mark, text: "("}
+	closing = token{kind: mark, text: ")"}
 )
+
+// nesting returns by how much t changes the depth of brackets.
+func (t token) nesting() int {
+	switch t {
+	case opening:
+		return 1
+	case closing:
+		return -1
+	}
+	return 0
+}
 
 // numeral returns the magnitude of x.
 func numeral(x rat.Rat) token {
@@ -103,14 +116,14 @@ func affine(f linear.Form, name func(v int) token) line {
 
 // call returns a function applied to n arguments.
 func call(function token, n int, argument func(i int) line) line {
-	l := line{function, {kind: mark, text: "("}}
+	l := line{function, opening}
 	abridge(n, maxArguments, "value",
 		func(i int) { l = append(append(l, argument(i)...), comma) },
 		func(gap token) { l = append(l, gap, comma) })
 	if n > 0 {
 		l = l[:len(l)-1]
 	}
-	return append(l, token{kind: mark, text: ")"})
+	return append(l, closing)
 }
 
 func relu(u line) line {

@@ -19,8 +19,8 @@ const (
 func (d *derivation) splines() {
 	splines := d.Result.Splines
 	d.heading("Slopes and the hinge formula")
-	d.say("A knot is a point where the slope changes. The hinge relu(x - t) is 0 left of t and has slope 1 right of it, " +
-		"so adding c times that hinge changes the slope at t by c, and nothing before t. " +
+	d.say("A knot is a point where the slope changes. The hinge $relu(x - t)$ is 0 left of $t$ and has slope 1 right of it, " +
+		"so adding $c$ times that hinge changes the slope at $t$ by $c$, and nothing before $t$. " +
 		"Start with the leftmost line, and add one hinge per knot, weighted by the change of slope there.")
 	d.each(len(splines), maxSections, "output", d.slopes)
 
@@ -31,8 +31,8 @@ func (d *derivation) splines() {
 	}
 	d.say("Each hinge is the maximum of two affine laws, so this is also Wang and Sun's form.")
 	d.heading("The textbook network")
-	d.say("Each hinge is a neuron. The linear term takes two more, since x = relu(x) - relu(-x). "+
-		"With K = %s that makes K + 2 = %d neurons in one hidden layer:", function.Plural(len(knots), "knot"), len(knots)+2)
+	d.say("Each hinge is a neuron. The linear term takes two more, since $x = relu(x) - relu(-x)$. "+
+		"The number of knots is $K = %d$, which makes $K + 2 = %d$ neurons in one hidden layer:", len(knots), len(knots)+2)
 	d.each(len(splines), maxSections, "output", func(o int) {
 		s, x := splines[o], d.inputs[0]
 		start := line(nil).plus(s.Intercept, nil).plus(s.Slopes[0], relu(line{x})).plus(s.Slopes[0].Neg(), relu(line{negate, x}))
@@ -71,27 +71,28 @@ func (d *derivation) input(v int) token { return d.inputs[v] }
 // savings compares the network with the textbook's.
 func (d *derivation) savings(knots []rat.Rat) {
 	const (
-		turning = "A hinge may face either way, since relu(x - t) = (x - t) + relu(t - x). Turning one to the left moves its weight into the linear term. "
+		turning = "A hinge may face either way, since $relu(x - t) = (x - t) + relu(t - x)$. Turning one to the left moves its weight into the linear term. "
 		fewest  = " No network of one hidden layer computes this formula with fewer, since a neuron bends at one point only."
 	)
 	k, neurons, depth := len(knots), d.net.Neurons(), len(d.net.Hidden())
 	switch {
 	case depth > 1 && neurons < k:
-		d.say("In one hidden layer a neuron bends at one point only, so K = %d are needed. "+
+		d.say("In one hidden layer a neuron bends at one point only, so $K = %d$ are needed. "+
 			"A neuron of a later layer bends wherever its argument crosses zero, so it can serve many knots. "+
 			"This network has %d neurons in %d hidden layers, %d fewer than the textbook's.", k, neurons, depth, k+2-neurons)
 	case depth > 1:
 		d.say("This network has %s in %d hidden layers, against the textbook's %d in one. It was not built to be smallest: %s.",
 			function.Plural(neurons, "neuron"), depth, k+2, d.Result.Method)
 	case neurons == k && d.skips():
-		d.say("A skip connection carries the linear term, which leaves K = %s."+fewest, function.Plural(k, "neuron"))
+		d.say("A skip connection carries the linear term, which leaves one neuron per knot, $K = %d$."+fewest, k)
 	case neurons == k && !slices.ContainsFunc(d.net.Layers[0], func(u linear.Form) bool { return u.Coef(0).Sign() < 0 }):
-		d.say("There is no linear term to carry, which leaves K = %s."+fewest, function.Plural(k, "neuron"))
+		d.say("There is no linear term to carry, which leaves one neuron per knot, $K = %d$."+fewest, k)
 	case neurons == k:
-		d.say(turning+"Here the hinges that face left cancel that term, which leaves K = %s."+fewest, function.Plural(k, "neuron"))
+		d.say(turning+"Here the hinges that face left cancel that term, which leaves one neuron per knot, $K = %d$."+fewest, k)
 	case neurons == k+1:
-		d.say(turning+"One knot has a hinge each way, and that pair also carries what is left of the linear term. That makes K + 1 = %d neurons.", k+1)
-		d.say("Without a skip connection, K neurons suffice exactly if the leftmost slope plus some of the changes is 0. %s", turnings(d.Result.Splines, knots))
+		d.say(turning+"One knot has a hinge each way, and that pair also carries what is left of the linear term. That makes $K + 1 = %d$ neurons.", k+1)
+		d.say("Without a skip connection, one layer of $K$ neurons suffices exactly if some choice of knots makes the leftmost slope plus their changes 0, in every output. " +
+			turnings(d.Result.Splines, knots))
 	default:
 		d.say("This network has %s, against the textbook's %d.", function.Plural(neurons, "neuron"), k+2)
 	}
@@ -103,7 +104,7 @@ func turnings(splines []*spline.Spline, knots []rat.Rat) string {
 		return slices.ContainsFunc(s.Slopes, func(x rat.Rat) bool { return x.Bits() > maxTurnedBits })
 	}
 	if len(knots) > maxTurnedKnots || slices.ContainsFunc(splines, long) {
-		return "That is a subset-sum problem, which is not decided here, so the fewest in one hidden layer is K or K + 1."
+		return "That is a subset-sum problem, which is not decided here, so the fewest in one hidden layer is $K$ or $K + 1$."
 	}
 	var turned []rat.Rat
 	for set := range 1 << len(knots) {
@@ -114,10 +115,10 @@ func turnings(splines []*spline.Spline, knots []rat.Rat) string {
 			}
 		}
 		if cancels(splines, turned) {
-			return "There is such a choice here; this network does without it, for accuracy in floats."
+			return "There is such a choice here; this network does without it, which can be more accurate in floats."
 		}
 	}
-	return "Every choice was tried and none gives 0, so K + 1 is the fewest for this formula in one hidden layer."
+	return "Every choice was tried and none gives 0, so $K + 1$ is the fewest for this formula in one hidden layer."
 }
 
 // cancels reports whether no spline has a linear term once the hinges at the given knots face left.

@@ -11,7 +11,7 @@ import (
 const preamble = `\documentclass{article}
 \usepackage{amsmath}
 \DeclareMathOperator{\relu}{relu}
-\newcommand{\step}[1]{{\par\raggedright\leftskip=4em\parindent=-2em\parskip=2pt\lineskiplimit=3pt\lineskip=3pt\indent#1\par}}
+\newcommand{\step}[1]{{\par\raggedright\leftskip=4em\parindent=-2em\parskip=2pt\binoppenalty=2000\lineskiplimit=3pt\lineskip=3pt\indent#1\par}}
 \setlength{\textwidth}{6.5in}
 \setlength{\oddsidemargin}{0pt}
 \setlength{\parindent}{0pt}
@@ -62,7 +62,7 @@ func texTable(rows [][]line) string {
 // tex returns l for text mode. Its source lines stay short, since TeX reads each into a buffer of fixed size.
 func (l line) tex() string {
 	var b strings.Builder
-	inMath, lineStart := false, 0
+	inMath, lineStart, depth := false, 0, 0
 	for _, t := range l {
 		if inMath != (t.kind != words) {
 			inMath = !inMath
@@ -73,6 +73,9 @@ func (l line) tex() string {
 			lineStart = b.Len()
 		}
 		b.WriteString(t.tex())
+		if depth += t.nesting(); (t == plus || t == minus) && depth == 0 && len(l) > 40 {
+			b.WriteString(`\allowbreak `) // rather here than within brackets
+		}
 	}
 	if inMath {
 		b.WriteString("$")
@@ -84,6 +87,8 @@ func (t token) tex() string {
 	switch {
 	case t.kind == words:
 		return inert(t.text)
+	case t.kind == inline:
+		return strings.NewReplacer("relu", `\relu`, "max", `\max`, "min", `\min`).Replace(t.text)
 	case t.kind == symbol && len(t.text) > 1:
 		return `\mathit{` + t.text + "}" + braced("_", t.index)
 	case t.kind == symbol:

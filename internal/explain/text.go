@@ -24,7 +24,7 @@ func (d document) text() string {
 			title := block.line.text()
 			b.WriteString(title + "\n" + strings.Repeat("-", len(title)) + "\n")
 		case paragraph:
-			b.WriteString(wrap(strings.SplitAfter(block.line.text(), " "), "", ""))
+			b.WriteString(wrap(block.line.words(), "", ""))
 		case equation:
 			b.WriteString(wrap(block.line.pieces(0), indent, indent+indent))
 		case table:
@@ -34,7 +34,21 @@ func (d document) text() string {
 	return b.String()
 }
 
-// pieces cuts l before its terms and after its commas, within the given depth of brackets and deeper only where a piece is too long.
+// words cuts l after its spaces, but for those in an inline formula.
+func (l line) words() []string {
+	pieces := []string{""}
+	for _, t := range l {
+		parts := []string{line{t}.text()}
+		if t.kind != inline {
+			parts = strings.SplitAfter(parts[0], " ")
+		}
+		pieces[len(pieces)-1] += parts[0]
+		pieces = append(pieces, parts[1:]...)
+	}
+	return pieces
+}
+
+// pieces cuts l before its terms. A piece that is too long is cut again: at level 1 after commas, at level 2 within brackets.
 func (l line) pieces(level int) (pieces []string) {
 	start, depth := 0, 0
 	cut := func(end int) {
@@ -46,11 +60,7 @@ func (l line) pieces(level int) (pieces []string) {
 		start = end
 	}
 	for i, t := range l {
-		switch {
-		case t.kind == mark && t.text == "(":
-			depth++
-		case t.kind == mark && t.text == ")":
-			depth--
+		switch depth += t.nesting(); {
 		case t == comma && level > 0:
 			cut(i + 1)
 		case (t == plus || t == minus) && (depth == 0 && level == 0 || level > 1):
