@@ -176,7 +176,7 @@ func huge(size int) map[string]Subject {
 	for i := range x {
 		x[i], y[i], layer[i] = rat.Int(int64(i)), rat.New(int64(i*i+1), 3), linear.Variable(0).Shift(rat.Int(int64(-i)))
 	}
-	y[0], y[1] = long, rat.New(-281474976710655, 281474976710653)
+	y[0], y[1] = long, rat.New(-(1<<40-1), 1<<40-3)
 	sum, wide := linear.FromDense(y, long), linear.FromDense(y[:100], long)
 	curve := &compile.Result{Network: network.New(1, []network.Layer{layer, {sum}}), Splines: []*spline.Spline{spline.FromPoints(x, y)}}
 

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	maxBits    = 48 // of a numerator or denominator that is printed: five such fractions fit across a page
+	maxBits    = 40 // of a numerator or denominator that is printed: twelve digits, as many as can be read
 	digits     = 7  // of any other number
 	maxLetters = 12 // of a name that is used as a symbol
 )
