@@ -184,7 +184,8 @@ func (c *Cell) Inside() []rat.Rat {
 func (c *Cell) Order() []int32 { return c.w.trail(len(c.w.path)) }
 
 // Sketch returns the cell's vertices and the value of output i at each, in floats,
-// for pictures. The domain must be a bounded polygon or less.
+// for pictures. The domain must be a bounded polygon or less. The vertices come in
+// no order, and an input that the circuit does not read has one value in all of them.
 func (c *Cell) Sketch(i int) (vertices [][]float64, values []float64) {
 	w := c.w
 	p := w.table.load(&w.plane, wall{c.output(i), none})

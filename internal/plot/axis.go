@@ -96,6 +96,15 @@ func number(x rat.Rat, within linear.Interval) string {
 	return minus(strconv.FormatFloat(x.RoundTo(pow10(exp+1-digits)).Float64(), 'f', -1, 64))
 }
 
+// offsetText writes a positive decimal in full, unless that is very long.
+func offsetText(x rat.Rat) string {
+	m, exp := scientific(x)
+	if (exp < -4 || exp > 12) && x.Div(pow10(exp-5)).IsInt() {
+		return minus(fmt.Sprintf("%ge%d", m, exp))
+	}
+	return minus(x.Brief())
+}
+
 func minus(number string) string { return strings.ReplaceAll(number, "-", "−") }
 
 type tick struct {
@@ -109,9 +118,9 @@ func (a axis) ticks(most int64) (ticks []tick, before, after string) {
 	step, exp := roundStep(a.width.Div(rat.Int(most)))
 	hi, offset, unit := a.lo.Add(a.width), rat.Zero, 0
 	if _, size := scientific(rat.Max(a.lo.Abs(), hi.Abs())); size-exp >= 6 {
-		offset = a.lo.Add(step).Div(pow10(exp + 2)).Floor().Mul(pow10(exp + 2))
-		if after = " − " + offset.Abs().Brief(); offset.Sign() < 0 {
-			after = " + " + offset.Abs().Brief()
+		offset = hi.Div(pow10(exp + 2)).Floor().Mul(pow10(exp + 2))
+		if after = " − " + offsetText(offset.Abs()); offset.Sign() < 0 {
+			after = " + " + offsetText(offset.Abs())
 		}
 	}
 	if _, size := scientific(rat.Max(a.lo.Sub(offset).Abs(), hi.Sub(offset).Abs())); size >= 6 || exp < -5 {

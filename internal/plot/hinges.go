@@ -72,7 +72,7 @@ func (fig *figure) hinges(x axis, name string, s stretch) panel {
 		return stems(x, s)
 	}
 	constant, line, hinges := s.terms()
-	y := valueAxis(name, append(hinges.values(), line.ends())...)
+	y := valueAxis(name, append(hinges.values(), line.ends(), []rat.Rat{rat.Zero})...)
 	heading := "a line (dashed) + " + function.Plural(len(hinges), "hinge")
 	if !constant.IsZero() {
 		lo, hi := extent(s.Values, s.ends())

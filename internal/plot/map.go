@@ -1,12 +1,7 @@
 package plot
 
 import (
-	"cmp"
 	"context"
-	"image"
-	"image/color"
-	"math"
-	"slices"
 
 	"gonum.org/v1/plot/vg"
 
@@ -15,51 +10,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
-
-// Both ramps stay light enough for dark creases. The first grows lighter throughout, so it survives grey print.
-var (
-	rising    = []color.NRGBA{{0x45, 0x3c, 0x96, 0xff}, {0x36, 0x71, 0xb8, 0xff}, {0x2b, 0xa3, 0xb0, 0xff}, {0x6c, 0xc9, 0x8c, 0xff}, {0xc9, 0xe2, 0x6d, 0xff}, {0xff, 0xf3, 0xa3, 0xff}}
-	diverging = []color.NRGBA{{0x24, 0x5c, 0xab, 0xff}, {0x8d, 0xb8, 0xdf, 0xff}, {0xf4, 0xf3, 0xf0, 0xff}, {0xf5, 0xb8, 0x75, 0xff}, {0xc4, 0x58, 0x0c, 0xff}}
-)
-
-// scale is an axis of colours.
-type scale struct {
-	axis
-	ramp []color.NRGBA
-}
-
-func (s *scale) colour(t float64) color.NRGBA {
-	if !(t > 0) {
-		t = 0
-	}
-	t = min(t, 1) * float64(len(s.ramp)-1)
-	i := min(int(t), len(s.ramp)-2)
-	a, b := s.ramp[i], s.ramp[i+1]
-	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (t-float64(i))*(float64(b)-float64(a)) + 0.5) }
-	return color.NRGBA{mix(a.R, b.R), mix(a.G, b.G), mix(a.B, b.B), 0xff}
-}
-
-// image returns the colour bar.
-func (s *scale) image(size vg.Point) image.Image {
-	return s.shade(size, []facet{{polygon: unitSquare()}}, []law{{plane: plane{b: 1}}})
-}
-
-// shade gives each pixel the colour of the law at its centre.
-func (s *scale) shade(size vg.Point, facets []facet, laws []law) image.Image {
-	w, h := math.Round(float64(size.X*pixels)), math.Round(float64(size.Y*pixels))
-	img := image.NewNRGBA(image.Rect(0, 0, int(w), int(h)))
-	for i, f := range facets {
-		lo, hi := f.bounds()
-		for row := math.Ceil((lo.y-hair)*h - 0.5); row+0.5 <= (hi.y+hair)*h; row++ {
-			y := (row + 0.5) / h
-			left, right := f.across(min(max(y, lo.y), hi.y))
-			for column := math.Ceil((left-hair)*w - 0.5); column+0.5 <= (right+hair)*w; column++ {
-				img.SetNRGBA(int(column), int(h-1-row), s.colour(laws[i].at(point{(column + 0.5) / w, y})))
-			}
-		}
-	}
-	return img
-}
 
 // maps makes the panels for two inputs: for each output, each source and their difference.
 func (fig *figure) maps(ctx context.Context) error {
@@ -86,9 +36,7 @@ func (fig *figure) maps(ctx context.Context) error {
 			p, mark := fig.mapPanel(i, o, values)
 			p.x, p.y = x, y
 			p.paint = func(f frame) {
-				laws := s.along(o, p.bar.axis)
-				f.DrawImage(f.Rectangle, p.bar.shade(f.Size(), s.facets, laws))
-				if f.creases(borders(lines[i], laws)); mark {
+				if f.surface(p.bar, s.facets, lines[i], s.along(o, p.bar.axis)); mark {
 					f.ring(point{x.at(fig.worst.point[0]), y.at(fig.worst.point[1])})
 				}
 			}
@@ -132,6 +80,9 @@ func (fig *figure) surfaces(ctx context.Context, fromSquare []linear.Form) (all 
 		if len(s.facets) == 0 {
 			return nil, fault.Inputf("the function covers no visible area of %s; choose another --domain, or follow a segment with --along", fig.fs[0].PolyhedronText(fig.fs[0].Domain))
 		}
+		if s.thin > 0 {
+			fig.note("the picture leaves out %s thinner than %g of its width", function.Plural(s.thin, "cell"), thinnest)
+		}
 		fs, all = append(fs, f), append(all, s)
 	}
 	if len(fs) == 1 {
@@ -145,35 +96,4 @@ func (fig *figure) surfaces(ctx context.Context, fromSquare []linear.Form) (all 
 	}
 	difference, err := differenceOf(ctx, fs[0], fs[1], fig.Threads)
 	return append(all, difference), err
-}
-
-// creases draws borders. Where they would hide the colours, the weaker ones fade.
-func (f frame) creases(all []border) {
-	var rims [][2]point
-	length := 0.0
-	all = slices.DeleteFunc(all, func(b border) bool {
-		if b.kink == rim {
-			rims = append(rims, b.ends)
-		} else {
-			length += distance(b.ends[0], b.ends[1])
-		}
-		return b.kink == rim
-	})
-	slices.SortStableFunc(all, func(a, b border) int { return cmp.Compare(b.kink, a.kink) })
-	crowding := length / float64(f.Size().X) // the share of the panel that lines of 1 point would cover
-	width := min(max(0.04/crowding, 0.35), 0.8)
-
-	// Each grade has twice the length of the one before.
-	const grades = 5
-	drawn := 0.0
-	for grade := range grades {
-		var segments [][2]point
-		for ; len(all) > 0 && (grade == grades-1 || drawn < length*float64(int(2)<<grade-1)/(1<<grades-1)); all = all[1:] {
-			segments, drawn = append(segments, all[0].ends), drawn+distance(all[0].ends[0], all[0].ends[1])
-		}
-		colour := ink
-		colour.A = uint8(255 * min(max(0.3/(crowding*float64(int(1)<<grade)*width), 0.06), 0.75))
-		f.segments(colour, vg.Length(width), segments)
-	}
-	f.segments(grey, 0.7, rims)
 }

@@ -73,7 +73,7 @@ func (p *page) write(ctx context.Context, w io.Writer, svg bool) error {
 	} else {
 		out = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(72*pixels))}
 	}
-	pen := &pen{Canvas: out}
+	pen := &pen{Canvas: out, ownFont: !svg}
 	for i, panel := range p.panels {
 		if err := ctx.Err(); err != nil {
 			return err
@@ -103,7 +103,7 @@ func (p *page) write(ctx context.Context, w io.Writer, svg bool) error {
 
 func (p panel) draw(f frame) {
 	size := f.Size()
-	ticks, before, after := p.x.ticks(int64(size.X / 48))
+	ticks, before, after := p.x.ticks(int64(size.X / 40))
 	for _, t := range ticks {
 		foot := f.at(point{t.at, 0})
 		if p.bar == nil {
@@ -126,7 +126,7 @@ func (p panel) draw(f frame) {
 }
 
 func (p panel) drawHeading(f frame) {
-	at, end := f.at(point{0, 1}).Add(vg.Point{Y: 7}), f.Max.X
+	at, end := f.at(point{0, 1}).Add(vg.Point{Y: 9}), f.Max.X
 	if p.bar != nil {
 		end += barMargin / 3
 	}
@@ -159,7 +159,7 @@ func (f frame) outline() { f.stroke(grey, 0.5, f.Path()) }
 // upright draws an axis on the left for side -1, and on the right for 1.
 func (f frame) upright(a axis, side vg.Length, grid bool) {
 	edge, align, widest := float64(1+side)/2, draw.XAlignment(side-1)/2, vg.Length(0)
-	ticks, before, after := a.ticks(max(int64(f.Size().Y/28), 6))
+	ticks, before, after := a.ticks(max(int64(f.Size().Y/40), 7))
 	for _, t := range ticks {
 		foot := f.at(point{edge, t.at})
 		if grid {

@@ -1,6 +1,7 @@
 package plot
 
 import (
+	"cmp"
 	"image/color"
 	"strings"
 	"sync"
@@ -67,6 +68,7 @@ func around(before, name, after string, room vg.Length) string {
 // pen draws on a page.
 type pen struct {
 	vg.Canvas
+	ownFont bool // the text is drawn here, not by a viewer
 	missing rune // 0, or a character that was written and that the font lacks
 }
 
@@ -75,11 +77,12 @@ func (p *pen) text(l label, size vg.Length, at vg.Point, align draw.XAlignment, 
 	if l.text == "" {
 		return
 	}
-	for _, r := range l.text {
-		if glyph, _ := typeface().GlyphIndex(nil, r); glyph == 0 && p.missing == 0 {
-			p.missing = r
+	l.text = strings.Map(func(r rune) rune {
+		if glyph, _ := typeface().GlyphIndex(nil, r); glyph == 0 && p.ownFont {
+			p.missing, r = cmp.Or(p.missing, r), '□'
 		}
-	}
+		return r
+	}, l.text)
 	p.Push()
 	defer p.Pop()
 	if angle != 0 {

@@ -2,7 +2,8 @@
 //
 // A function of one input becomes a curve (curve.go), and one of two inputs a
 // surface of polygons (surface.go) with its creases (creases.go). Each is turned
-// into panels (graph.go, map.go), which page.go lays out and writes.
+// into panels (graph.go and hinges.go; map.go and shade.go), which page.go lays
+// out and writes.
 //
 // Numbers stay exact until they are fractions of an axis, so no size or offset
 // of the data troubles the floats that draw it. For the same reason the axes are

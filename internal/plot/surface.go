@@ -3,6 +3,7 @@ package plot
 import (
 	"context"
 	"math"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/check"
@@ -23,8 +24,17 @@ const (
 // surface is a function on a part of the unit square, as polygons that do not overlap.
 type surface struct {
 	facets  []facet
+	shapes  []shape
 	cells   int
+	thin    int // cells that have no facet
 	threads int
+}
+
+// shape is a part of the domain that was cut into the facets from first on.
+type shape struct {
+	polygon
+	lo, hi point
+	first  int
 }
 
 type facet struct {
@@ -82,12 +92,16 @@ func (s *surface) zeroed(outputs int) *surface {
 }
 
 // add adds the cells of c on a shape.
-func (s *surface) add(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron) error {
-	whole := facet{polygon: polygonOf(shape)}
-	if err := ctx.Err(); err != nil || whole.thickness() <= thinnest {
+func (s *surface) add(ctx context.Context, c *circuit.Circuit, on polytope.Polyhedron) error {
+	whole := facet{polygon: polygonOf(on)}
+	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if len(c.Gates) == 0 {
+	if whole.thickness() <= thinnest {
+		return s.keep(whole)
+	}
+	lo, hi := whole.bounds()
+	if s.shapes = append(s.shapes, shape{whole.polygon, lo, hi, len(s.facets)}); len(c.Gates) == 0 {
 		for o := range c.Outputs {
 			whole.laws = append(whole.laws, law{exact: &c.Outputs[o]})
 		}
@@ -95,7 +109,7 @@ func (s *surface) add(ctx context.Context, c *circuit.Circuit, shape polytope.Po
 	}
 	// An output that reads both inputs keeps the walk from dropping one.
 	outputs := len(c.Outputs)
-	x, err := cells.New(c.WithOutputs(append(c.Outputs[:outputs:outputs], linear.Variable(0).Add(linear.Variable(1)))...), shape)
+	x, err := cells.New(c.WithOutputs(append(c.Outputs[:outputs:outputs], linear.Variable(0).Add(linear.Variable(1)))...), on)
 	if err != nil {
 		return err
 	}
@@ -108,6 +122,8 @@ func (s *surface) keep(f facet) error {
 	}
 	if f.thickness() > thinnest {
 		s.facets = append(s.facets, f)
+	} else {
+		s.thin++
 	}
 	return nil
 }
@@ -132,31 +148,29 @@ func facetOf(cell *cells.Cell, outputs int) facet {
 	return f
 }
 
-// resolve lets the first facet win, if the regions of a source may overlap.
+// resolve lets the first shape win, if a source has regions, which may overlap.
 func (s *surface) resolve(ctx context.Context, sources ...*function.Func) error {
-	overlap := false
-	for _, f := range sources {
-		overlap = overlap || f.Regions != nil && !f.Tiled
-	}
-	if !overlap {
+	if !slices.ContainsFunc(sources, func(f *function.Func) bool { return f.Regions != nil }) {
 		return nil
 	}
 	var visible []facet
-	boxes := make([][2]point, len(s.facets))
+	var earlier []shape
 	for i, f := range s.facets {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
+		for len(earlier)+1 < len(s.shapes) && s.shapes[len(earlier)+1].first <= i {
+			earlier = s.shapes[:len(earlier)+1]
+		}
 		lo, hi := f.bounds()
-		boxes[i] = [2]point{lo, hi}
 		parts := []polygon{f.polygon}
-		for j, box := range boxes[:i] {
-			if box[0].x >= hi.x || box[0].y >= hi.y || box[1].x <= lo.x || box[1].y <= lo.y {
+		for _, hole := range earlier {
+			if hole.lo.x >= hi.x || hole.lo.y >= hi.y || hole.hi.x <= lo.x || hole.hi.y <= lo.y {
 				continue
 			}
 			var rest []polygon
 			for _, part := range parts {
-				rest = append(rest, part.without(s.facets[j].polygon)...)
+				rest = append(rest, part.without(hole.polygon)...)
 			}
 			parts = rest
 		}
