@@ -254,3 +254,11 @@ func (l *Law) Resembles(other *Law) bool {
 	}
 	return distance <= 1e-3*size+1e-9
 }
+
+// Irredundant returns the shape without redundant rows.
+func (b *Body) Irredundant() polytope.Polyhedron {
+	if b.complete {
+		return b.Shape
+	}
+	return b.Shape.Irredundant()
+}

@@ -63,7 +63,15 @@ func Peel(ctx context.Context, f *function.Func, o cells.Options) (Peeled, error
 		if err != nil {
 			return Peeled{}, err
 		}
-		return j.peelRegions(r)
+		p, err := j.peelRegions(r)
+		if err != nil || p.Circuit != nil || p.Witness != nil {
+			return p, err
+		}
+		lattices, err := j.lattices(r)
+		if err != nil {
+			return p, err
+		}
+		return j.peelLattice(lattices[0])
 	}
 	chart, _ := f.Domain.Hull()
 	if len(chart.Coords) == len(f.Inputs) {
@@ -126,6 +134,15 @@ func (j *job) peelRegions(r *regions) (Peeled, error) {
 		p.tolerances = r.tolerances
 	}
 	return p.run()
+}
+
+// peelLattice serves rounded regions, which have no exact creases, though their lattice has.
+func (j *job) peelLattice(e expression) (Peeled, error) {
+	p, err := Peel(j.ctx, j.f.With(function.Body{Circuit: e.circuit}).On(e.hull()), j.Options.Options)
+	if err == nil && p.Circuit != nil {
+		p.Deviation, err = e.prove()
+	}
+	return p, err
 }
 
 func (p *peeler) run() (Peeled, error) {

@@ -108,12 +108,8 @@ func (j *job) fromRegions(decide bool) ([]expression, error) {
 			return nil, err
 		}
 	}
-	if decide && peeled.Circuit == nil && peeled.Witness == nil { // rounded data has no exact creases, but its lattice has
-		smooth := j.f.With(function.Body{Circuit: lattices[0].circuit}).On(r.hull())
-		if peeled, err = Peel(j.ctx, smooth, j.Options.Options); err == nil {
-			peeled.Deviation, err = lattices[0].prove()
-		}
-		if err != nil {
+	if decide && peeled.Circuit == nil && peeled.Witness == nil {
+		if peeled, err = j.peelLattice(lattices[0]); err != nil {
 			return nil, err
 		}
 	}

@@ -1,29 +1,15 @@
 package compile
 
 import (
-	"context"
 	"fmt"
 	"math"
-	"math/bits"
-	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/identity"
 	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
-)
-
-// Limits on Wang and Sun's form, which keep it within minutes.
-const (
-	maxFlattenedCells = 10_000
-	maxMinima         = 2_000_000
-	maxLatticeLeaves  = 200_000
 )
 
 // shallow offers constructions for an expression whose trees are too deep.
@@ -126,7 +112,7 @@ func (j *job) flattenDeep(e expression, c *circuit.Circuit) (*circuit.Circuit, e
 			if e.hats {
 				part = j.f.Select([]int{o})
 			}
-			minima, err := Minima(j.ctx, part.On(domain), newBlueprints(identity.Most).reach(j.Depth), j.Options.Options)
+			minima, err := minimaOf(j.ctx, part.On(domain), effort{newBlueprints(identity.Most).reach(j.Depth), maxMinima}, j.Options.Options)
 			if err != nil {
 				return nil, err
 			}
@@ -168,103 +154,4 @@ func byInputs(c *circuit.Circuit, terms []linear.Term) (groups []linear.Form) {
 		group.Terms = append(group.Terms, t)
 	}
 	return groups
-}
-
-// Minima returns Wang and Sun's form of a function of one output, other than
-// regions, on its domain. It gives up at once where the terms would have more than arity laws.
-func Minima(ctx context.Context, f *function.Func, arity int, o cells.Options) ([]check.Minimum, error) {
-	if c := f.Circuit; c != nil {
-		if laws, ok := latticeLaws(c); ok {
-			if rank := affineRank(laws); rank > min(arity, check.MaxArity) && len(laws) > 12 || rank == len(laws) && rank > arity {
-				return nil, fault.TooLargef("its %d laws have %d independent gradients", len(laws), rank)
-			}
-			return check.Minima(ctx, c, c.Outputs[0], f.Domain, maxMinima)
-		}
-	}
-	regions, err := piecesOf(ctx, f, o)
-	if err != nil {
-		return nil, err
-	}
-	atlas, err := check.NewAtlas(ctx, regions, polytope.Polyhedron{})
-	if err != nil {
-		return nil, err
-	}
-	if rank := affineRank(atlas.Laws[0]); rank > min(arity, check.MaxArity) && len(regions) > 64 {
-		return nil, fault.TooLargef("its laws have %d independent gradients", rank)
-	}
-	terms, err := findTerms(ctx, atlas.Bodies, atlas.Laws[0], rat.Zero, rat.Zero, false)
-	if err != nil {
-		return nil, err
-	}
-	c := circuit.New(len(f.Inputs))
-	value := terms.form(c, true)
-	if _, err := check.Lattice(ctx, c, atlas.Bodies, check.Claim{Value: value, Laws: atlas.Laws[0], Covers: terms.covers}); err != nil {
-		return nil, err
-	}
-	return check.Minima(ctx, c, value, f.Domain, maxMinima)
-}
-
-func affineRank(laws []linear.Form) int {
-	differences := make([]linear.Form, len(laws))
-	for i, law := range laws {
-		differences[i] = law.Sub(laws[0])
-	}
-	return linear.RankAtLeast(differences) + 1
-}
-
-// latticeLaws returns the distinct affine leaves of an output that is nested maxima and minima, without sums.
-func latticeLaws(c *circuit.Circuit) ([]linear.Form, bool) {
-	var laws linear.Set
-	budget := maxLatticeLeaves
-	for stack := slices.Clone(c.Outputs); len(stack) > 0; budget-- {
-		f := stack[len(stack)-1]
-		stack = stack[:len(stack)-1]
-		switch rest, gates := f.Split(c.Inputs); {
-		case budget < 0 || len(gates.Terms) > 1:
-			return nil, false
-		case gates.IsConstant():
-			laws.Add(f)
-		default:
-			for _, a := range c.Gate(gates.Terms[0].Var).Args {
-				stack = append(stack, rest.AddScaled(gates.Terms[0].Coef, a))
-			}
-		}
-	}
-	return laws.Forms, true
-}
-
-// piecesOf lists the cells of f, unless they are too many.
-func piecesOf(ctx context.Context, f *function.Func, o cells.Options) (regions []partition.Region, err error) {
-	limit := maxFlattenedCells >> max(0, bits.Len(uint(len(f.Inputs)))-2)
-	full := fault.TooLargef("it has more than %d pieces to flatten", limit)
-	add := func(r partition.Region) error {
-		if regions = append(regions, r); len(regions) > limit {
-			return full
-		}
-		return ctx.Err()
-	}
-	if f.Piecewise() {
-		for part := range f.Tiles() {
-			if err := add(partition.Region{Shape: part.Shape, Laws: part.Circuit.Outputs}); err != nil {
-				return nil, err
-			}
-		}
-		return regions, nil
-	}
-	x, err := cells.New(f.AsCircuit(), f.Domain)
-	if err != nil {
-		return nil, err
-	}
-	count := 0
-	if _, err = x.Visit(ctx, cells.Options{}, func(*cells.Cell) error {
-		if count++; count > limit {
-			return full
-		}
-		return nil
-	}); err != nil {
-		return nil, err
-	}
-	describe := func(c *cells.Cell) partition.Region { return partition.Region{Shape: c.Shape(), Laws: c.Laws()} }
-	err = cells.Ordered(ctx, x, o, describe, add)
-	return regions, err
 }

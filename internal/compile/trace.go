@@ -14,13 +14,14 @@ import (
 
 // tracer follows a function along lines.
 type tracer struct {
-	ctx  context.Context
-	f    *function.Func
-	c    *circuit.Circuit // of f; nil for regions
-	box  linear.Box
-	base []rat.Rat // in the interior of the domain
-	rng  *rand.Rand
-	span int64 // of the random integers, which grows so that accidents do not repeat
+	ctx    context.Context
+	f      *function.Func
+	c      *circuit.Circuit // of f; nil for regions
+	box    linear.Box
+	base   []rat.Rat // in the interior of the domain
+	rng    *rand.Rand
+	traced int
+	span   int64 // of the random integers, which grows so that accidents do not repeat
 }
 
 func newTracer(ctx context.Context, f *function.Func, c *circuit.Circuit, box linear.Box, inside []rat.Rat) *tracer {
@@ -102,6 +103,10 @@ func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on linear.Interv
 	line = lineThrough(from, direction)
 	on = t.f.Domain.Preimage(1, line).Bounds()[0]
 	if t.c != nil {
+		if _, terms := arguments(t.c); terms > largeCircuit/4 && t.traced < 5 { // a deep network shows its witness on a short piece
+			on = on.Intersect(linear.Between(rat.Zero, rat.Pow2(2*t.traced-8)))
+			t.traced++
+		}
 		splines, _, err := spline.FromCircuit(t.ctx, t.c.Precompose(1, line), on)
 		return line, on, spline.Knots(splines), err
 	}

@@ -1,7 +1,6 @@
 package formula
 
 import (
-	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -78,26 +77,4 @@ func escape(name string) string {
 // making it an input would be a silent surprise.
 func isNonNumber(name string) bool {
 	return slices.Contains([]string{"inf", "Inf", "infinity", "Infinity", "nan", "NaN", "pi", "π"}, name)
-}
-
-// naturalOrder compares names with their runs of digits as numbers: x2 before x10.
-func naturalOrder(a, b string) int {
-	for x, y := a, b; x != "" && y != ""; {
-		p, q := leadingRun(x), leadingRun(y)
-		x, y = x[len(p):], y[len(q):]
-		order := 0
-		if isDigit(rune(p[0])) && isDigit(rune(q[0])) {
-			p, q = strings.TrimLeft(p, "0"), strings.TrimLeft(q, "0")
-			order = cmp.Compare(len(p), len(q))
-		}
-		if order = cmp.Or(order, cmp.Compare(p, q), cmp.Compare(min(len(x), 1), min(len(y), 1))); order != 0 {
-			return order
-		}
-	}
-	return cmp.Compare(a, b)
-}
-
-// leadingRun returns the leading digits of the nonempty s, or else its first byte.
-func leadingRun(s string) string {
-	return s[:max(1, len(s)-len(strings.TrimLeftFunc(s, isDigit)))]
 }

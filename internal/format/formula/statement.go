@@ -5,6 +5,7 @@ import (
 	"strconv"
 
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/natural"
 )
 
 type parser struct {
@@ -177,7 +178,7 @@ func (p *parser) newSearch(bound []*symbol) {
 func (p *parser) freeVariables(parameters []*symbol) (free []mention, inputs []*symbol) {
 	p.newSearch(parameters)
 	free, inputs = p.unbound(p.mentions), parameters
-	slices.SortFunc(free, func(a, b mention) int { return naturalOrder(a.variable.name, b.variable.name) })
+	slices.SortFunc(free, func(a, b mention) int { return natural.Compare(a.variable.name, b.variable.name) })
 	for _, m := range free {
 		inputs = append(inputs, m.variable)
 	}
@@ -252,7 +253,7 @@ func (p *parser) finish() *Formula {
 		}
 	}
 	if !slices.ContainsFunc(p.outputs, func(o output) bool { return o.function != nil }) {
-		slices.SortFunc(inputs, func(a, b *symbol) int { return naturalOrder(a.name, b.name) })
+		slices.SortFunc(inputs, func(a, b *symbol) int { return natural.Compare(a.name, b.name) })
 	}
 	f.Inputs, f.Circuit = labels(inputs), p.extract(inputs, values)
 	return &f

@@ -6,7 +6,6 @@
 package safetensors
 
 import (
-	"cmp"
 	"maps"
 	"slices"
 	"strings"
@@ -16,6 +15,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/natural"
 	"github.com/hinge-relu/hinge/internal/network"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -58,7 +58,7 @@ func Read(data []byte) (*network.Network, error) {
 // findLayers pairs weights with biases, in the order of the layers.
 func findLayers(infos map[string]*st.TensorInfo, body []byte) ([]dense, error) {
 	byName := map[string]dense{}
-	for _, name := range slices.SortedFunc(maps.Keys(infos), compareNatural) {
+	for _, name := range slices.SortedFunc(maps.Keys(infos), natural.Compare) {
 		layer, isWeight := strings.CutSuffix(name, "weight")
 		layer, isBias := strings.CutSuffix(layer, "bias")
 		if isWeight == isBias {
@@ -77,7 +77,7 @@ func findLayers(infos map[string]*st.TensorInfo, body []byte) ([]dense, error) {
 		byName[layer] = d
 	}
 	var chain []dense
-	for _, name := range slices.SortedFunc(maps.Keys(byName), compareNatural) {
+	for _, name := range slices.SortedFunc(maps.Keys(byName), natural.Compare) {
 		chain = append(chain, byName[name])
 	}
 	return chain, nil
@@ -144,25 +144,4 @@ func (d dense) layer() network.Layer {
 		}
 	}
 	return layer
-}
-
-// compareNatural orders names with runs of digits read as numbers: 8 before 10.
-func compareNatural(a, b string) int {
-	for s, t := a, b; s != "" && t != ""; {
-		sRest, tRest := strings.TrimLeft(s, "0123456789"), strings.TrimLeft(t, "0123456789")
-		order := cmp.Compare(s[0], t[0])
-		if sRest == s || tRest == t {
-			sRest, tRest = s[1:], t[1:]
-		} else {
-			m, n := strings.TrimLeft(s[:len(s)-len(sRest)], "0"), strings.TrimLeft(t[:len(t)-len(tRest)], "0")
-			order = cmp.Or(cmp.Compare(len(m), len(n)), cmp.Compare(m, n))
-		}
-		if order != 0 {
-			return order
-		}
-		if s, t = sRest, tRest; (s == "") != (t == "") {
-			return cmp.Compare(len(s), len(t))
-		}
-	}
-	return cmp.Compare(a, b)
 }

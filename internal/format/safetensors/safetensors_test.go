@@ -14,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/natural"
 	"github.com/hinge-relu/hinge/internal/network"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
@@ -85,7 +86,7 @@ func TestNaturalOrder(t *testing.T) {
 	want := []string{"", "02.", "2.", "10.", "a", "a.2.", "a.10.", "a1", "a1.b", "b"}
 	got := slices.Clone(want)
 	slices.Reverse(got)
-	if slices.SortFunc(got, compareNatural); !slices.Equal(got, want) {
+	if slices.SortFunc(got, natural.Compare); !slices.Equal(got, want) {
 		t.Errorf("got %q", got)
 	}
 }

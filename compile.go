@@ -1,0 +1,155 @@
+package hinge
+
+import (
+	"context"
+	"math/big"
+
+	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/source"
+	"github.com/hinge-relu/hinge/internal/spline"
+)
+
+// Values of CompileOptions.Depth beside the positive ones and 0.
+const (
+	LeastDepth    = -1 // as few hidden layers as are possible
+	NoHiddenLayer = -2 // an affine map
+)
+
+// CompileOptions says what network is wanted.
+type CompileOptions struct {
+	// Depth is the most hidden layers. At 0, a plain ReLU network keeps its
+	// layers, another function of one input gets one, and the rest get the
+	// fewest neurons at any depth.
+	Depth          int
+	SkipConnection bool     // allow a direct affine term from inputs to outputs
+	PreferAccuracy bool     // spend neurons, and perhaps a layer, to cut floating-point error
+	MaxError       *big.Rat // for one input: use the fewest knots that stay within this
+	MaxNeurons     int      // refuse above this; 0 for 20 million
+	Work
+}
+
+// Network is a ReLU network that was proved against its source.
+type Network struct {
+	result *compile.Result
+	from   *source.Source
+	recipe compile.Recipe
+}
+
+// Compile returns a network for f. Its error is Impossible if there is none of
+// that depth, and TooLarge if there is one, but it cannot be built.
+func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err error) {
+	defer rescue(&err)
+	own := compile.Options{Depth: o.Depth, Skip: o.SkipConnection, Accuracy: o.PreferAccuracy, MaxNeurons: o.MaxNeurons, Options: o.options()}
+	switch {
+	case o.Depth < NoHiddenLayer || o.MaxNeurons < 0 || number(o.MaxError).Sign() < 0:
+		return nil, fault.Inputf("the depth, the largest error and the most neurons cannot be negative")
+	case o.Depth <= 0:
+		own.Depth = [...]int{compile.AnyDepth, compile.LeastDepth, 0}[-o.Depth]
+	}
+	if o.MaxError != nil {
+		own.MaxError = new(number(o.MaxError))
+	}
+	result, err := compile.Compile(ctx, f.src.Func, own)
+	if err != nil {
+		return nil, err
+	}
+	return &Network{result, f.src, compile.Recipe{Options: own, Domain: f.src.Reach()}}, nil
+}
+
+// Widths returns the sizes of the hidden layers.
+func (n *Network) Widths() []int { return n.result.Network.Widths() }
+
+// Neurons returns the number of hidden units.
+func (n *Network) Neurons() int { return n.result.Network.Neurons() }
+
+// Deviation returns the proved bound on the distance between the exact network and its source.
+// It is 0 except after MaxError and for rounded regions.
+func (n *Network) Deviation() *big.Rat { return n.result.Deviation.Big() }
+
+// Func returns the network as a function.
+func (n *Network) Func() *Func {
+	f := function.FromNetwork(n.result.Network)
+	f.Hint = n.recipe.String()
+	return newFunc(&source.Source{Func: f, Summary: "a network of " + source.Size(n.Widths()), Files: n.from.Files})
+}
+
+// Pad returns the same function with at least depth hidden layers. Each new one has two neurons per output.
+func (n *Network) Pad(depth int) *Network {
+	padded, result := *n, *n.result
+	if depth > len(n.Widths()) {
+		result.Network, result.Why = result.Network.Pad(depth), "it was padded"
+	}
+	padded.result = &result
+	return &padded
+}
+
+// String describes the network and what was proved, in a few lines for a person.
+func (n *Network) String() string {
+	var r report
+	result, s := n.result, n.from
+	if result.Splines != nil {
+		r.line("Knots", "%d", len(spline.Knots(result.Splines)))
+	}
+	skip := ""
+	if result.Network.Skip != nil {
+		skip = ", and a skip connection"
+	}
+	r.line("Network", "%s%s", source.Size(n.Widths()), skip)
+	r.more(result.Method)
+	r.more(result.Notes...)
+	where := "on " + s.DomainText()
+	switch {
+	case s.Extends && s.Holds:
+		r.line("Outside", "beyond the data the network holds the nearest value")
+	case s.Extends:
+		r.line("Outside", "beyond the table the network extends the end slopes (--outside hold keeps it flat)")
+	case s.Regions == nil && len(s.Domain.Rows) > 0 && s.Network == nil:
+		r.line("Outside", "beyond the domain the network returns numbers that may differ from the source")
+	}
+	if s.Extends && result.Deviation.IsZero() {
+		where = "everywhere"
+	} else if len(s.Domain.Rows) > 0 && s.Regions == nil {
+		where = "on the domain"
+	}
+	if result.Deviation.IsZero() {
+		r.line("Proved", "exactly equal to the source %s", where)
+	} else {
+		r.line("Proved", "within %s of the source %s", result.Deviation.Brief(), where)
+	}
+	r.more(result.Proof)
+	return r.text()
+}
+
+// Term is Coefficient times the minimum of affine laws: the rows of F x + G.
+type Term struct {
+	Coefficient int64
+	F           [][]*big.Rat
+	G           []*big.Rat
+}
+
+// WangSun returns f, output by output, in Wang and Sun's form: a signed sum of minima of at most
+// n+1 affine laws, for n inputs. The sums equal f on its domain; for rounded
+// regions they are as near to it as its network is.
+func WangSun(ctx context.Context, f *Func, w Work) (sums [][]Term, err error) {
+	defer rescue(&err)
+	minima, err := compile.WangSun(ctx, f.src.Func, 0, w.options())
+	for _, sum := range minima {
+		terms := make([]Term, len(sum))
+		for i, m := range sum {
+			terms[i].Coefficient = m.Coef
+			terms[i].F, terms[i].G = matrix(m.Laws, len(f.src.Inputs))
+		}
+		sums = append(sums, terms)
+	}
+	return sums, err
+}
+
+func matrix(forms []linear.Form, dim int) (rows [][]*big.Rat, constants []*big.Rat) {
+	for _, f := range forms {
+		rows, constants = append(rows, export(f.Dense(dim))), append(constants, f.Const.Big())
+	}
+	return rows, constants
+}

@@ -1,0 +1,100 @@
+// Package hinge is an exact compiler between continuous piecewise-linear
+// functions and ReLU networks.
+//
+// A [Func] comes from a file or a formula ([Open], [Parse]), from numbers
+// ([Interpolate], [FromSlopes], [FromHinges], [FromRegions], [Affine]), or from
+// other functions ([Max], [Min], [Combine], [Compose]). The verbs are those of the
+// hinge command:
+//
+//   - [Compile] returns a [Network] that is proved equal to the function.
+//   - [Pieces], [CountPieces] and [SavePieces] take a function apart.
+//   - [Verify] proves two functions equal, or finds a point where they differ.
+//   - [Inspect] gives range, slopes, shape and least depth.
+//   - [Func.Eval] is exact, and an [Evaluator] is fast.
+//   - [Plot] draws.
+//
+// Numbers are exact rationals, copied on the way in and out. No rounding decides
+// an answer. Functions and networks are immutable and safe for concurrent use.
+// [KindOf] tells bad input from a result that is impossible, too large or late.
+package hinge
+
+import (
+	"math/big"
+	"runtime"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/source"
+)
+
+// ErrorKind says why there is no result.
+type ErrorKind string
+
+// The kinds of error.
+const (
+	BadInput   ErrorKind = "input"      // the message names the place and the cause
+	Impossible ErrorKind = "impossible" // the result is proved not to exist
+	TooLarge   ErrorKind = "too-large"  // it exists, but is beyond reach
+	Timeout    ErrorKind = "timeout"    // the context ended
+	Internal   ErrorKind = "internal"   // a fault in hinge, such as a result that failed its own check
+)
+
+// KindOf classifies an error from this package.
+func KindOf(err error) ErrorKind {
+	return [...]ErrorKind{BadInput, Impossible, TooLarge, Timeout, Internal}[fault.KindOf(err)]
+}
+
+// rescue turns a panic into an Internal error.
+func rescue(err *error) {
+	if cause := recover(); cause != nil {
+		*err = fault.Internalf("a fault in hinge: %v", cause)
+	}
+}
+
+// Work says how a long computation runs. It never changes the result.
+type Work struct {
+	Threads  int               // 0 for all cores
+	Progress func(cells int64) // if not nil, called now and then, from any goroutine, with the cells seen so far
+}
+
+func (w Work) options() cells.Options {
+	if w.Threads <= 0 {
+		w.Threads = runtime.GOMAXPROCS(0)
+	}
+	return cells.Options{Threads: min(w.Threads, 1024), Progress: w.Progress}
+}
+
+// ParseNumbers reads numbers that commas separate, such as "0.1, -2/3, 1e-5", exactly.
+func ParseNumbers(text string) ([]*big.Rat, error) {
+	x, err := source.Point(text)
+	return export(x), err
+}
+
+// export copies numbers out. It keeps nil.
+func export(x []rat.Rat) []*big.Rat {
+	if x == nil {
+		return nil
+	}
+	out := make([]*big.Rat, len(x))
+	for i, v := range x {
+		out[i] = v.Big()
+	}
+	return out
+}
+
+// number copies a number in. Nil is 0.
+func number(x *big.Rat) rat.Rat {
+	if x == nil {
+		return rat.Zero
+	}
+	return rat.FromBig(x)
+}
+
+func numbers(x []*big.Rat) []rat.Rat {
+	out := make([]rat.Rat, len(x))
+	for i, v := range x {
+		out[i] = number(v)
+	}
+	return out
+}

@@ -1,0 +1,211 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinge-relu/hinge"
+)
+
+func (a *app) pieces() *cobra.Command {
+	var paths []string
+	var count bool
+	cmd := &cobra.Command{
+		Use:   "pieces SOURCE [-o FILE] [--count]",
+		Short: "Take a function apart into its affine pieces",
+		Example: `  hinge pieces -e 'max(x, y, 0)'
+  hinge pieces examples/network.json --domain -1:1 -o pieces.json
+  hinge pieces examples/network.json --along -1,-1:1,1 -o table.csv`,
+		RunE: a.run(func(ctx context.Context) error {
+			if count && len(paths) > 0 {
+				return errors.New("--count only counts, so it has nothing to write; leave out --count or -o")
+			}
+			fs, err := a.open(ctx, 1, 1)
+			if err != nil {
+				return err
+			}
+			var census hinge.Census
+			if count {
+				census, err = hinge.CountPieces(ctx, fs[0], a.work())
+			} else {
+				census, err = hinge.SavePieces(ctx, fs[0], a.work(), paths...)
+			}
+			if err != nil {
+				return err
+			}
+			document, paragraphs := object{"cells": census.Cells}, []fmt.Stringer{fs[0], census}
+			if !count {
+				document["laws"] = census.Laws
+			}
+			if census.Knots != nil {
+				document["knots"] = len(census.Knots)
+			} else if len(fs[0].Inputs()) == 1 {
+				document["knots"] = nil
+			}
+			for _, path := range paths {
+				paragraphs = append(paragraphs, line{"Wrote", path})
+			}
+			return a.report(describe(fs[0], document), paragraphs...)
+		}),
+	}
+	cmd.Flags().StringArrayVarP(&paths, "output", "o", nil, "write the pieces to `FILE`: regions as .json, or for one input a table as .csv")
+	cmd.Flags().BoolVar(&count, "count", false, "only count the cells, which is much quicker")
+	a.register(cmd, false)
+	return cmd
+}
+
+func (a *app) verify() *cobra.Command {
+	var options hinge.VerifyOptions
+	cmd := &cobra.Command{
+		Use:   "verify SOURCE SOURCE [--tol E] [--worst]",
+		Short: "Prove two functions equal, or find a point where they differ",
+		Long: `Prove two functions equal, or within a tolerance, on their common domain (exit code 0),
+or find a point where they differ by more (exit code 1).`,
+		Example: `  hinge verify -e 'max(x, y)' -e '(x + y + abs(x - y))/2'
+  hinge verify examples/network.json -e 'abs(x) + abs(y)' --domain -1:1 --worst`,
+		RunE: a.run(func(ctx context.Context) error {
+			fs, err := a.open(ctx, 2, 2)
+			if err != nil && hinge.KindOf(err) != hinge.Timeout {
+				return err
+			}
+			if a.setDocument(object{"verdict": hinge.Unknown}); err != nil {
+				return err
+			}
+			options.Work = a.work()
+			c, err := hinge.Verify(ctx, fs[0], fs[1], options)
+			if c == nil {
+				a.setDocument(nil)
+				return err
+			}
+			document := object{"verdict": c.Verdict, "inputs": c.Inputs, "bound": finite(c.Bound)}
+			if c.Gap != nil {
+				document["witness"], document["gap"], document["left"], document["right"] = exacts(c.Witness), exact(c.Gap), exacts(c.Left), exacts(c.Right)
+			}
+			if c.Ray != nil {
+				document["ray"], document["gap"] = exacts(c.Ray), "inf"
+			}
+			if c.Verdict == hinge.Different {
+				err = errDifferent
+			}
+			return cmp.Or(a.report(document, fs[0], fs[1], c), err)
+		}),
+	}
+	cmd.Flags().Var(numberFlag(&options.Tolerance), "tol", "accept a gap of at most E, decided exactly")
+	cmd.Flags().BoolVar(&options.Worst, "worst", false, "find the exact largest gap, and where it is")
+	a.register(cmd, true)
+	return cmd
+}
+
+func (a *app) inspect() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "inspect SOURCE",
+		Short: "Give the range, slope, shape and least depth of a function",
+		Long: `Give each output's exact range, Lipschitz constant, monotonicity, convexity and least depth.
+
+What is not decided in time is marked unknown, with exit code 3. The time is 5 minutes unless
+--timeout says otherwise; --timeout 0 takes as long as is needed.`,
+		Example: `  hinge inspect examples/thermistor.csv
+  hinge inspect examples/network.json --domain -1:1 --json`,
+		PreRun: func(cmd *cobra.Command, _ []string) {
+			if !cmd.Flags().Changed("timeout") {
+				a.timeout = duration(5 * time.Minute)
+			}
+		},
+		RunE: a.run(func(ctx context.Context) error {
+			fs, err := a.open(ctx, 1, 1)
+			if err != nil {
+				return err
+			}
+			var outputs []object
+			for _, name := range fs[0].Outputs() {
+				outputs = append(outputs, profileObject(hinge.Profile{Name: name, MinDepth: -1, Monotone: make([]hinge.Trend, len(fs[0].Inputs()))}))
+			}
+			a.setDocument(object{"outputs": outputs})
+			profiles, err := hinge.Inspect(ctx, fs[0], a.work())
+			if profiles == nil {
+				a.setDocument(nil)
+				return err
+			}
+			outputs = nil
+			paragraphs := []fmt.Stringer{fs[0]}
+			for _, p := range profiles {
+				outputs, paragraphs = append(outputs, profileObject(p)), append(paragraphs, p)
+			}
+			return cmp.Or(a.report(describe(fs[0], object{"outputs": outputs}), paragraphs...), err)
+		}),
+	}
+	a.register(cmd, false)
+	return cmd
+}
+
+func profileObject(p hinge.Profile) object {
+	o := object{
+		"name": p.Name, "lipschitz": exact(p.Lipschitz), "convex": p.Convex, "concave": p.Concave, "min_depth": nil,
+		"not_convex": exactPoints(p.NotConvex), "not_concave": exactPoints(p.NotConcave),
+	}
+	if p.MinDepth >= 0 {
+		o["min_depth"] = p.MinDepth
+	}
+	for key, e := range map[string]*hinge.Extreme{"min": p.Min, "max": p.Max} {
+		switch o[key] = nil; {
+		case e == nil:
+		case e.Ray != nil:
+			o[key], o[key+"_at"], o[key+"_ray"] = map[string]string{"min": "-inf", "max": "inf"}[key], exacts(e.Point), exacts(e.Ray)
+		default:
+			o[key], o[key+"_at"] = exact(e.Value), exacts(e.Point)
+		}
+	}
+	trends := make([]*hinge.Trend, len(p.Monotone))
+	var rises, falls [][][]string
+	for k := range trends {
+		if p.Monotone[k] != "" {
+			trends[k] = &p.Monotone[k]
+		}
+		if p.Rises != nil {
+			rises, falls = append(rises, exactPoints(p.Rises[k])), append(falls, exactPoints(p.Falls[k]))
+		}
+	}
+	o["monotone"], o["rises"], o["falls"] = trends, rises, falls
+	return o
+}
+
+func (a *app) plot() *cobra.Command {
+	var path string
+	cmd := &cobra.Command{
+		Use:   "plot SOURCE [SOURCE] -o FILE",
+		Short: "Draw a function of one or two inputs, or two functions and their difference",
+		Example: `  hinge plot examples/thermistor.csv -o thermistor.svg
+  hinge plot examples/controller.json -o controller.png
+  hinge plot examples/network.json -e 'abs(x) + abs(y)' --domain -1:1 -o gap.png`,
+		RunE: a.run(func(ctx context.Context) error {
+			if path == "" {
+				return errors.New("name the picture with -o FILE.svg or -o FILE.png")
+			}
+			fs, err := a.open(ctx, 1, 2)
+			if err != nil {
+				return err
+			}
+			notes, err := hinge.Plot(ctx, path, a.work(), fs...)
+			if err != nil {
+				return err
+			}
+			var paragraphs []fmt.Stringer
+			for _, f := range fs {
+				paragraphs = append(paragraphs, f)
+			}
+			paragraphs = append(paragraphs, line{"Wrote", path})
+			for _, note := range notes {
+				paragraphs = append(paragraphs, line{"", note})
+			}
+			return a.report(describe(fs[0], object{"files": []object{{"path": path}}, "notes": append([]string{}, notes...)}), paragraphs...)
+		}),
+	}
+	cmd.Flags().StringVarP(&path, "output", "o", "", "write the picture to `FILE`: .svg or .png")
+	a.register(cmd, true)
+	return cmd
+}

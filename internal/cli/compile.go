@@ -1,0 +1,109 @@
+package cli
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinge-relu/hinge"
+)
+
+type compileCommand struct {
+	*app
+	options hinge.CompileOptions
+	writing hinge.WriteOptions
+	paths   []string
+	explain bool
+}
+
+func (a *app) compile() *cobra.Command {
+	c := &compileCommand{app: a}
+	cmd := &cobra.Command{
+		Use:   "compile SOURCE [-o FILE]...",
+		Short: "Compile a function to a ReLU network, proved equal",
+		Long: `Compile a function to a ReLU network, and prove it against its source before writing it.
+
+Without --depth, a plain ReLU network keeps its layers, so that compile converts formats;
+another function of one input gets one layer; the rest get the fewest neurons at any depth.`,
+		Example: `  hinge compile examples/thermistor.csv -o thermistor.onnx -o thermistor.c
+  hinge compile examples/thermistor.csv --max-error 0.5 -o small.onnx
+  hinge compile -e 'max(x, y, z)' --depth min --explain
+  hinge compile examples/controller.json -o controller.onnx`,
+		RunE: a.run(c.run),
+	}
+	flags := cmd.Flags()
+	flags.StringArrayVarP(&c.paths, "output", "o", nil, "write `FILE`, by extension: .onnx .json .nnet .safetensors .pwl .c .lp .smt2 .tex; repeatable")
+	flags.Var(setter{"K|min", c.setDepth}, "depth", "at most K hidden layers, or the fewest possible")
+	flags.BoolVar(&c.options.SkipConnection, "skip-connection", false, "allow a direct affine term from inputs to outputs")
+	flags.Var(choiceFlag(&c.writing.Float64, "float32", "float64"), "dtype", "for float formats (default float32)")
+	flags.Var(choiceFlag(&c.options.PreferAccuracy, "size", "accuracy"), "prefer", "accuracy spends neurons to cut floating-point error (default size)")
+	flags.Var(numberFlag(&c.options.MaxError), "max-error", "for one input: the fewest knots that stay within E of the source")
+	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
+	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c and .smt2 (default: the file's stem)")
+	flags.BoolVar(&c.explain, "explain", false, "print the derivation")
+	complete(cmd, "dtype", "float32", "float64")
+	complete(cmd, "prefer", "size", "accuracy")
+	complete(cmd, "depth", "min", "1", "2", "3")
+	a.register(cmd, false)
+	return cmd
+}
+
+func (c *compileCommand) setDepth(text string) (err error) {
+	switch c.options.Depth, err = strconv.Atoi(text); {
+	case text == "min":
+		c.options.Depth = hinge.LeastDepth
+	case err != nil || c.options.Depth < 0:
+		return errors.New("give a number of hidden layers, or min")
+	case c.options.Depth == 0:
+		c.options.Depth = hinge.NoHiddenLayer
+	}
+	return nil
+}
+
+func (c *compileCommand) run(ctx context.Context) error {
+	if c.options.MaxNeurons < 1 {
+		return errors.New("--max-neurons must be at least 1; --depth 0 asks for no neurons")
+	}
+	for _, path := range c.paths {
+		if _, err := hinge.FormatOf(path); err != nil {
+			return err
+		}
+	}
+	fs, err := c.open(ctx, 1, 1)
+	if err != nil {
+		return err
+	}
+	c.options.Work = c.work()
+	n, err := hinge.Compile(ctx, fs[0], c.options)
+	if err != nil {
+		return err
+	}
+	var derivation bytes.Buffer
+	if c.explain {
+		if err := n.Explain(ctx, &derivation); err != nil {
+			return err
+		}
+	}
+	written, err := n.Save(ctx, c.writing, c.paths...)
+	if err != nil {
+		return err
+	}
+	files, paragraphs, warnings := []object{}, []fmt.Stringer{fs[0], n}, []string{}
+	for i, w := range written {
+		files = append(files, object{"path": c.paths[i], "float_error": finite(w.FloatError), "observed_error": finite(w.Observed), "exact_weights": w.ExactWeights})
+		paragraphs, warnings = append(paragraphs, w), append(warnings, w.Warnings...)
+	}
+	document := object{"widths": n.Widths(), "neurons": n.Neurons(), "deviation": exact(n.Deviation()), "files": files}
+	if c.explain {
+		document["explanation"] = derivation.String()
+	}
+	if err = c.report(describe(fs[0], document), paragraphs...); err == nil && c.explain && !c.json {
+		err = c.write(append([]byte("\n"), derivation.Bytes()...))
+	}
+	c.warn(warnings...)
+	return err
+}

@@ -1,0 +1,134 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"reflect"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinge-relu/hinge"
+)
+
+// sources is the sources of a command, in the order in which they were typed, and the flags for reading them.
+type sources struct {
+	list     []hinge.Source
+	formulas []placed
+	common   hinge.ReadOptions
+	sides    [2]hinge.ReadOptions
+}
+
+// placed is a formula, and how many paths came before it.
+type placed struct {
+	text  string
+	after int
+}
+
+// setter is a flag that calls a function.
+type setter struct {
+	kind string
+	set  func(value string) error
+}
+
+func (s setter) Type() string           { return s.kind }
+func (s setter) String() string         { return "" }
+func (s setter) Set(value string) error { return s.set(value) }
+
+var readFlags = []struct{ name, kind, usage string }{
+	{"delimiter", "C", "a table's separator, if it is ambiguous"},
+	{"decimal", "C", "a table's decimal mark, if it is ambiguous"},
+	{"header-row", "N", "the line of a table's header"},
+	{"sheet", "S", "the sheet of a workbook"},
+	{"x", "COL", "an input column, by name or position; repeat it for a grid"},
+	{"y", "COL", "an output column; repeatable"},
+	{"grid", "", "a matrix: the first column is input 1, the first row is input 2"},
+	{"slopes", "", "y is the slope right of x, and the function is 0 at the first x"},
+	{"outside", "extend|hold", "beyond a table's ends, go on with the end slopes (default) or stay flat"},
+	{"duplicates", "RULE", "for one x with different y: refuse (default), first, last or mean"},
+	{"data-tol", "E", "the deviation accepted for rounded regions (default: 1e-9 of each output's size)"},
+	{"scaling", "apply|ignore", "the clamping and scaling in a .nnet header (default apply)"},
+	{"select", "K,...", "keep these outputs"},
+	{"fix", "K=V,...", "set inputs to constants and drop them"},
+	{"along", "P:Q", "restrict to the segment from point P to point Q, as a function of t in [0, 1]"},
+	{"domain", "LO:HI,...", "a box on the inputs; one range serves for all, and an end may be empty. Or a .vnnlib file"},
+}
+
+// register adds the flags for reading one source, or two.
+func (s *sources) register(cmd *cobra.Command, two bool) {
+	flags := cmd.Flags()
+	flags.SortFlags = false
+	flags.VarP(setter{"FORMULA", func(text string) error {
+		s.formulas = append(s.formulas, placed{text, flags.NArg()})
+		return nil
+	}}, "expression", "e", "a formula as a source")
+	for _, f := range readFlags {
+		flag := flags.VarPF(setter{f.kind, func(value string) error { return s.common.Set(f.name, value) }}, f.name, "", f.usage)
+		if f.kind == "" {
+			flag.NoOptDefVal, flag.Value = "true", setter{"bool", flag.Value.Set}
+		}
+	}
+	complete(cmd, "outside", "extend", "hold")
+	complete(cmd, "duplicates", "refuse", "first", "last", "mean")
+	complete(cmd, "scaling", "apply", "ignore")
+	for i, side := range []string{"left", "right"} {
+		if !two {
+			break
+		}
+		flags.Var(setter{"FLAG=VALUE", func(text string) error {
+			name, value, found := strings.Cut(text, "=")
+			if !found {
+				value = map[string]string{"grid": "true", "slopes": "true"}[strings.TrimLeft(name, "-")]
+			}
+			return s.sides[i].Set(name, value)
+		}}, side, "apply a flag for reading to the "+[]string{"first", "second"}[i]+" source alone; repeatable")
+	}
+}
+
+func complete(cmd *cobra.Command, flag string, values ...string) {
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+}
+
+func (s *sources) collect(paths []string, stdin io.Reader) {
+	for _, path := range paths {
+		source := hinge.Source{Path: path}
+		if path == "-" {
+			source.Reader = stdin
+		}
+		s.list = append(s.list, source)
+	}
+	for i, f := range s.formulas {
+		s.list = slices.Insert(s.list, f.after+i, hinge.Source{Formula: f.text})
+	}
+}
+
+// open reads between least and most sources.
+func (a *app) open(ctx context.Context, least, most int) (fs []*hinge.Func, err error) {
+	switch n := len(a.list); {
+	case n < least || n > most:
+		want := map[int]string{2: "one source", 3: "one source or two", 4: "two sources"}[least+most]
+		return nil, fmt.Errorf("this command takes %s, but got %d; a source is a file, - for standard input, or -e FORMULA", want, n)
+	case n == 1 && !reflect.DeepEqual(a.sides, [2]hinge.ReadOptions{}):
+		return nil, errors.New("--left and --right need two sources")
+	case n == 1:
+		fs = make([]*hinge.Func, 1)
+		a.list[0].Options = a.common
+		fs[0], err = hinge.Open(ctx, a.list[0])
+	case a.list[0].Reader != nil && a.list[1].Reader != nil:
+		return nil, errors.New("only one source can be standard input")
+	default:
+		fs = make([]*hinge.Func, 2)
+		a.list[0].Options, a.list[1].Options = a.sides[0], a.sides[1]
+		fs[0], fs[1], err = hinge.OpenBoth(ctx, a.list[0], a.list[1], a.common)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, f := range fs {
+		a.warn(f.Warnings()...)
+	}
+	return fs, nil
+}

@@ -1,0 +1,63 @@
+package compile
+
+import (
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// Recipe is how a network was compiled. Files carry it as a hint for verify,
+// which compiles the source again; a wrong hint only costs time.
+type Recipe struct {
+	Options
+	Domain polytope.Polyhedron
+}
+
+// String writes the recipe as "depth=2 skip=false accuracy=false domain=0:1,:".
+func (r Recipe) String() string {
+	text := fmt.Sprintf("depth=%d skip=%t accuracy=%t", r.Depth, r.Skip, r.Accuracy)
+	box, _ := r.Domain.AsBox()
+	if len(r.Domain.Rows) == 0 {
+		return text
+	}
+	sides := make([]string, len(box))
+	for k, side := range box {
+		if side.HasLo {
+			sides[k] = side.Lo.String()
+		}
+		if sides[k] += ":"; side.HasHi {
+			sides[k] += side.Hi.String()
+		}
+	}
+	return text + " domain=" + strings.Join(sides, ",")
+}
+
+// ParseRecipe reads what String wrote for a function of dim inputs.
+func ParseRecipe(text string, dim int) (r Recipe, ok bool) {
+	box := make(linear.Box, dim)
+	for field := range strings.FieldsSeq(text) {
+		switch key, value, _ := strings.Cut(field, "="); key {
+		case "depth":
+			depth, err := strconv.Atoi(value)
+			r.Depth, ok = depth, err == nil && depth >= LeastDepth
+		case "skip":
+			r.Skip = value == "true"
+		case "accuracy":
+			r.Accuracy = value == "true"
+		case "domain":
+			sides := strings.Split(value, ",")
+			for k := 0; k < dim && len(sides) == dim; k++ {
+				lo, hi, _ := strings.Cut(sides[k], ":")
+				low, lowErr := rat.Parse(lo)
+				high, highErr := rat.Parse(hi)
+				box[k] = linear.Interval{Lo: low, Hi: high, HasLo: lowErr == nil, HasHi: highErr == nil}
+			}
+		}
+	}
+	r.Domain = polytope.FromBox(box)
+	return r, ok
+}

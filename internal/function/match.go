@@ -1,0 +1,115 @@
+package function
+
+import (
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/natural"
+)
+
+// positions returns where each of names is in all, if every one is there exactly once.
+func positions(names, all []string) ([]int, bool) {
+	index := make(map[string]int, len(all))
+	for i, name := range all {
+		index[name] = i
+	}
+	found, seen := make([]int, len(names)), map[string]bool{}
+	for k, name := range names {
+		i, ok := index[name]
+		if !ok || seen[name] || len(index) < len(all) {
+			return nil, false
+		}
+		found[k], seen[name] = i, true
+	}
+	return found, true
+}
+
+// over returns f as a function of the given inputs, which include its own.
+func (f *Func) over(inputs []string) *Func {
+	if slices.Equal(f.Inputs, inputs) {
+		return f
+	}
+	at, _ := positions(f.Inputs, inputs)
+	return f.Precompose(inputs, pick(linear.Variables(len(inputs)), at))
+}
+
+// AlignInputs returns a and b over the same inputs, if their names say how.
+func AlignInputs(a, b *Func) (left, right *Func, ok bool) {
+	_, aInB := positions(a.Inputs, b.Inputs)
+	_, bInA := positions(b.Inputs, a.Inputs)
+	switch {
+	case aInB && a.Bare && !b.Bare:
+		return a.over(b.Inputs), b, true
+	case bInA && (aInB || b.Bare):
+		return a, b.over(a.Inputs), true
+	case a.Bare && b.Bare:
+		union := slices.Concat(a.Inputs, b.Inputs)
+		slices.SortFunc(union, natural.Compare)
+		union = slices.Compact(union)
+		return a.over(union), b.over(union), true
+	}
+	return a, b, false
+}
+
+// AlignOutputs returns b with its outputs in the order of a's, if they have the same names.
+func AlignOutputs(a, b *Func) (right *Func, ok bool) {
+	order, ok := positions(a.Outputs, b.Outputs)
+	if !ok || len(a.Outputs) != len(b.Outputs) {
+		return b, false
+	}
+	if slices.IsSorted(order) {
+		return b, true
+	}
+	return b.Select(order), true
+}
+
+// Match returns a and b with the same inputs, outputs and domain, and says how they were matched.
+func Match(a, b *Func) (left, right *Func, how string, err error) {
+	a, b, byName := AlignInputs(a, b)
+	if how = "inputs by name"; !byName {
+		if how = "inputs by position"; len(a.Inputs) != len(b.Inputs) {
+			return nil, nil, "", fault.Inputf("the first source has %s and the second %s; drop some with --fix, or name a formula's inputs, as in f(x, y) = ...",
+				Count(a.Inputs, "input"), Count(b.Inputs, "input"))
+		}
+	}
+	b, byName = AlignOutputs(a, b)
+	switch {
+	case byName:
+		how += ", outputs by name"
+	case len(a.Outputs) == len(b.Outputs):
+		how += ", outputs by position"
+	default:
+		return nil, nil, "", fault.Inputf("the first source has %s and the second %s; choose with --left select=K or --right select=K",
+			Count(a.Outputs, "output"), Count(b.Outputs, "output"))
+	}
+	domain := a.Domain.With(b.Domain.Rows...).Tidy()
+	left, right = a.On(domain), b.On(domain)
+	if !left.Defined() || !right.Defined() {
+		return nil, nil, "", Disjoint(a, b)
+	}
+	return left, right, how, nil
+}
+
+// Disjoint is the error for functions without a common point.
+func Disjoint(a, b *Func) error {
+	return fault.Inputf("the domains have no point in common: the first is %s, and the second %s", a.DomainText(), b.DomainText())
+}
+
+// OnCommonInputs returns one or more functions with the same inputs, matched as for two.
+func OnCommonInputs(fs []*Func) ([]*Func, error) {
+	common, out := fs[0], make([]*Func, len(fs))
+	for _, f := range fs[1:] {
+		common, _, _ = AlignInputs(common, f)
+		if !f.Bare && common.Bare {
+			named := *common
+			named.Bare, common = false, &named
+		}
+	}
+	for i, f := range fs {
+		if _, out[i], _ = AlignInputs(common, f); len(out[i].Inputs) != len(common.Inputs) {
+			return nil, fault.Inputf("function %d has %s, which do not match %s", i+1, Count(f.Inputs, "input"), Count(common.Inputs, "input"))
+		}
+	}
+	return out, nil
+}

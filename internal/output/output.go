@@ -1,0 +1,116 @@
+// Package output writes files so that a failure leaves nothing half-written.
+package output
+
+import (
+	"context"
+	"crypto/rand"
+	"errors"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+
+	"github.com/natefinch/atomic"
+
+	"github.com/hinge-relu/hinge/internal/fault"
+)
+
+// Vet refuses paths that cannot or must not be written: a source, a folder, a file in no folder, one named twice.
+func Vet(paths, sources []string) error {
+	for i, path := range paths {
+		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
+			return fault.Inputf("%s: there is no folder %s to write into", path, filepath.Dir(path))
+		}
+		for _, other := range paths[:i] {
+			if filepath.Clean(other) == filepath.Clean(path) {
+				return fault.Inputf("%s is named twice as an output", path)
+			}
+		}
+		info, err := os.Stat(path)
+		if err != nil {
+			continue
+		}
+		if info.IsDir() {
+			return fault.Inputf("%s is a folder; name a file", path)
+		}
+		for _, source := range sources {
+			if read, err := os.Stat(source); err == nil && os.SameFile(info, read) {
+				return fault.Inputf("%s is a source of this command, and hinge never writes over one; choose another name", path)
+			}
+		}
+	}
+	return nil
+}
+
+// draft is a file being written beside its target. A target that is not a regular file, such as a pipe, is written directly.
+type draft struct {
+	*os.File
+	target string
+}
+
+func newDraft(path string) (*draft, error) {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	}
+	old, err := os.Stat(path)
+	if err == nil && !old.Mode().IsRegular() {
+		file, err := os.OpenFile(path, os.O_WRONLY, 0)
+		return &draft{File: file}, err
+	}
+	file, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".hinge-"+rand.Text()[:12]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil && old != nil {
+		_ = file.Chmod(old.Mode().Perm()) // not every file system has modes
+	}
+	return &draft{file, path}, err
+}
+
+func (d *draft) discard() {
+	_ = d.Close() // it may be closed already
+	if d.target != "" {
+		_ = os.Remove(d.Name()) // or renamed
+	}
+}
+
+// Write calls write for each path in turn, and replaces the files only once all are complete.
+func Write(ctx context.Context, paths, sources []string, write func(i int, w io.WriteSeeker) error) error {
+	if err := Vet(paths, sources); err != nil {
+		return err
+	}
+	drafts := make([]*draft, len(paths))
+	for i, path := range paths {
+		d, err := newDraft(path)
+		if err != nil {
+			return failure(ctx, path, err)
+		}
+		defer d.discard()
+		defer context.AfterFunc(ctx, d.discard)()
+		if drafts[i], err = d, write(i, d); err == nil && d.target != "" {
+			err = d.Sync()
+		}
+		if err == nil {
+			err = d.Close()
+		}
+		if err != nil {
+			return failure(ctx, path, err)
+		}
+	}
+	for i, d := range drafts {
+		if d.target == "" {
+			continue
+		}
+		if err := atomic.ReplaceFile(d.Name(), d.target); err != nil {
+			return failure(ctx, paths[i], err)
+		}
+	}
+	return nil
+}
+
+func failure(ctx context.Context, path string, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	if e, ok := errors.AsType[*fs.PathError](err); ok && e.Op != "read" {
+		return fault.Inputf("%s: cannot write: %w", path, e.Err)
+	}
+	return err
+}

@@ -1,0 +1,210 @@
+package prove
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/evaluate"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// Evaluator returns the quickest way to run f in floats.
+func Evaluator(ctx context.Context, f *function.Func) *evaluate.Evaluator {
+	if len(f.Inputs) == 1 && f.Regions == nil && (f.Circuit == nil || !f.Circuit.Conditional()) {
+		if splines, err := f.AsSplines(ctx); err == nil {
+			return evaluate.Splines(splines)
+		}
+	}
+	switch {
+	case f.Regions != nil:
+		return evaluate.Regions(len(f.Inputs), f.Regions)
+	case f.Grid != nil && f.Through == nil:
+		return evaluate.Grid(f.Grid)
+	case f.Network != nil:
+		return evaluate.Network(f.Network)
+	}
+	return evaluate.Circuit(f.AsCircuit())
+}
+
+// sampler proposes points by floats. Nothing it finds counts until it is replayed exactly.
+type sampler struct {
+	fs         []*function.Func // on one domain
+	evaluators []*evaluate.Evaluator
+	walls      *evaluate.Evaluator // the rows of the domain
+	box        linear.Box
+	lo, hi     []float64
+	seeds      []float64 // points worth a try: nodes, and the middles of regions
+	rng        *rand.Rand
+	batch      int
+}
+
+func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
+	domain := fs[0].Domain
+	s := &sampler{fs: fs, box: domain.Bounds(), rng: rand.New(rand.NewPCG(7, 7))}
+	frame := partition.FrameOf(s.box)
+	s.lo, s.hi = frame.Lo, frame.Hi
+	if _, whole := domain.AsBox(); !whole {
+		s.walls = evaluate.Circuit(circuit.Affine(domain.Dim, domain.Rows))
+	}
+	size := domain.Dim + 1
+	for _, f := range fs {
+		s.evaluators = append(s.evaluators, Evaluator(ctx, f))
+		s.seed(f)
+		if f.Network != nil {
+			size += f.Network.Neurons()
+		} else if f.Circuit != nil {
+			size += len(f.Circuit.Gates)
+		}
+	}
+	s.batch = min(max(4_000_000/size, 16), 512)
+	return s
+}
+
+func (s *sampler) seed(f *function.Func) {
+	const most = 50_000
+	for node := 0; f.Grid != nil && f.Through == nil && node < min(len(f.Grid.Values[0]), most); node++ {
+		for _, x := range f.Grid.Node(node) {
+			s.seeds = append(s.seeds, x.Approx())
+		}
+	}
+	for _, r := range f.Regions[:min(len(f.Regions), 2000)] {
+		body := cells.NewBody(r.Shape.With(f.Domain.Rows...))
+		if body == nil {
+			continue
+		}
+		points, _ := body.Points()
+		for k := range f.Inputs {
+			sum := 0.0
+			for _, x := range points {
+				sum += x[k]
+			}
+			s.seeds = append(s.seeds, sum/float64(len(points)))
+		}
+	}
+}
+
+// random appends n points: anywhere in the box, at its corners, and near the seeds.
+func (s *sampler) random(points []float64, n int) []float64 {
+	dim := len(s.lo)
+	for i := range n {
+		scale := math.Pow(10, float64([...]int{0, 0, 1, 1, 2, 3, -1, 6}[i%8]))
+		for k, lo := range s.lo {
+			hi, u := s.hi[k], s.rng.Float64()
+			x := s.rng.NormFloat64() * scale
+			switch {
+			case !math.IsInf(hi-lo, 0) && i%8 == 7:
+				x = lo + math.Round(u)*(hi-lo)
+			case !math.IsInf(hi-lo, 0):
+				x = lo + u*(hi-lo)
+			case x < lo:
+				x = lo + math.Abs(x)
+			case x > hi:
+				x = hi - math.Abs(x)
+			}
+			points = append(points, x)
+		}
+		if len(s.seeds) > 0 && i%2 == 1 {
+			a, b, t := s.rng.IntN(len(s.seeds)/dim)*dim, s.rng.IntN(len(s.seeds)/dim)*dim, s.rng.Float64()
+			for k := range dim {
+				points[len(points)-dim+k] = s.seeds[a+k] + t*(s.seeds[b+k]-s.seeds[a+k])
+			}
+		}
+	}
+	return points
+}
+
+// values returns the outputs of function i at n points, NaN outside the domain.
+func (s *sampler) values(i int, points []float64, n int) []float64 {
+	width := len(s.fs[i].Outputs)
+	values := make([]float64, n*width)
+	s.evaluators[i].Eval(points, values)
+	if rows := len(s.fs[0].Domain.Rows); s.walls != nil {
+		slack := make([]float64, n*rows)
+		s.walls.Eval(points, slack)
+		for p := range n {
+			for o := 0; o < width && slices.Min(slack[p*rows:][:rows]) < 0; o++ {
+				values[p*width+o] = math.NaN()
+			}
+		}
+	}
+	return values
+}
+
+// climb returns the best points that it meets for a score, best last: random ones, then steps from the best.
+func (s *sampler) climb(ctx context.Context, rounds int, score func(points []float64, n int) []float64) (found [][]float64) {
+	dim, top := len(s.lo), math.Inf(-1)
+	if dim == 0 {
+		return [][]float64{{}}
+	}
+	try := func(points []float64) {
+		best := -1
+		for p, value := range score(points, len(points)/dim) {
+			if value > top {
+				best, top = p, value
+			}
+		}
+		if best >= 0 {
+			found = append(found, points[best*dim:][:dim])
+		}
+	}
+	if len(s.seeds) > 0 {
+		try(s.seeds)
+	}
+	for i := 0; i < rounds && ctx.Err() == nil; i++ {
+		try(s.random(nil, s.batch))
+	}
+	for step := 0.25; step > 1e-3 && len(found) > 0 && ctx.Err() == nil; step /= 2 {
+		points, best := s.random(nil, s.batch/4), found[len(found)-1]
+		for i, x := range points {
+			points[i] = best[i%dim] + step*(x-best[i%dim])
+		}
+		try(points)
+	}
+	return found
+}
+
+// exact returns x as a point of the box, or nil if it is not finite.
+func (s *sampler) exact(x []float64) []rat.Rat {
+	point := make([]rat.Rat, len(x))
+	for k, v := range x {
+		if math.IsInf(v, 0) || math.IsNaN(v) {
+			return nil
+		}
+		point[k] = s.box[k].Clamp(rat.FromFloat(v))
+	}
+	return point
+}
+
+// at returns the outputs of f at x, or nil unless x is truly in its domain.
+func at(f *function.Func, x []rat.Rat) []rat.Rat {
+	if x == nil || !f.Domain.Contains(x) || f.Regions != nil && partition.Find(f.Regions, x) < 0 {
+		return nil
+	}
+	y, _ := f.Eval(x)
+	return y
+}
+
+// shorten returns x rounded to the fewest decimal digits for which good still holds, or x itself.
+func shorten(x []rat.Rat, box linear.Box, good func([]rat.Rat) bool) []rat.Rat {
+	for _, digits := range []int{-1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 17, 24, 40} {
+		short := make([]rat.Rat, len(x))
+		for k, v := range x {
+			size := rat.Max(v.Abs(), rat.One)
+			if box[k].Bounded() && !box[k].Lo.Equal(box[k].Hi) {
+				size = box[k].Hi.Sub(box[k].Lo)
+			}
+			short[k] = box[k].Clamp(v.RoundTo(rat.Int(10).Pow(size.Log2()*3/10 - digits)))
+		}
+		if good(short) {
+			return short
+		}
+	}
+	return x
+}

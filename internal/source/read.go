@@ -1,0 +1,265 @@
+package source
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/exactjson"
+	"github.com/hinge-relu/hinge/internal/format/mpt3"
+	"github.com/hinge-relu/hinge/internal/format/nnet"
+	"github.com/hinge-relu/hinge/internal/format/onnx"
+	"github.com/hinge-relu/hinge/internal/format/safetensors"
+	"github.com/hinge-relu/hinge/internal/format/table"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/spline"
+)
+
+func decoder() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
+
+// Text returns a reader of the text in r, which is UTF-8 unless a byte-order mark says otherwise.
+func Text(r io.Reader) io.Reader { return transform.NewReader(r, decoder()) }
+
+func decode(data []byte) string {
+	text, _, _ := transform.Bytes(decoder(), data) // the decoders replace what they cannot read, and never fail
+	return string(text)
+}
+
+// Extension returns the extension of a path in lower case.
+func Extension(path string) string { return strings.ToLower(filepath.Ext(path)) }
+
+// read picks the reader by extension.
+func (o *opener) read(spec Spec, r *request) (s *Source, err error) {
+	s = &Source{Path: spec.Path, Formula: spec.Formula}
+	if spec.Path == "" {
+		err = o.formula(s, strings.TrimPrefix(spec.Formula, "\ufeff"), "")
+	} else {
+		err = o.readFile(s, spec, r)
+	}
+	if err != nil {
+		return nil, named(spec, err)
+	}
+	return s, nil
+}
+
+func (o *opener) readFile(s *Source, spec Spec, r *request) error {
+	data, err := contents(spec)
+	if err != nil {
+		return err
+	}
+	if spec.Reader == nil {
+		s.Files = []string{spec.Path}
+	}
+	switch ext := Extension(spec.Path); ext {
+	case ".pwl":
+		return o.formula(s, decode(data), spec.Path)
+	case ".json":
+		return s.readJSON(decode(data), r)
+	case ".m", ".py", ".c", ".h":
+		read := mpt3.ReadScript
+		if ext == ".c" || ext == ".h" {
+			read = mpt3.ReadC
+		}
+		inputs, regions, err := read(decode(data))
+		if err != nil {
+			return err
+		}
+		return s.setRegions(network.Names("x", inputs), network.Names("y", len(regions[0].Laws)), regions, r)
+	case ".onnx":
+		return o.readONNX(s, data, spec.Path)
+	case ".nnet":
+		return s.readNNet(decode(data), r)
+	case ".safetensors":
+		n, err := safetensors.Read(data)
+		if err == nil {
+			s.setNetwork(n)
+		}
+		return err
+	case ".vnnlib":
+		return fault.Inputf("a .vnnlib file holds a domain, not a function: give it to --domain")
+	}
+	return s.readTable(data, Extension(spec.Path), r)
+}
+
+func (s *Source) setNetwork(n *network.Network) {
+	s.Func, s.Summary = function.FromNetwork(n), "a network of "+Size(n.Widths())
+	if n.Skip != nil {
+		s.Summary += " and a skip connection"
+	}
+}
+
+// Size describes hidden layers of the given widths.
+func Size(widths []int) string {
+	if len(widths) == 0 {
+		return "no hidden layer and no neurons"
+	}
+	texts, total := make([]string, len(widths)), 0
+	for i, w := range widths {
+		texts[i], total = strconv.Itoa(w), total+w
+	}
+	text := fmt.Sprintf("%s in %s", function.Plural(total, "neuron"), function.Plural(len(widths), "hidden layer"))
+	if len(widths) > 1 {
+		text += " (" + function.List(texts) + ")"
+	}
+	return text
+}
+
+func (s *Source) readJSON(text string, r *request) error {
+	doc, err := exactjson.Read(text)
+	if err != nil {
+		return err
+	}
+	if doc.Network == nil {
+		return s.setRegions(doc.Regions.Inputs, doc.Regions.Outputs, doc.Regions.Regions, r)
+	}
+	s.setNetwork(doc.Network)
+	s.Hint = doc.Hint
+	return nil
+}
+
+func (s *Source) setRegions(inputs, outputs []string, regions []partition.Region, r *request) error {
+	s.Func, s.Summary = function.New(inputs, outputs, function.Body{Regions: regions}), function.Plural(len(regions), "region")
+	if text := r.one("data-tol"); text != "" {
+		tolerance, err := Number(text)
+		if err != nil || tolerance.Sign() < 0 {
+			return fault.Inputf("--data-tol is %q, but must be a number that is at least 0", text)
+		}
+		s.Tolerance = &tolerance
+	}
+	return nil
+}
+
+// recorder notes the files that a model reads beside itself.
+type recorder struct {
+	fs.FS
+	dir string
+	s   *Source
+}
+
+func (r recorder) Open(name string) (fs.File, error) {
+	r.s.Files = append(r.s.Files, filepath.Join(r.dir, name))
+	return r.FS.Open(name)
+}
+
+func (o *opener) readONNX(s *Source, data []byte, path string) error {
+	var folder fs.FS
+	if root, err := os.OpenRoot(filepath.Dir(path)); err == nil { // a model without external data needs no folder
+		defer root.Close() //nolint:errcheck // only read
+		folder = recorder{root.FS(), filepath.Dir(path), s}
+	}
+	m, err := onnx.Read(o.ctx, data, folder)
+	if err != nil {
+		return err
+	}
+	if m.Network != nil {
+		s.setNetwork(m.Network)
+		s.Func = s.Named(m.Inputs, m.Outputs)
+	} else {
+		s.Func = function.New(m.Inputs, m.Outputs, function.Body{Circuit: m.Circuit})
+		s.Summary = fmt.Sprintf("a network of %s that is not a plain ReLU chain", function.Plural(len(m.Circuit.Gates), "two-way unit"))
+	}
+	s.Neural, s.Hint = true, m.Hint
+	for _, warning := range m.Warnings {
+		s.Warnings = append(s.Warnings, path+": "+warning)
+	}
+	return nil
+}
+
+func (s *Source) readNNet(text string, r *request) error {
+	file, err := nnet.Read(text)
+	if err != nil {
+		return err
+	}
+	s.setNetwork(file.Network)
+	s.scaling = file.Scales && r.Flags["scaling"] == nil
+	scaling, err := r.choice("scaling", "apply", "ignore")
+	if scaling == "apply" && file.Scaled != nil {
+		s.Func = s.With(function.Body{Circuit: file.Scaled})
+		s.Summary += ", with the clamping and scaling of its header"
+	}
+	return err
+}
+
+func (r *request) tableOptions(workbook bool) (o table.Options, err error) {
+	o = table.Options{X: r.all("x"), Y: r.all("y"), Decimal: r.one("decimal"), Duplicates: r.one("duplicates")}
+	if workbook {
+		o.Sheet = r.one("sheet")
+	} else {
+		o.Delimiter = r.one("delimiter")
+	}
+	if text := r.one("header-row"); text != "" {
+		if o.HeaderRow, err = strconv.Atoi(strings.TrimSpace(text)); err != nil || o.HeaderRow < 1 {
+			return o, fault.Inputf("--header-row is %q, but must be a line number, counting from 1", text)
+		}
+	}
+	for _, flag := range []struct {
+		name  string
+		value *bool
+	}{{"grid", &o.Grid}, {"slopes", &o.Slopes}} {
+		text, err := r.choice(flag.name, "false", "true")
+		if *flag.value = text == "true"; err != nil {
+			return o, err
+		}
+	}
+	return o, nil
+}
+
+func (s *Source) readTable(data []byte, ext string, r *request) error {
+	workbook := ext == ".xlsx" || ext == ".xlsm"
+	options, err := r.tableOptions(workbook)
+	if err != nil {
+		return err
+	}
+	outside, err := r.choice("outside", "extend", "hold")
+	if err != nil {
+		return err
+	}
+	var t *table.Table
+	if workbook {
+		t, err = table.ReadXLSX(data, options)
+	} else {
+		t, err = table.Read(decode(data), options)
+	}
+	if err != nil {
+		return err
+	}
+	s.Func = function.New(t.Inputs, t.Outputs, function.Body{Splines: t.Splines, Grid: t.Grid})
+	s.Domain, s.Extends, s.Holds, s.own, s.Notes = polytope.FromBox(t.Domain), true, outside == "hold", true, t.Notes
+	if t.Grid != nil {
+		if r.Flags["outside"] != nil && !s.Holds {
+			r.misfits["outside"] = fault.Inputf("--outside extend does not apply to a grid, which always holds")
+		}
+		sizes := make([]string, len(t.Grid.Axes))
+		for k, axis := range t.Grid.Axes {
+			sizes[k] = strconv.Itoa(len(axis))
+		}
+		s.Summary, s.Holds = "a grid of "+strings.Join(sizes, " x ")+" nodes", true
+		return nil
+	}
+	s.Summary = fmt.Sprintf("a table of %s, with %d distinct x and %s", function.Plural(t.Rows, "row"), t.Points, function.Plural(len(spline.Knots(t.Splines)), "knot"))
+	for o := 0; s.Holds && o < len(t.Splines); o++ {
+		s.Splines[o] = t.Splines[o].Hold(t.Domain[0])
+	}
+	return nil
+}
+
+// Number reads a number as people type it in a flag.
+func Number(text string) (rat.Rat, error) {
+	x, err := rat.Parse(strings.ReplaceAll(strings.TrimSpace(text), "\u2212", "-"))
+	if err != nil {
+		return x, fault.Inputf("%q: %w", text, err)
+	}
+	return x, nil
+}

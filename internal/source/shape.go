@@ -1,0 +1,235 @@
+package source
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/vnnlib"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// misfit is an error in a flag that may yet fit another source.
+type misfit struct{ error }
+
+func misfitf(format string, args ...any) error { return misfit{fault.Inputf(format, args...)} }
+
+// shaped applies --select, --fix, --along and --domain.
+func (s *Source) shaped(r *request) (*Source, error) {
+	out := *s
+	out.Files = slices.Clone(s.Files)
+	var own *function.Func // a table's own domain goes through the same steps, in case --domain does not fit
+	if s.own {
+		own, out.Func = s.With(function.Body{Circuit: circuit.Affine(len(s.Inputs), make([]linear.Form, len(s.Outputs)))}), s.On(polytope.Polyhedron{Dim: len(s.Inputs)})
+	}
+	replaced, extends := false, s.Extends
+	for _, step := range []struct {
+		name  string
+		apply func(*function.Func, []string) (*function.Func, error)
+	}{{"select", selectOutputs}, {"fix", fixInputs}, {"along", along}, {"domain", out.restrict}} {
+		values := r.all(step.name)
+		if values == nil {
+			continue
+		}
+		f, err := step.apply(out.Func, values)
+		if cause, ok := errors.AsType[misfit](err); ok {
+			r.misfits[step.name] = fmt.Errorf("--%s: %w", step.name, cause.error)
+			continue
+		} else if err != nil {
+			return nil, fmt.Errorf("--%s: %w", step.name, err)
+		}
+		out.Func, replaced, extends = f, step.name == "domain", extends && step.name != "along"
+		if own != nil && !replaced {
+			own, _ = step.apply(own, values)
+		}
+	}
+	if own != nil && !replaced {
+		out.Func = out.On(own.Domain)
+		out.Extends = extends
+	}
+	if !out.Defined() {
+		return nil, fault.Inputf("the domain is empty: nothing of the source's own domain, %s, is left by the flags", s.DomainText())
+	}
+	return &out, nil
+}
+
+// position finds a name, or a position counting from 1.
+func position(key string, names []string, noun string) (int, error) {
+	key = strings.TrimSpace(key)
+	if i, err := strconv.Atoi(key); err == nil && 1 <= i && i <= len(names) {
+		return i - 1, nil
+	}
+	if i := slices.Index(names, key); i >= 0 {
+		return i, nil
+	}
+	return 0, misfitf("there is no %s %q: the source has %s, and positions count from 1", noun, key, function.Count(names, noun))
+}
+
+// items splits lists at commas, except within a name that has one.
+func items(values, names []string) (all []string) {
+	for _, value := range values {
+		for value != "" {
+			skip := 0
+			for _, name := range names {
+				if rest, ok := strings.CutPrefix(value, name); ok && (rest == "" || rest[0] == ',' || rest[0] == '=') {
+					skip = max(skip, len(name))
+				}
+			}
+			tail, rest, _ := strings.Cut(value[skip:], ",")
+			all, value = append(all, value[:skip]+tail), rest
+		}
+	}
+	return all
+}
+
+func selectOutputs(f *function.Func, values []string) (*function.Func, error) {
+	var outputs []int
+	for _, key := range items(values, f.Outputs) {
+		o, err := position(key, f.Outputs, "output")
+		if err != nil {
+			return nil, err
+		}
+		if slices.Contains(outputs, o) {
+			return nil, fault.Inputf("output %s is listed twice", f.Outputs[o])
+		}
+		outputs = append(outputs, o)
+	}
+	if outputs == nil {
+		return nil, fault.Inputf("name at least one output")
+	}
+	return f.Select(outputs), nil
+}
+
+func fixInputs(f *function.Func, values []string) (*function.Func, error) {
+	fixed := map[int]rat.Rat{}
+	for _, item := range items(values, f.Inputs) {
+		at := strings.LastIndex(item, "=")
+		if at < 0 {
+			return nil, fault.Inputf("%q is not of the form INPUT=VALUE", item)
+		}
+		value, err := Number(item[at+1:])
+		if err != nil {
+			return nil, err
+		}
+		k, err := position(item[:at], f.Inputs, "input")
+		if err != nil {
+			return nil, err
+		}
+		if _, twice := fixed[k]; twice {
+			return nil, fault.Inputf("input %s is fixed twice", f.Inputs[k])
+		}
+		fixed[k] = value
+	}
+	var names []string
+	affine := make([]linear.Form, len(f.Inputs))
+	for k, name := range f.Inputs {
+		if value, ok := fixed[k]; ok {
+			affine[k] = linear.Constant(value)
+		} else {
+			affine[k], names = linear.Variable(len(names)), append(names, name)
+		}
+	}
+	return f.Precompose(names, affine), nil
+}
+
+// Point reads coordinates that commas separate, in brackets or not.
+func Point(text string) ([]rat.Rat, error) {
+	point := []rat.Rat{}
+	if text = strings.Trim(text, " ()[]"); text == "" {
+		return point, nil
+	}
+	for field := range strings.SplitSeq(text, ",") {
+		x, err := Number(field)
+		if err != nil {
+			return nil, err
+		}
+		point = append(point, x)
+	}
+	return point, nil
+}
+
+func along(f *function.Func, values []string) (*function.Func, error) {
+	texts := strings.Split(values[len(values)-1], ":")
+	if len(texts) != 2 {
+		return nil, fault.Inputf("%q is not two points P:Q, such as 0,0:1,2", values[len(values)-1])
+	}
+	var ends [2][]rat.Rat
+	for i, text := range texts {
+		var err error
+		if ends[i], err = Point(text); err != nil {
+			return nil, err
+		}
+		if len(ends[i]) != len(f.Inputs) {
+			return nil, misfitf("the point %s has %s, but the source has %s", text, function.Plural(len(ends[i]), "coordinate"), function.Count(f.Inputs, "input"))
+		}
+	}
+	line := make([]linear.Form, len(f.Inputs))
+	for k := range line {
+		line[k] = linear.Variable(0).Scale(ends[1][k].Sub(ends[0][k])).Shift(ends[0][k])
+	}
+	g := f.Precompose([]string{"t"}, line)
+	return g.On(g.Domain.With(polytope.FromBox(linear.Box{linear.Between(rat.Zero, rat.One)}).Rows...).Tidy()), nil
+}
+
+func (s *Source) restrict(f *function.Func, values []string) (*function.Func, error) {
+	var box linear.Box
+	var err error
+	if text := strings.Join(values, ","); Extension(text) == ".vnnlib" {
+		box, err = s.readBox(text)
+	} else if box, err = ranges(text); len(box) == 1 {
+		box = slices.Repeat(box, len(f.Inputs))
+	}
+	if err != nil {
+		return nil, err
+	}
+	if len(box) != len(f.Inputs) {
+		return nil, misfitf("it has %s, but the source has %s", function.Plural(len(box), "range"), function.Count(f.Inputs, "input"))
+	}
+	return f.On(f.Domain.With(polytope.FromBox(box).Rows...).Tidy()), nil
+}
+
+func (s *Source) readBox(path string) (linear.Box, error) {
+	if s.scaling {
+		return nil, fault.Inputf("the .nnet header scales the inputs, so the box may be in either units: " +
+			"add --scaling ignore if it is in normalised units, as in most benchmarks, or --scaling apply if it is in physical ones")
+	}
+	spec := Spec{Path: path}
+	data, err := contents(spec)
+	if err != nil {
+		return nil, named(spec, err)
+	}
+	s.Files = append(s.Files, path)
+	box, err := vnnlib.Read(decode(data))
+	return box, named(spec, err)
+}
+
+func ranges(text string) (box linear.Box, err error) {
+	for field := range strings.SplitSeq(text, ",") {
+		lo, hi, ok := strings.Cut(field, ":")
+		if !ok {
+			return nil, fault.Inputf("%q is not a range LO:HI, such as -1:1 or 0:, nor a .vnnlib file", field)
+		}
+		var side linear.Interval
+		if side.HasLo = !slices.Contains([]string{"", "-inf"}, strings.ToLower(strings.TrimSpace(lo))); side.HasLo {
+			side.Lo, err = Number(lo)
+		}
+		if side.HasHi = !slices.Contains([]string{"", "inf", "+inf"}, strings.ToLower(strings.TrimSpace(hi))); side.HasHi && err == nil {
+			side.Hi, err = Number(hi)
+		}
+		if err != nil {
+			return nil, err
+		}
+		if side.Empty() {
+			return nil, fault.Inputf("the range %s is empty, since its lower end comes first", field)
+		}
+		box = append(box, side)
+	}
+	return box, nil
+}

@@ -1,0 +1,176 @@
+package hinge
+
+import (
+	"context"
+	"io"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/source"
+)
+
+// Func is a continuous piecewise-linear function, with named inputs and outputs and a domain.
+type Func struct {
+	src        *source.Source
+	continuous func() error // proves it, for a conditional formula
+}
+
+func newFunc(s *source.Source) *Func {
+	return &Func{s, sync.OnceValue(func() error {
+		_, err := compile.Settle(context.Background(), s.Func)
+		return err
+	})}
+}
+
+// Source says where a function is written.
+type Source struct {
+	Path    string    // a file, whose extension gives the format; an unknown one means a table
+	Reader  io.Reader // if not nil, read in place of the file
+	Formula string    // if Path is empty
+	Options ReadOptions
+}
+
+// ReadOptions are the command's flags for reading a source, in their syntax. They
+// apply in this order. Wherever a name goes, so does a position counting from 1.
+type ReadOptions struct {
+	Delimiter, Decimal string // settle an ambiguous table
+	HeaderRow          int
+	Sheet              string
+	X, Y               []string // input and output columns
+	Grid               bool     // a matrix, with input 1 down its first column and input 2 along its first row
+	Slopes             bool     // y is the slope right of x
+	Outside            string   // beyond a table's ends: "extend" (default) or "hold"
+	Duplicates         string   // one x with different y: "refuse" (default), "first", "last" or "mean"
+	DataTol            string   // the deviation accepted for rounded regions
+	Scaling            string   // a .nnet header: "apply" (default) or "ignore"
+	Select             []string // outputs to keep
+	Fix                []string // inputs to set and drop, each as "x=1/2"
+	Along              string   // a segment, as "0,0:1,2"
+	Domain             string   // a box, as "-1:1" or "0:1,2:", or a .vnnlib file
+}
+
+func (o *ReadOptions) texts() map[string]*string {
+	return map[string]*string{
+		"delimiter": &o.Delimiter, "decimal": &o.Decimal, "sheet": &o.Sheet, "outside": &o.Outside, "duplicates": &o.Duplicates,
+		"data-tol": &o.DataTol, "scaling": &o.Scaling, "along": &o.Along, "domain": &o.Domain,
+	}
+}
+
+func (o *ReadOptions) lists() map[string]*[]string {
+	return map[string]*[]string{"x": &o.X, "y": &o.Y, "select": &o.Select, "fix": &o.Fix}
+}
+
+// Set sets an option by the name of its flag, such as "header-row". It adds to a list.
+func (o *ReadOptions) Set(flag, value string) (err error) {
+	flag, err = source.Flag(flag)
+	switch {
+	case err != nil:
+		return err
+	case value == "":
+		return fault.Inputf("--%s needs a value", flag)
+	case o.texts()[flag] != nil:
+		*o.texts()[flag] = value
+	case o.lists()[flag] != nil:
+		*o.lists()[flag] = append(*o.lists()[flag], value)
+	case flag == "header-row":
+		if o.HeaderRow, err = strconv.Atoi(value); err != nil || o.HeaderRow < 1 {
+			return fault.Inputf("--header-row is %q, but must be a line number, counting from 1", value)
+		}
+	case flag == "grid":
+		o.Grid, err = strconv.ParseBool(value)
+	default:
+		o.Slopes, err = strconv.ParseBool(value)
+	}
+	if err != nil {
+		return fault.Inputf("--%s is %q, but must be true or false", flag, value)
+	}
+	return nil
+}
+
+func (o ReadOptions) flags() source.Flags {
+	flags := source.Flags{}
+	for name, text := range o.texts() {
+		if *text != "" {
+			flags[name] = []string{*text}
+		}
+	}
+	for name, list := range o.lists() {
+		if len(*list) > 0 {
+			flags[name] = *list
+		}
+	}
+	for name, set := range map[string]bool{"grid": o.Grid, "slopes": o.Slopes} {
+		if set {
+			flags[name] = []string{"true"}
+		}
+	}
+	if o.HeaderRow != 0 {
+		flags["header-row"] = []string{strconv.Itoa(o.HeaderRow)}
+	}
+	return flags
+}
+
+func (s Source) spec() source.Spec {
+	if s.Reader != nil && s.Path == "" {
+		s.Path = "-"
+	}
+	return source.Spec{Path: s.Path, Formula: s.Formula, Reader: s.Reader, Flags: s.Options.flags()}
+}
+
+// Open reads a table, grid, formula, regions or network. An option that does not fit the source is an error.
+func Open(ctx context.Context, s Source) (f *Func, err error) {
+	defer rescue(&err)
+	src, err := source.Open(ctx, s.spec())
+	if err != nil {
+		return nil, err
+	}
+	return newFunc(src), nil
+}
+
+// OpenBoth reads two sources that are to be compared. A common option applies to
+// each that it fits, and must fit one. A source's own options come first.
+func OpenBoth(ctx context.Context, a, b Source, common ReadOptions) (f, g *Func, err error) {
+	defer rescue(&err)
+	both, err := source.OpenBoth(ctx, [2]source.Spec{a.spec(), b.spec()}, common.flags())
+	if err != nil {
+		return nil, nil, err
+	}
+	return newFunc(both[0]), newFunc(both[1]), nil
+}
+
+// Parse reads a formula, such as "max(x, 2y - 1)".
+func Parse(formula string) (*Func, error) {
+	return Open(context.Background(), Source{Formula: formula})
+}
+
+// Inputs returns the names of the inputs.
+func (f *Func) Inputs() []string { return slices.Clone(f.src.Inputs) }
+
+// Outputs returns the names of the outputs.
+func (f *Func) Outputs() []string { return slices.Clone(f.src.Outputs) }
+
+// Domain describes the domain, for a person.
+func (f *Func) Domain() string { return f.src.DomainText() }
+
+// Warnings returns what reading the function had to round or assume, beyond the obvious.
+func (f *Func) Warnings() []string { return slices.Clone(f.src.Warnings) }
+
+// String says what was read, in a few lines for a person.
+func (f *Func) String() string {
+	var r report
+	s := f.src
+	if s.Path == "" {
+		r.line("Read", "%s", s.Summary)
+	} else {
+		r.line("Read", "%s: %s", s.Path, s.Summary)
+	}
+	r.more(s.Notes...)
+	r.line("Function", "%s, %s", function.Count(s.Inputs, "input"), function.Count(s.Outputs, "output"))
+	r.line("Domain", "%s", s.DomainText())
+	return strings.TrimSuffix(r.String(), "\n")
+}

@@ -1,0 +1,159 @@
+package hinge
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"iter"
+	"math/big"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/exactjson"
+	"github.com/hinge-relu/hinge/internal/format/table"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/output"
+	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/prove"
+	"github.com/hinge-relu/hinge/internal/source"
+	"github.com/hinge-relu/hinge/internal/spline"
+)
+
+// Census counts the pieces of a function.
+type Census struct {
+	// Cells is, for a network, its activation cells of full dimension. For another
+	// function it is the convex cells found, a number that may change between releases.
+	Cells int64
+	Laws  int64      // the distinct affine maps; 0 from CountPieces, which does not compute them
+	Knots []*big.Rat // not nil for one input: where, inside the domain, a slope changes
+
+	listing []string
+}
+
+// String reports the counts, and a few pieces themselves, for a person.
+func (c Census) String() string {
+	var r report
+	r.line("Cells", "%d", c.Cells)
+	if c.Laws > 0 {
+		r.line("Laws", "%d distinct", c.Laws)
+	}
+	if c.Knots != nil {
+		r.line("Knots", "%d", len(c.Knots))
+	}
+	r.more(c.listing...)
+	return r.text()
+}
+
+func newCensus(p *prove.Pieces) (c Census) {
+	if p.Curves != nil {
+		c.Knots = append([]*big.Rat{}, export(spline.Knots(p.Curves))...)
+	}
+	return c
+}
+
+// CountPieces counts the cells of f on its domain, exactly.
+func CountPieces(ctx context.Context, f *Func, w Work) (c Census, err error) {
+	defer rescue(&err)
+	p, err := prove.NewPieces(ctx, f.src.Func)
+	if err != nil {
+		return c, err
+	}
+	c = newCensus(p)
+	c.Cells, err = p.Count(ctx, w.options())
+	return c, err
+}
+
+var errStopped = errors.New("the loop ended")
+
+// Pieces yields the cells of f on its domain, each with irredundant inequalities
+// and its law, in an order that is the same on every run. An error comes last.
+func Pieces(ctx context.Context, f *Func, w Work) iter.Seq2[Region, error] {
+	return func(yield func(Region, error) bool) {
+		dim := len(f.src.Inputs)
+		p, err := prove.NewPieces(ctx, f.src.Func)
+		if err == nil {
+			err = p.Each(ctx, w.options(), func(own partition.Region) error {
+				var r Region
+				r.F, r.G = matrix(own.Laws, dim)
+				for _, row := range own.Shape.Rows {
+					r.A, r.B = append(r.A, export(row.Neg().Dense(dim))), append(r.B, row.Const.Big())
+				}
+				if !yield(r, nil) {
+					return errStopped
+				}
+				return nil
+			})
+		}
+		if err != nil && !errors.Is(err, errStopped) {
+			yield(Region{}, err)
+		}
+	}
+}
+
+// SavePieces finds the cells and laws of f, and writes them to each path: as regions to
+// .json, and for one input as a table to .csv. Without a path it only reports them.
+func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (c Census, err error) {
+	defer rescue(&err)
+	for _, path := range paths {
+		if ext := source.Extension(path); ext != ".json" && (ext != ".csv" || len(f.src.Inputs) != 1) {
+			return c, fault.Inputf("%s: pieces are written as .json, or for one input as .csv, and this function has %s", path, function.Count(f.src.Inputs, "input"))
+		}
+	}
+	if err := output.Vet(paths, f.src.Files); err != nil {
+		return c, err
+	}
+	p, err := prove.NewPieces(ctx, f.src.Func)
+	if err != nil {
+		return c, err
+	}
+	if !slices.ContainsFunc(paths, func(path string) bool { return source.Extension(path) == ".json" }) {
+		if c, err = takeCensus(ctx, p, w, len(paths) == 0, func(partition.Region) error { return nil }); err != nil {
+			return c, err
+		}
+	}
+	err = output.Write(ctx, paths, f.src.Files, func(i int, file io.WriteSeeker) (err error) {
+		out := bufio.NewWriterSize(file, 1<<16)
+		if source.Extension(paths[i]) == ".csv" {
+			err = writeTable(out, p)
+		} else {
+			regions := exactjson.NewRegionsWriter(out, p.Inputs, p.Outputs)
+			if c, err = takeCensus(ctx, p, w, false, regions.Add); err == nil {
+				err = regions.Close()
+			}
+		}
+		if err != nil {
+			return err
+		}
+		return out.Flush()
+	})
+	return c, err
+}
+
+func writeTable(w io.Writer, p *prove.Pieces) error {
+	if p.Regions != nil {
+		return fault.Inputf("these regions have gaps or jumps, which a table cannot show; write .json, or compile them first")
+	}
+	return table.Write(w, p.Inputs[0], p.Outputs, p.Curves, p.Domain.Bounds()[0])
+}
+
+func takeCensus(ctx context.Context, p *prove.Pieces, w Work, list bool, emit func(partition.Region) error) (Census, error) {
+	const listed = 40
+	c := newCensus(p)
+	var laws prove.LawCounter
+	err := p.Each(ctx, w.options(), func(r partition.Region) error {
+		if laws.Add(r.Laws); list && c.Cells < listed {
+			texts := make([]string, len(r.Laws))
+			for o, law := range r.Laws {
+				texts[o] = p.Outputs[o] + " = " + p.Text(law)
+			}
+			c.listing = append(c.listing, function.List(texts)+"  on  "+p.PolyhedronText(r.Shape))
+		}
+		c.Cells++
+		return emit(r)
+	})
+	if c.Laws = laws.Count(); list && c.Cells > listed {
+		c.listing = []string{"too many to list here; -o FILE.json writes them"}
+	}
+	return c, err
+}

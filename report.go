@@ -1,0 +1,54 @@
+package hinge
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// report is text for a person: a label on the left, and facts on the right.
+type report struct{ strings.Builder }
+
+func (r *report) line(label, format string, args ...any) {
+	printable := func(c rune) rune { // names come from files, and must not steer the terminal
+		if unicode.IsControl(c) {
+			return ' '
+		}
+		return c
+	}
+	r.WriteString(strings.Map(printable, fmt.Sprintf("%-10s %s", label, fmt.Sprintf(format, args...))) + "\n")
+}
+
+func (r *report) more(lines ...string) {
+	for _, line := range lines {
+		r.line("", "%s", line)
+	}
+}
+
+func (r *report) text() string { return strings.TrimSuffix(r.String(), "\n") }
+
+// pointText writes x as "x = 1, y = 2".
+func pointText(names []string, x []rat.Rat, number func(rat.Rat) string) string {
+	items := make([]string, len(x))
+	for k, v := range x {
+		items[k] = names[k] + " = " + number(v)
+	}
+	if len(items) == 0 {
+		return "the only point"
+	}
+	return strings.Join(items, ", ")
+}
+
+func briefs(x []rat.Rat) string {
+	items := make([]string, len(x))
+	for k, v := range x {
+		items[k] = v.Brief()
+	}
+	if len(x) == 1 {
+		return items[0]
+	}
+	return "(" + function.List(items) + ")"
+}
