@@ -75,7 +75,7 @@ func (x *Complex) run(ctx context.Context, c *crew, work func(w *walker)) (Stats
 			work(w)
 			c.mu.Lock()
 			defer c.mu.Unlock()
-			c.stats = Stats{c.stats.Cells + w.stats.Cells, c.stats.Exact + w.stats.Exact, c.stats.Rebuilt + w.stats.Rebuilt}
+			c.stats = Stats{c.stats.Cells + w.stats.Cells, c.stats.Exact + w.stats.Exact, c.stats.Polished + w.stats.Polished, c.stats.Rebuilt + w.stats.Rebuilt}
 		})
 	}
 	threads.Wait()

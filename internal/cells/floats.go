@@ -35,7 +35,7 @@ const (
 	slack    = 1 + 0x1p-18
 	tiny     = 0x1p-500
 	guard    = 0x1p-600
-	maxError = 0x1p-22
+	maxError = 0x1p-20
 )
 
 func rounder(n int) float64 { return float64(n+8) * ulp }

@@ -151,17 +151,22 @@ func (w *walker) rebuild(h *hull, i int) linear.Ints {
 	}
 	g, floats := h.exact[i], w.sum[:w.dim]
 	g.Floats(floats)
-	for k, x := range floats {
-		if w.unitW {
-			x /= floats[w.dim-1]
-		}
+	for k := 0; w.unitW && k < w.dim; k++ {
+		floats[k] /= floats[w.dim-1]
+	}
+	h.set(i, floats, 4*ulp)
+	return g
+}
+
+// set replaces the floats of generator i.
+func (h *hull) set(i int, coords []float64, e float64) {
+	for k, x := range coords {
 		h.coords[k*h.stride+i] = x
 		for pad := h.n; i == 0 && pad < h.stride; pad++ {
 			h.coords[k*h.stride+pad] = x
 		}
 	}
-	h.errs[i] = 4 * ulp
-	return g
+	h.errs[i], h.worst = e, max(h.worst, e)
 }
 
 func (w *walker) meet(h *hull, i int) linear.Ints {
@@ -227,13 +232,21 @@ func (h *hull) filter(w *walker, p *plane, i int) sides {
 
 // settle returns the side of generator i, or 0 if it is on p, and renews its entry in w.values.
 func (h *hull) settle(w *walker, p *plane, i int) sides {
+	again := func() sides {
+		w.values[i] = 0
+		for k, c := range p.coefs {
+			w.values[i] += c * h.coords[k*h.stride+i]
+		}
+		return h.filter(w, p, i)
+	}
+	if math.Abs(w.values[i]) > 64*p.err && w.polish(h, i) { // a value within rounding of 0 is most likely a tie
+		if side := again(); side != 0 {
+			return side
+		}
+	}
 	w.stats.Exact++
 	g := w.rebuild(h, i)
-	w.values[i] = 0
-	for k, c := range p.coefs {
-		w.values[i] += c * h.coords[k*h.stride+i]
-	}
-	if side := h.filter(w, p, i); side != 0 {
+	if side := again(); side != 0 {
 		return side
 	}
 	return [3]sides{below, 0, above}[g.Dot(w.exactly(p.wall)).Sign()+1]

@@ -106,11 +106,13 @@ func (h *hull) cross(w *walker, p *plane, out *hull, slot int) {
 		}
 		dt := ((1-t)*da + t*db) / (total - da - db)
 		e := ((1-t)*ea+t*eb+dt*(math.Sqrt(length)+ea+eb))*slack + 8*ulp
-		if !w.unitW {
+		if !(t >= 0 && t <= 1 && total > 2*(da+db)) {
+			e = math.Inf(1)
+		} else if !w.unitW {
 			e *= out.enlarge(j)
 		}
 		out.errs[j], out.on[j] = e, h.on[a]&h.on[b]|1<<slot
-		if !(e < maxError && t >= 0 && t <= 1 && total > 2*(da+db)) {
+		if !(e < maxError) && !w.polish(out, j) {
 			w.rebuild(out, j)
 		}
 	}

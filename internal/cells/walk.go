@@ -17,9 +17,10 @@ type visitor interface {
 
 // Stats counts the work of a walk.
 type Stats struct {
-	Cells   int64
-	Exact   int64 // signs that the float filter left open
-	Rebuilt int64 // generators rebuilt from their walls
+	Cells    int64
+	Exact    int64 // signs that the float filter left open
+	Polished int64 // generators whose error bound was renewed in floats
+	Rebuilt  int64 // generators rebuilt from their walls
 }
 
 // walker is the state of one thread.
@@ -40,13 +41,13 @@ type walker struct {
 	path    []branch // from the root to the current cell
 	forced  []int32  // the start of the path, where the task lies below the root
 
-	inner, outer cube
-	plane, edge  plane
-	splitter     splitter
-	spare        []*hull
-	reads        []read
-	sum, values  []float64
-	product      big.Int
+	inner, outer      cube
+	plane, edge, wall plane
+	splitter          splitter
+	spare             []*hull
+	reads             []read
+	sum, values       []float64
+	product           big.Int
 }
 
 // branch is a fork in the walk, which is in child at, and will go on up to end-1.
@@ -59,7 +60,7 @@ func (x *Complex) newWalker(c *crew) *walker {
 		table: table{make([]float64, (x.dim+2)*stride), stride, x.dim},
 		pick:  make([]int32, x.dim+len(x.gates)), epochs: make([]uint64, len(x.levels)),
 		lo: make([]float64, len(x.rows)), hi: make([]float64, len(x.rows)),
-		plane: plane{coefs: make([]float64, x.dim)}, edge: plane{coefs: make([]float64, x.dim)},
+		plane: plane{coefs: make([]float64, x.dim)}, edge: plane{coefs: make([]float64, x.dim)}, wall: plane{coefs: make([]float64, x.dim)},
 		reads: make([]read, x.dim+len(x.gates)+1), sum: make([]float64, x.dim+1),
 	}
 	w.inner, w.outer = x.cubes()
