@@ -1,0 +1,44 @@
+# Sourced by .ci/run and .ci/bench, from the root of the repository.
+
+failures=()
+
+# step NAME COMMAND... runs one check. A failure is noted, and the next check still runs.
+step() {
+	local name=$1 start=$SECONDS outcome=ok
+	shift
+	echo "=== $name"
+	if ! "$@"; then
+		outcome=FAILED
+		failures+=("$name")
+	fi
+	echo "=== $name: $outcome, $((SECONDS - start)) s"
+}
+
+# finish exits, with 1 if a step failed.
+finish() {
+	if ((${#failures[@]})); then
+		printf 'FAILED: %s\n' "${failures[@]}"
+		exit 1
+	fi
+	echo "All steps passed in $SECONDS s"
+	exit 0
+}
+
+# outside_tools puts the programs of packages.txt on PATH. HINGE_TOOLS may name an
+# environment that has them; otherwise micromamba installs them, once for each list.
+outside_tools() {
+	local prefix=${HINGE_TOOLS:-}
+	if [[ -z $prefix ]]; then
+		prefix=${XDG_CACHE_HOME:-${HOME:-/tmp}/.cache}/hinge/tools-$(git hash-object .ci/packages.txt | cut -c1-12)
+		if [[ ! -e $prefix/complete ]]; then
+			if ! command -v micromamba >/dev/null; then
+				echo "Install micromamba, or set HINGE_TOOLS to an environment with the packages of .ci/packages.txt" >&2
+				return 1
+			fi
+			rm -rf "$prefix"
+			xargs micromamba create --yes --quiet --prefix "$prefix" --override-channels --channel conda-forge <.ci/packages.txt || return
+			touch "$prefix/complete"
+		fi
+	fi
+	PATH=$prefix/bin:$PATH
+}

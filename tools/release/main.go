@@ -1,0 +1,146 @@
+// Command release builds the archives for Linux, macOS and Windows, and their checksums:
+//
+//	go run -C tools ./release -version v1.0.0
+//
+// The same tree and Go version give the same bytes.
+package main
+
+import (
+	"crypto/sha256"
+	"errors"
+	"flag"
+	"fmt"
+	"io/fs"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+)
+
+const (
+	root    = ".." // of the repository, as this program runs in tools
+	command = "./cmd/hinge"
+	stamp   = "github.com/hinge-relu/hinge/internal/cli.version"
+)
+
+type target struct{ os, arch string }
+
+func main() {
+	log.SetFlags(0)
+	version := flag.String("version", "", "the version, as in v1.0.0")
+	out := flag.String("out", filepath.Join(root, "dist"), "the folder for the archives")
+	flag.Parse()
+	if err := release(*version, *out); err != nil {
+		log.Fatal("release: ", err)
+	}
+}
+
+func release(version, out string) error {
+	if !regexp.MustCompile(`^v\d+\.\d+\.\d+(-[\w.-]+)?$`).MatchString(version) {
+		return errors.New("give a version such as -version v1.0.0")
+	}
+	manual, err := manual()
+	if err != nil {
+		return err
+	}
+	if err := os.MkdirAll(out, 0o755); err != nil {
+		return err
+	}
+	var sums []byte
+	for _, system := range []string{"darwin", "linux", "windows"} {
+		for _, arch := range []string{"amd64", "arm64"} {
+			name, data, err := target{system, arch}.archive(version, manual)
+			if err != nil {
+				return fmt.Errorf("%s/%s: %w", system, arch, err)
+			}
+			if err := os.WriteFile(filepath.Join(out, name), data, 0o644); err != nil {
+				return err
+			}
+			sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(data), name)
+			fmt.Println(name)
+		}
+	}
+	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums, 0o644)
+}
+
+// manual returns the files that go into every archive.
+func manual() (files []file, err error) {
+	tree := os.DirFS(root)
+	tops, err := fs.Glob(tree, "LICEN[CS]E*")
+	if err != nil {
+		return nil, err
+	}
+	for _, top := range append(tops, "README.md", "docs", "examples") {
+		err := fs.WalkDir(tree, top, func(path string, entry fs.DirEntry, err error) error {
+			if err != nil || entry.IsDir() {
+				return err
+			}
+			data, err := fs.ReadFile(tree, path)
+			files = append(files, file{path, 0o644, data})
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	return files, nil
+}
+
+func (t target) archive(version string, manual []file) (name string, data []byte, err error) {
+	program, err := t.build(version)
+	if err != nil {
+		return "", nil, err
+	}
+	notices, err := t.notices()
+	if err != nil {
+		return "", nil, err
+	}
+	files := append([]file{program, notices}, manual...)
+	folder := strings.Join([]string{"hinge", version, t.os, t.arch}, "_")
+	if t.os == "windows" {
+		data, err = packZip(folder, files)
+		return folder + ".zip", data, err
+	}
+	data, err = packTar(folder, files)
+	return folder + ".tar.gz", data, err
+}
+
+func (t target) build(version string) (program file, err error) {
+	scratch, err := os.MkdirTemp("", "hinge-release")
+	if err != nil {
+		return program, err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(scratch)) }()
+	program = file{name: "hinge", mode: 0o755}
+	if t.os == "windows" {
+		program.name += ".exe"
+	}
+	path := filepath.Join(scratch, program.name)
+	if _, err := t.runGo("build", "-trimpath", "-ldflags", "-s -w -X "+stamp+"="+version, "-o", path, command); err != nil {
+		return program, err
+	}
+	// The linker ignores -X for a variable that does not exist.
+	if t == (target{runtime.GOOS, runtime.GOARCH}) {
+		printed, err := exec.Command(path, "--version").Output()
+		if err != nil {
+			return program, err
+		}
+		if !strings.HasSuffix(strings.TrimSpace(string(printed)), " "+version) {
+			return program, fmt.Errorf("--version prints %q", printed)
+		}
+	}
+	program.data, err = os.ReadFile(path)
+	return program, err
+}
+
+// runGo runs the go command for the target, in the repository.
+func (t target) runGo(args ...string) (string, error) {
+	cmd := exec.Command("go", args...)
+	cmd.Dir, cmd.Stderr = root, os.Stderr
+	cmd.Env = append(os.Environ(), "GOOS="+t.os, "GOARCH="+t.arch, "CGO_ENABLED=0", "GOAMD64=v1", "GOARM64=v8.0")
+	out, err := cmd.Output()
+	return strings.TrimSpace(string(out)), err
+}

@@ -1,0 +1,64 @@
+package main
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// noticeName matches the files in which a project states its terms. FTL is the FreeType licence.
+var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|copyright|notice|patents|ftl)([-_][\w-]+)?(\.txt|\.md)?$`)
+
+// notices collects the licences of Go and of all that the target's program is built from.
+// A dependency without one is an error.
+func (t target) notices() (file, error) {
+	goroot, err := t.runGo("env", "GOROOT")
+	if err != nil {
+		return file{}, err
+	}
+	const format = "{{with .Module}}{{if .Main}}.{{else}}{{.Path}}@{{.Version}}{{end}}\t{{.Dir}}\t{{$.Dir}}{{end}}"
+	packages, err := t.runGo("list", "-deps", "-f", format, command)
+	if err != nil {
+		return file{}, err
+	}
+	paths := map[string]string{"Go/LICENSE": filepath.Join(goroot, "LICENSE")} // by heading
+	for line := range strings.SplitSeq(packages, "\n") {
+		fields := strings.Split(line, "\t")
+		module, moduleDir, dir := fields[0], fields[1], fields[2]
+		found := noticesAbove(dir, moduleDir)
+		if len(found) == 0 && module != "." {
+			return file{}, fmt.Errorf("%s has no licence file", module)
+		}
+		for _, path := range found {
+			paths[module+filepath.ToSlash(strings.TrimPrefix(path, moduleDir))] = path
+		}
+	}
+	text := []byte("hinge is built from the following works, each under its own terms.\n")
+	for _, heading := range slices.Sorted(maps.Keys(paths)) {
+		terms, err := os.ReadFile(paths[heading])
+		if err != nil {
+			return file{}, err
+		}
+		text = fmt.Appendf(text, "\n%s\n%s\n\n%s", strings.Repeat("=", 78), heading, terms)
+	}
+	return file{"THIRD-PARTY-NOTICES.txt", 0o644, text}, nil
+}
+
+// noticesAbove returns the notices in dir, in its parents up to top, and in their folders named licenses.
+func noticesAbove(dir, top string) (paths []string) {
+	for ; len(dir) >= len(top); dir = filepath.Dir(dir) {
+		for _, folder := range []string{dir, filepath.Join(dir, "licenses")} {
+			entries, _ := os.ReadDir(folder) // most have no such folder
+			for _, entry := range entries {
+				if !entry.IsDir() && noticeName.MatchString(entry.Name()) {
+					paths = append(paths, filepath.Join(folder, entry.Name()))
+				}
+			}
+		}
+	}
+	return paths
+}
