@@ -91,7 +91,7 @@ func (n *Normal) Leaves(op Op, f linear.Form, budget int) (leaves *linear.Set, o
 	var seen linear.Set
 	leaves = &linear.Set{}
 	seen.Add(f)
-	for i := 0; i < len(seen.Forms); i++ {
+	for i := 0; i < len(seen.Forms); i++ { //nolint:intrange // the list grows
 		f := seen.Forms[i]
 		if _, atoms := f.Split(n.Atoms.Inputs); atoms.IsConstant() {
 			leaves.Add(f)

@@ -18,6 +18,10 @@ const (
 	paired              // the same with both: two neurons
 )
 
+// maxShifted is the longest sum that is shifted. The interval of a longer one is so
+// loose that its shift would swamp the value in floats, which is worth one more neuron.
+const maxShifted = 128
+
 // carrier is a value that crosses a layer.
 type carrier struct {
 	form  linear.Form
@@ -66,6 +70,9 @@ func (l *layout) carry(s *stage) {
 	for _, c := range best {
 		c.unit = len(s.units)
 		own := linear.Variable(c.unit)
+		if _, gates := c.form.Split(l.c.Inputs); c.way == shifted && len(gates.Terms) > maxShifted {
+			c.way = paired
+		}
 		switch c.way {
 		case shifted:
 			sign, shift := l.shift(c.form)
@@ -101,7 +108,7 @@ func (l *layout) basis(s *stage, forms []linear.Form, pools [][]linear.Form, mos
 		}
 	}
 	fromPools(shifted)
-	for i, test := range s.units[:s.hinges] {
+	for i, test := range s.units[:min(s.hinges, 1000+16*span.Rank())] { // further ones seldom lie in a small span
 		try(carrier{form: test, way: opposite, hinge: i})
 	}
 	fromPools(paired)

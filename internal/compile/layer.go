@@ -104,7 +104,8 @@ func (l *layout) peel(level int) *stage {
 
 	used := make([]int, len(tests)) // by test: its unit plus 1
 	for _, f := range l.first {
-		var hinges, rest, bases []linear.Term
+		hinges, bases := make([]linear.Term, 0, len(f.Terms)), make([]linear.Term, 0, len(f.Terms))
+		var rest []linear.Term
 		for _, t := range f.Terms {
 			if l.levels[t.Var] != level {
 				rest = append(rest, t)

@@ -10,7 +10,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -48,7 +47,8 @@ type crease struct {
 type peeler struct {
 	*tracer
 	options    cells.Options
-	tolerances []rat.Rat // by output; nil for exact data
+	atlas      *check.Atlas // for regions
+	tolerances []rat.Rat    // by output; nil for exact data
 	planes     linear.Set
 	creases    []crease
 	witness    *Witness
@@ -129,7 +129,7 @@ func (j *job) peelRegions(r *regions) (Peeled, error) {
 	if i < 0 || r.rounded && !r.box.Bounded() {
 		return Peeled{}, nil
 	}
-	p := &peeler{tracer: newTracer(j.ctx, j.f, nil, r.box, r.Bodies[i].Shape.Inside()), options: j.Options.Options}
+	p := &peeler{tracer: newTracer(j.ctx, j.f, nil, r.box, r.Bodies[i].Shape.Inside()), options: j.Options.Options, atlas: r.Atlas}
 	if r.rounded {
 		p.tolerances = r.tolerances
 	}
@@ -163,8 +163,11 @@ func (p *peeler) run() (Peeled, error) {
 			continue
 		}
 		result, wrong, err := p.prove()
-		if target = wrong; wrong == nil || err != nil {
-			return result, err
+		if err != nil {
+			return Peeled{}, err
+		}
+		if target = wrong; wrong == nil {
+			return result, nil
 		}
 	}
 	return Peeled{}, nil
@@ -174,7 +177,7 @@ func (p *peeler) run() (Peeled, error) {
 func (p *peeler) prove() (Peeled, []rat.Rat, error) {
 	c := circuit.New(len(p.f.Inputs))
 	sign := signAt(p.base, linear.Form{}, 0)
-	laws := p.laws(sign)
+	laws := p.laws(p.base, linear.Form{}, 0)
 	for o, law := range laws {
 		var sum linear.Sum
 		for _, crease := range p.creases {
@@ -184,22 +187,26 @@ func (p *peeler) prove() (Peeled, []rat.Rat, error) {
 		}
 		c.Outputs = append(c.Outputs, sum.Form().Add(law))
 	}
-	result, hinges := Peeled{Circuit: c}, function.New(p.f.Inputs, p.f.Outputs, function.Body{Circuit: c})
-	for o := range laws {
-		s := check.Search{F: p.f.Select([]int{o}), G: hinges.Select([]int{o}), Signs: []int{1, -1}, Options: p.options}
-		s.AnyPoint = p.tolerances == nil
-		if err := s.Run(p.ctx); err != nil {
-			return Peeled{}, nil, err
+	if p.atlas != nil {
+		tolerances := make([]rat.Rat, len(laws))
+		copy(tolerances, p.tolerances)
+		deviation, failed, err := p.atlas.Hinges(p.ctx, c, tolerances)
+		if failed >= 0 {
+			return Peeled{}, p.atlas.Bodies[failed].Shape.Inside(), err
 		}
-		if s.Best.Point != nil && (s.AnyPoint || p.tolerances[o].Less(s.Best.Value)) {
-			for k, step := range s.Best.Ray {
-				s.Best.Point[k] = s.Best.Point[k].Add(step)
-			}
-			return Peeled{}, s.Best.Point, nil
-		}
-		result.Deviation = rat.Max(result.Deviation, s.Best.Value)
+		return Peeled{Circuit: c, Deviation: deviation}, nil, err
 	}
-	return result, nil, nil
+	s := check.Search{F: p.f, G: p.f.With(function.Body{Circuit: c}), Signs: []int{1, -1}, Goal: cells.Goal{AnyPoint: true}, Options: p.options}
+	if err := s.Run(p.ctx); err != nil || s.Best.Point == nil {
+		return Peeled{Circuit: c}, nil, err
+	}
+	wrong := slices.Clone(s.Best.Point)
+	for k, step := range s.Best.Ray {
+		if s.Best.Value.Sign() == 0 {
+			wrong[k] = wrong[k].Add(step)
+		}
+	}
+	return Peeled{}, wrong, nil
 }
 
 // walk notes the creases on the line through two points, and tests the known ones that cross it.
@@ -211,7 +218,7 @@ func (p *peeler) walk(from, to []rat.Rat) error {
 	known, met := len(p.creases), map[int]bool{}
 	var before []linear.Form
 	for piece := 0; piece <= len(breaks) && p.witness == nil && !p.failed; piece++ {
-		laws := p.laws(signAt(pointOn(line, middle(breaks, piece, on)), linear.Form{}, 0))
+		laws := p.laws(pointOn(line, middle(breaks, piece, on)), linear.Form{}, 0)
 		if laws != nil && before != nil {
 			met[p.bend(before, laws, line, breaks[piece-1])] = true
 		}
@@ -230,7 +237,7 @@ func (p *peeler) walk(from, to []rat.Rat) error {
 		x := pointOn(line, along.Const.Div(along.Coef(0)).Neg())
 		if p.tolerances == nil {
 			p.examine(old.plane, x)
-		} else if p.laws(signAt(x, linear.Form{}, 0)) != nil {
+		} else if p.laws(x, linear.Form{}, 0) != nil {
 			p.failed = true
 		}
 	}
@@ -267,7 +274,7 @@ func (p *peeler) bend(before, after, line []linear.Form, t rat.Rat) int {
 
 // examine finds the jump across a plane at x, compares it with what is known, and returns the crease's number, or -1.
 func (p *peeler) examine(plane linear.Form, x []rat.Rat) int {
-	above, below := p.laws(signAt(x, plane, 1)), p.laws(signAt(x, plane, -1))
+	above, below := p.laws(x, plane, 1), p.laws(x, plane, -1)
 	if above == nil || below == nil {
 		return -1
 	}
@@ -313,23 +320,9 @@ func (p *peeler) roundedBend(changes []linear.Form, leading int, line []linear.F
 		here.jumps = append(here.jumps, change.Coef(pivot.Var).Div(pivot.Coef))
 	}
 	p.creases = append(p.creases, here)
-	p.failed = len(p.creases) >= len(p.f.Regions)
+	wall, zero := cells.NewLaw(plane, len(line)), cells.NewLaw(linear.Form{}, len(line))
+	p.failed = len(p.creases) >= len(p.f.Regions) || slices.ContainsFunc(p.atlas.Bodies, func(b *cells.Body) bool {
+		return b.Exceeds(wall, zero, p.tolerances[leading]) && b.Exceeds(zero, wall, p.tolerances[leading]) // the crease ends
+	})
 	return len(p.creases) - 1
-}
-
-// laws returns the function's laws in the cell that sign describes, or nil outside its domain.
-func (t *tracer) laws(sign func(linear.Form) int) []linear.Form {
-	holds := func(r partition.Region) bool {
-		return !slices.ContainsFunc(r.Shape.Rows, func(row linear.Form) bool { return sign(row) < 0 })
-	}
-	if !holds(partition.Region{Shape: t.f.Domain}) {
-		return nil
-	}
-	if t.c != nil {
-		return t.c.Laws(sign)
-	}
-	if i := slices.IndexFunc(t.f.Regions, holds); i >= 0 {
-		return t.f.Regions[i].Laws
-	}
-	return nil
 }

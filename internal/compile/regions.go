@@ -179,7 +179,7 @@ func (j *job) termsFor(r *regions, o int) (*terms, rat.Rat, error) {
 		attempts = append(attempts, [2]rat.Rat{})
 	}
 	if t := r.tolerances[o]; r.box.Bounded() && t.Sign() > 0 {
-		for _, share := range []int64{1000, 30, 1} {
+		for _, share := range []int64{30, 1} {
 			attempts = append(attempts, [2]rat.Rat{t.Div(rat.Int(share)), t.Div(rat.Int(2 * share))})
 		}
 		attempts = append(attempts, [2]rat.Rat{t})

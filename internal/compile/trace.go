@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
@@ -17,6 +18,7 @@ type tracer struct {
 	ctx    context.Context
 	f      *function.Func
 	c      *circuit.Circuit // of f; nil for regions
+	walls  [][]*cells.Law   // of each region
 	box    linear.Box
 	base   []rat.Rat // in the interior of the domain
 	rng    *rand.Rand
@@ -26,9 +28,16 @@ type tracer struct {
 
 func newTracer(ctx context.Context, f *function.Func, c *circuit.Circuit, box linear.Box, inside []rat.Rat) *tracer {
 	t := &tracer{ctx: ctx, f: f, c: c, box: box, rng: rand.New(rand.NewPCG(1, 1)), span: 4}
+	for _, r := range f.Regions {
+		walls := make([]*cells.Law, len(r.Shape.Rows))
+		for i, row := range r.Shape.Rows {
+			walls[i] = cells.NewLaw(row, r.Shape.Dim)
+		}
+		t.walls = append(t.walls, walls)
+	}
 	// The middle of a domain often lies on many creases.
 	if t.base = t.randomPoint(inside, linear.Form{}); c == nil {
-		for t.base = slices.Clone(t.base); t.laws(signAt(t.base, linear.Form{}, 0)) == nil; {
+		for t.base = slices.Clone(t.base); t.laws(t.base, linear.Form{}, 0) == nil; {
 			for k := range t.base {
 				t.base[k] = rat.Mid(t.base[k], inside[k])
 			}
@@ -53,6 +62,25 @@ func signAt(x []rat.Rat, plane linear.Form, side int) func(linear.Form) int {
 		}
 		return side * multiple.Sign()
 	}
+}
+
+// laws returns the function's laws at the point that signAt describes, or nil outside its domain.
+func (t *tracer) laws(x []rat.Rat, plane linear.Form, side int) []linear.Form {
+	sign, near := signAt(x, plane, side), floats(x)
+	violated := func(row linear.Form) bool { return sign(row) < 0 }
+	if slices.ContainsFunc(t.f.Domain.Rows, violated) {
+		return nil
+	}
+	if t.c != nil {
+		return t.c.Laws(sign)
+	}
+	for i, r := range t.f.Regions {
+		far := slices.ContainsFunc(t.walls[i], func(wall *cells.Law) bool { _, hi := wall.Enclose(near); return hi < 0 })
+		if !far && !slices.ContainsFunc(r.Shape.Rows, violated) {
+			return r.Laws
+		}
+	}
+	return nil
 }
 
 func lineThrough(x, direction []rat.Rat) []linear.Form {

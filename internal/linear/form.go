@@ -4,6 +4,7 @@ package linear
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"strings"
 
@@ -183,11 +184,49 @@ func (f Form) Eval(x []rat.Rat) rat.Rat {
 
 // Substitute returns f with values[v] in place of each variable v.
 func (f Form) Substitute(values []Form) Form {
-	var sum Sum
+	if len(f.Terms) == 1 {
+		return values[f.Terms[0].Var].Scale(f.Terms[0].Coef).Shift(f.Const)
+	}
+	size, lo, hi := 0, math.MaxInt, -1
+	for _, t := range f.Terms {
+		if terms := values[t.Var].Terms; len(terms) > 0 {
+			size, lo, hi = size+len(terms), min(lo, terms[0].Var), max(hi, terms[len(terms)-1].Var)
+		}
+	}
+	if size > 0 && hi-lo < 4*size {
+		return f.substituteDense(values, lo, hi)
+	}
+	sum := Sum{terms: make([]Term, 0, min(size, 4096))}
 	for _, t := range f.Terms {
 		sum.Add(t.Coef, values[t.Var])
 	}
 	return sum.Form().Shift(f.Const)
+}
+
+// substituteDense is Substitute where the result's variables, lo to hi, are few enough to be added in place.
+func (f Form) substituteDense(values []Form, lo, hi int) Form {
+	var small [64]rat.Rat
+	coefs, c := small[:], f.Const
+	if hi-lo >= len(small) {
+		coefs = make([]rat.Rat, hi-lo+1)
+	}
+	for _, t := range f.Terms {
+		for _, u := range values[t.Var].Terms {
+			coefs[u.Var-lo] = coefs[u.Var-lo].Add(u.Coef.Mul(t.Coef))
+		}
+		c = c.Add(values[t.Var].Const.Mul(t.Coef))
+	}
+	size := 0
+	for _, coef := range coefs[:hi-lo+1] {
+		size += coef.Sign() & 1
+	}
+	terms := make([]Term, 0, size)
+	for v, coef := range coefs[:hi-lo+1] {
+		if !coef.IsZero() {
+			terms = append(terms, Term{v + lo, coef})
+		}
+	}
+	return Form{terms, c}
 }
 
 // SubstituteAll applies Substitute to each of forms.

@@ -55,8 +55,33 @@ func (p Polyhedron) Interior() ([]rat.Rat, bool) {
 		flat := func(side linear.Interval) bool { return side.Bounded() && !side.Lo.Less(side.Hi) }
 		return middle(box), !slices.ContainsFunc(box, flat)
 	}
-	return Polyhedron{Dim: p.Dim}.Strictly(p.Tidy().Rows)
+	if p = p.Tidy(); p.Dim <= manyDimensions {
+		return Polyhedron{Dim: p.Dim}.Strictly(p.Rows)
+	}
+	// Bounds cost a program nothing unless they are strict. So stay in the closed box, and then step towards its middle.
+	box, others := linear.SplitBounds(p.Dim, p.Rows)
+	centre, solid := FromBox(box).Interior()
+	general := make([]linear.Form, len(others))
+	for k, i := range others {
+		general[k] = p.Rows[i]
+	}
+	x, ok := FromBox(box).Strictly(general)
+	if !solid || !ok {
+		return nil, false
+	}
+	step := rat.New(1, 2)
+	for _, row := range general {
+		for here, there := row.Eval(x), row.Eval(centre); here.Less(here.Sub(there).Mul(step.Add(step))); {
+			step = step.Mul(rat.New(1, 2))
+		}
+	}
+	for v := range x {
+		x[v] = x[v].Add(centre[v].Sub(x[v]).Mul(step))
+	}
+	return x, true
 }
+
+const manyDimensions = 8
 
 func middle(box linear.Box) []rat.Rat {
 	x := make([]rat.Rat, len(box))
@@ -102,13 +127,41 @@ func (p Polyhedron) Irredundant() Polyhedron {
 	if _, whole := p.AsBox(); whole {
 		return p
 	}
+	facets := p.boundsHit()
 	for i := len(p.Rows) - 1; i >= 0; i-- {
+		if facets[i] {
+			continue
+		}
 		others := Polyhedron{p.Dim, slices.Delete(slices.Clone(p.Rows), i, i+1)}
 		if others.Implies(p.Rows[i]) {
 			p = others
 		}
 	}
 	return p
+}
+
+// boundsHit marks the bounds that a step along their axis from an interior point meets first: they are facets.
+func (p Polyhedron) boundsHit() []bool {
+	hit := make([]bool, len(p.Rows))
+	if p.Dim <= manyDimensions {
+		return hit
+	}
+	x, solid := p.Interior()
+	if !solid {
+		return hit
+	}
+	room := linear.EvalAll(p.Rows, x)
+	for i, bound := range p.Rows {
+		if hit[i] = len(bound.Terms) == 1; !hit[i] {
+			continue
+		}
+		axis := bound.Terms[0]
+		step := room[i].Div(axis.Coef).Neg()
+		for k, row := range p.Rows {
+			hit[i] = hit[i] && (k == i || room[k].Add(row.Coef(axis.Var).Mul(step)).Sign() > 0)
+		}
+	}
+	return hit
 }
 
 // Implies reports whether row >= 0 throughout p.
