@@ -61,13 +61,19 @@ func (s *Search) Run(ctx context.Context) error {
 	for a := range f.Parts(s.F.Domain) {
 		for b := range g.Parts(a.Shape) {
 			s.Met = true
-			earlier := slices.Concat(f.Regions[:a.Region], g.Regions[:b.Region])
+			earlier := f.Regions[:a.Region]
+			if b.Region > 0 {
+				earlier = slices.Concat(earlier, g.Regions[:b.Region])
+			}
 			if err := s.climb(ctx, Difference(a.Circuit, b.Circuit, signs...), b.Shape, earlier); err != nil {
 				return err
 			}
 			if s.done() {
 				return nil
 			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 	}
 	return nil
@@ -95,53 +101,57 @@ func (s *Search) climb(ctx context.Context, c *circuit.Circuit, shape polytope.P
 	if peak.Point == nil {
 		return err
 	}
-	limit := false
-	for i, r := range earlier {
-		if err != nil || !r.Shape.Contains(peak.Point) && peak.Ray == nil {
+	touched := false // by an earlier region, which takes only some of the shape's border
+	for _, r := range earlier {
+		if peak.Ray == nil && !r.Shape.Contains(peak.Point) || peak.Ray != nil && shape.With(r.Shape.Rows...).Empty() {
 			continue
 		}
-		if !shape.Overlaps(r.Shape) {
-			limit = limit || r.Shape.Contains(peak.Point)
-			continue
+		if peak.Ray == nil && s.attains(peak) {
+			break
 		}
-		return s.climbOutside(ctx, c, shape, r.Shape, slices.Delete(slices.Clone(earlier), i, i+1))
+		if touched = true; err != nil {
+			return err
+		}
+		if partition.Intrudes(shape, r.Shape) {
+			for rest := range partition.Without(shape, r.Shape) {
+				if err := s.climb(ctx, c, rest, earlier); err != nil || s.done() {
+					return err
+				}
+			}
+			return nil
+		}
 	}
-	if limit = limit && !s.attains(peak); limit && s.AnyPoint {
-		return s.stepInside(ctx, c, shape, peak, earlier)
+	if touched {
+		peak, touched = s.stepInside(c, shape, peak, earlier)
 	}
-	s.Best, s.Limit = peak, limit
+	s.Best, s.Limit = peak, touched
 	return err
 }
 
-// climbOutside searches what is left of a shape without another, as convex parts.
-func (s *Search) climbOutside(ctx context.Context, c *circuit.Circuit, shape, hole polytope.Polyhedron, earlier []partition.Region) error {
-	for _, row := range hole.Rows {
-		if shape.Implies(row) {
-			continue
-		}
-		if err := s.climb(ctx, c, shape.With(row.Neg()), earlier); err != nil || s.done() {
-			return err
-		}
-		shape = shape.With(row)
-	}
-	return nil
-}
-
-// stepInside moves a peak off the border, into the shape, while it stays above the floor.
-func (s *Search) stepInside(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron, peak Peak, earlier []partition.Region) error {
-	for x := shape.Inside(); ctx.Err() == nil; {
-		if value := slices.MaxFunc(c.Eval(x), rat.Rat.Cmp); s.Floor.Less(value) {
-			if i := partition.Find(earlier, x); i >= 0 {
-				return s.climbOutside(ctx, c, shape, earlier[i].Shape, slices.Delete(slices.Clone(earlier), i, i+1))
+// stepInside moves a peak off a border that belongs to earlier regions. It reports
+// a limit, and leaves the peak, if its very value is wanted and was not found elsewhere.
+func (s *Search) stepInside(c *circuit.Circuit, shape polytope.Polyhedron, peak Peak, earlier []partition.Region) (moved Peak, limit bool) {
+	value := func(x []rat.Rat) rat.Rat { return slices.MaxFunc(c.Eval(x), rat.Rat.Cmp) }
+	x := shape.Inside()
+	switch {
+	case peak.Ray != nil: // slopes are bounded, so a parallel ray has no bound either
+		return Peak{Value: value(x), Point: x, Ray: peak.Ray}, false
+	case s.AnyPoint:
+		for !s.Floor.Less(value(x)) || partition.Find(earlier, x) >= 0 {
+			for k := range x {
+				x[k] = rat.Mid(x[k], peak.Point[k])
 			}
-			s.Best = Peak{Value: value, Point: x}
-			return nil
 		}
-		for k := range x {
-			x[k] = rat.Mid(x[k], peak.Point[k])
+		return Peak{Value: value(x), Point: x}, false
+	}
+	for o := 0; o < len(c.Outputs) && len(c.Gates) == 0; o++ {
+		if face := shape.With(c.Outputs[o].Shift(peak.Value.Neg())); !face.Empty() {
+			if other := (Peak{Value: peak.Value, Point: face.Inside()}); s.attains(other) {
+				return other, false
+			}
 		}
 	}
-	return ctx.Err()
+	return peak, true
 }
 
 // attains reports whether the functions themselves are as far apart at the peak as its part says.

@@ -4,8 +4,10 @@ import (
 	"iter"
 
 	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // Part is a nonempty convex part of the domain, with the function there.
@@ -47,7 +49,7 @@ func (f *Func) Parts(within polytope.Polyhedron) iter.Seq[Part] {
 		case f.Regions != nil:
 			var frames []partition.Frame
 			var frame partition.Frame
-			if _, whole := within.AsBox(); !whole && within.Dim <= 8 {
+			if len(within.Rows) > len(f.Domain.Rows) && within.Dim <= 8 { // one part of many
 				frames, frame = f.frames(), partition.FrameOf(within.Bounds())
 			}
 			for i, r := range f.Regions {
@@ -59,6 +61,21 @@ func (f *Func) Parts(within polytope.Polyhedron) iter.Seq[Part] {
 			yield(Part{within, f.On(within).AsCircuit(), 0})
 		}
 	}
+}
+
+// Near returns those of the first n regions that may contain x.
+func (f *Func) Near(x []rat.Rat, n int) (near []partition.Region) {
+	box := make(linear.Box, len(x))
+	for k, v := range x {
+		box[k] = linear.Between(v, v)
+	}
+	point := partition.FrameOf(box)
+	for i, frame := range f.frames()[:n] {
+		if frame.Lo != nil && frame.Meets(point, 0) {
+			near = append(near, f.Regions[i])
+		}
+	}
+	return near
 }
 
 // Tiles yields the parts of a piecewise f that have the most dimensions.

@@ -1,14 +1,19 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -46,31 +51,26 @@ type inspector struct {
 	ctx      context.Context
 	options  cells.Options
 	sampler  *sampler
+	gates    *circuit.Circuit // nil for curves, regions and grids
+	agreed   bool             // the regions are known to agree wherever they meet
 	profiles []Profile
 }
 
 // Inspect profiles every output of f, cheap facts first. After an error the profiles, if any, hold what is known.
 func Inspect(ctx context.Context, f *function.Func, o cells.Options) ([]Profile, error) {
-	in := &inspector{ctx: ctx, options: o, profiles: make([]Profile, len(f.Outputs))}
-	for i := range in.profiles {
-		in.profiles[i] = Profile{
-			Min: Extreme{Bound: math.Inf(-1)}, Max: Extreme{Bound: math.Inf(1)}, Depth: -1,
-			Rises: make([][2][]rat.Rat, len(f.Inputs)), Falls: make([][2][]rat.Rat, len(f.Inputs)),
-		}
-	}
 	plain := *f
 	plain.Neural = false // only the function counts here, not its neurons
-	var err error
-	if in.Pieces, err = NewPieces(ctx, &plain); err == nil {
-		in.sampler = newSampler(ctx, in.Func)
-	}
-	for _, step := range []func(o int) error{in.glance, in.depth, in.extremes} {
-		for o := 0; o < len(in.profiles) && err == nil; o++ {
-			err = step(o)
+	in := &inspector{ctx: ctx, options: o}
+	err := in.run(&plain)
+	if err != nil && fault.KindOf(err) == fault.Input && union(f) {
+		// Regions that cannot be compiled may still give a continuous function.
+		if g, agreeErr := agreeing(ctx, &plain); g != nil {
+			in = &inspector{ctx: ctx, options: o, agreed: true}
+			err = in.run(g)
+		} else if agreeErr != nil {
+			in.reset(f)
+			err = agreeErr
 		}
-	}
-	if err == nil {
-		err = in.survey()
 	}
 	if err != nil && fault.KindOf(err) == fault.Input {
 		return nil, err
@@ -78,22 +78,76 @@ func Inspect(ctx context.Context, f *function.Func, o cells.Options) ([]Profile,
 	return in.profiles, err
 }
 
+func (in *inspector) reset(f *function.Func) {
+	in.profiles = make([]Profile, len(f.Outputs))
+	for i := range in.profiles {
+		in.profiles[i] = Profile{
+			Min: Extreme{Bound: math.Inf(-1)}, Max: Extreme{Bound: math.Inf(1)}, Depth: -1,
+			Rises: make([][2][]rat.Rat, len(f.Inputs)), Falls: make([][2][]rat.Rat, len(f.Inputs)),
+		}
+	}
+}
+
+func (in *inspector) run(f *function.Func) (err error) {
+	in.reset(f)
+	if in.Pieces, err = NewPieces(in.ctx, f); err != nil {
+		return err
+	}
+	if in.sampler = newSampler(in.ctx, in.Func); !in.listed() {
+		in.gates = in.circuit()
+	}
+	var tooLarge error // it ends one step, not the others
+	for _, step := range []func(o int) error{in.glance, in.enclose, in.depth, in.extremes} {
+		for o := range in.profiles {
+			if err := step(o); unlessTooLarge(err) != nil {
+				return err
+			} else if err != nil {
+				tooLarge = err
+			}
+		}
+	}
+	return cmp.Or(in.survey(), tooLarge)
+}
+
 func (in *inspector) curve() bool { return len(in.Inputs) == 1 && in.Regions == nil }
 
 func (in *inspector) depth(o int) error {
 	p := &in.profiles[o]
-	if in.curve() {
+	if in.Curves != nil {
 		p.Depth = min(len(in.Curves[o].Knots), 1)
 		return nil
 	}
 	peeled, err := compile.Peel(in.ctx, in.Select([]int{o}), in.options)
-	switch p.Witness = peeled.Witness; {
+	switch {
+	case err != nil:
 	case peeled.Circuit != nil:
 		p.Depth = min(len(peeled.Circuit.Gates), 1)
-	case peeled.Witness != nil:
-		p.Depth = 2
+	case peeled.Witness != nil && in.surrounds(peeled.Witness):
+		p.Depth, p.Witness = 2, peeled.Witness
+	}
+	if err != nil && in.agreed && fault.KindOf(err) == fault.Input {
+		return nil
 	}
 	return unlessTooLarge(err)
+}
+
+// surrounds reports whether the function is defined on both sides of a witness's points.
+// If not, they speak only of one way to fill the holes between regions.
+func (in *inspector) surrounds(w *compile.Witness) bool {
+	for i := 0; i < 4 && union(in.Func); i++ {
+		x, side := w.Points[i/2], w.Plane.Scale(rat.Int(int64(1-i%2*2)))
+		beside := func(r partition.Region) bool {
+			_, near := partition.Miss(r.Shape, x, partition.GapWidth)
+			if near {
+				_, near = r.Shape.With(in.Domain.Rows...).Strictly([]linear.Form{side})
+			}
+			return near
+		}
+		if !slices.ContainsFunc(in.Regions, beside) {
+			return false
+		}
+	}
+	return true
 }
 
 // extreme returns the maximum for sense 1, and the minimum for -1.
@@ -104,191 +158,53 @@ func (p *Profile) extreme(sense int) *Extreme {
 	return &p.Min
 }
 
+func (p *Profile) slopes(sign int) [][2][]rat.Rat {
+	if sign > 0 {
+		return p.Rises
+	}
+	return p.Falls
+}
+
+// search looks for values of sense times output o above a floor, and keeps the bound that it proves.
+func (in *inspector) search(o, sense int, floor rat.Rat) (check.Peak, error) {
+	f, e := in.Func, in.profiles[o].extreme(sense)
+	if in.gates != nil {
+		f = f.With(function.Body{Circuit: in.gates})
+	}
+	s := check.Search{F: f.Select([]int{o}), Signs: []int{sense}, Goal: cells.Goal{Floor: floor}, Options: in.options}
+	err := s.Run(in.ctx)
+	e.Bound = float64(sense) * min(s.Ceiling, float64(sense)*e.Bound)
+	return s.Best, err
+}
+
+// enclose bounds the range, in case there is no time for more: a search for a value that is out of reach ends at its first bound.
+func (in *inspector) enclose(o int) error {
+	for _, sense := range []int{-1, 1} {
+		if e := in.profiles[o].extreme(sense); !e.Known && math.Abs(e.Bound) < 0x1p200 && in.sampler.box.Bounded() {
+			if _, err := in.search(o, sense, rat.Pow2(400)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
 func (in *inspector) extremes(o int) error {
 	for _, sense := range []int{-1, 1} {
 		e, sign := in.profiles[o].extreme(sense), rat.Int(int64(sense))
 		if e.Known {
 			continue
 		}
-		f := in.Select([]int{o})
-		if !f.Piecewise() {
-			f = f.With(function.Body{Circuit: in.circuit()}).Named(in.Inputs, in.Outputs).Select([]int{o})
+		best, err := in.search(o, sense, e.Value.Mul(sign))
+		if e.Known = err == nil; best.Point != nil {
+			e.Peak = check.Peak{Value: best.Value.Mul(sign), Point: best.Point, Ray: unit(best.Ray)}
 		}
-		s := check.Search{F: f, Signs: []int{sense}, Goal: cells.Goal{Floor: e.Value.Mul(sign)}, Options: in.options}
-		err := s.Run(in.ctx)
-		if e.Known = err == nil; s.Best.Point != nil {
-			e.Peak, e.Value = s.Best, s.Best.Value.Mul(sign)
-		}
-		if e.Bound = float64(sense) * min(s.Ceiling, float64(sense)*e.Bound); err != nil {
+		if err != nil {
 			return err
+		}
+		if e.Ray == nil {
+			e.Point = shorten(in.ctx, e.Point, in.sampler.box, func(x []rat.Rat) bool { y := at(in.Func, x); return y != nil && y[o].Equal(e.Value) })
 		}
 	}
 	return nil
-}
-
-// glance finds what a few points show: good values to beat, and witnesses.
-func (in *inspector) glance(o int) error {
-	p := &in.profiles[o]
-	if in.curve() {
-		in.glanceAtCurve(o)
-		return nil
-	}
-	for _, sense := range []int{-1, 1} {
-		in.goodValue(o, sense)
-	}
-	if !in.Piecewise() {
-		c := in.AsCircuit()
-		r := c.Ranges(in.sampler.box).Range(c.Outputs[o])
-		p.Min.Known, p.Max.Known = r.HasLo && r.Lo.Equal(p.Min.Value), r.HasHi && r.Hi.Equal(p.Max.Value)
-		p.Convex.Known, p.Concave.Known = curvatureByRules(c, o)
-	}
-	in.sampleBends(o)
-	for k := 0; k < len(in.Inputs) && len(in.Inputs) <= 32 && in.ctx.Err() == nil; k++ {
-		in.sampleSlopes(o, k)
-	}
-	return in.ctx.Err()
-}
-
-func (in *inspector) glanceAtCurve(o int) {
-	p, s, on := &in.profiles[o], in.Curves[o], in.sampler.box[0]
-	for _, sense := range []int{-1, 1} {
-		x, y, ray := s.Peak(sense, on)
-		e := p.extreme(sense)
-		if e.Known, e.Peak = true, (check.Peak{Value: y, Point: []rat.Rat{x}}); ray != 0 {
-			e.Ray = []rat.Rat{rat.Int(int64(ray))}
-		}
-	}
-	p.Convex.Known, p.Concave.Known = true, true
-	for j, t := range s.Knots {
-		shape := &p.Convex
-		if s.Slopes[j].Less(s.Slopes[j+1]) {
-			shape = &p.Concave
-		}
-		if shape.Witness == nil {
-			before, after := on.Clamp(t.Sub(rat.One)), on.Clamp(t.Add(rat.One))
-			if j > 0 {
-				before = s.Knots[j-1]
-			}
-			if j+1 < len(s.Knots) {
-				after = s.Knots[j+1]
-			}
-			shape.Witness = [][]rat.Rat{{before}, {t}, {after}}
-		}
-	}
-}
-
-// goodValue starts an extreme from a point found in floats.
-func (in *inspector) goodValue(o, sense int) {
-	s, e, width := in.sampler, in.profiles[o].extreme(sense), len(in.Outputs)
-	found := s.climb(in.ctx, 2, func(points []float64, n int) []float64 {
-		values, scores := s.values(0, points, n), make([]float64, n)
-		for p := range scores {
-			scores[p] = float64(sense) * values[p*width+o]
-		}
-		return scores
-	})
-	var y []rat.Rat
-	if len(found) > 0 {
-		e.Point = s.exact(found[len(found)-1])
-		y = at(in.Func, e.Point)
-	}
-	if y == nil {
-		for part := range in.Parts(in.Domain) {
-			e.Point = part.Shape.Inside()
-			y = at(in.Func, e.Point)
-			break
-		}
-	}
-	e.Point = shorten(e.Point, s.box, func(x []rat.Rat) bool {
-		other := at(in.Func, x)
-		return other != nil && other[o].Sub(y[o]).Abs().Mul(rat.Int(1000)).Cmp(y[o].Abs()) <= 0 && (other[o].Equal(y[o]) || x[0].Bits() > 12)
-	})
-	e.Value = at(in.Func, e.Point)[o]
-}
-
-// worst returns the positions of the least and the largest score.
-func worst(n int, score func(p int) float64) (at [2]int) {
-	least, most := 0.0, 0.0
-	at = [2]int{-1, -1}
-	for p := range n {
-		if value := score(p); value < least {
-			least, at[0] = value, p
-		} else if value > most {
-			most, at[1] = value, p
-		}
-	}
-	return at
-}
-
-// rounded returns n random points with few digits.
-func (s *sampler) rounded(n int) []float64 {
-	points := s.random(nil, n)
-	for i, x := range points {
-		size := s.hi[i%len(s.lo)] - s.lo[i%len(s.lo)]
-		if math.IsInf(size, 0) {
-			size = math.Abs(x)
-		}
-		if _, exp := math.Frexp(size); size > 0 {
-			points[i] = math.Ldexp(math.Round(math.Ldexp(x, 6-exp)), exp-6)
-		}
-	}
-	return points
-}
-
-func (in *inspector) sampleBends(o int) {
-	s, dim, width := in.sampler, len(in.Inputs), len(in.Outputs)
-	n := s.batch
-	a, b, middle := s.rounded(n), s.rounded(n), make([]float64, n*dim)
-	for i := range middle {
-		middle[i] = (a[i] + b[i]) / 2
-	}
-	ya, yb, ym := s.values(0, a, n), s.values(0, b, n), s.values(0, middle, n)
-	for side, p := range worst(n, func(p int) float64 { return 2*ym[p*width+o] - ya[p*width+o] - yb[p*width+o] }) {
-		if p < 0 || dim == 0 {
-			continue
-		}
-		from, to := s.exact(a[p*dim:][:dim]), s.exact(b[p*dim:][:dim])
-		half := between(from, to, rat.New(1, 2))
-		if u, v, w := at(in.Func, from), at(in.Func, half), at(in.Func, to); u != nil && v != nil && w != nil && v[o].Cmp(rat.Mid(u[o], w[o])) == 2*side-1 {
-			*[2]*Shape{&in.profiles[o].Concave, &in.profiles[o].Convex}[side] = Shape{true, [][]rat.Rat{from, half, to}}
-		}
-	}
-}
-
-func between(a, b []rat.Rat, t rat.Rat) []rat.Rat {
-	x := make([]rat.Rat, min(len(a), len(b)))
-	for k := range x {
-		x[k] = a[k].Add(b[k].Sub(a[k]).Mul(t))
-	}
-	return x
-}
-
-func (in *inspector) sampleSlopes(o, k int) {
-	s, dim, width := in.sampler, len(in.Inputs), len(in.Outputs)
-	n := s.batch
-	a, b := s.rounded(n), s.rounded(n)
-	for i := range a {
-		if i%dim != k {
-			b[i] = a[i]
-		} else if b[i] < a[i] {
-			a[i], b[i] = b[i], a[i]
-		}
-	}
-	ya, yb := s.values(0, a, n), s.values(0, b, n)
-	for side, p := range worst(n, func(p int) float64 { return yb[p*width+o] - ya[p*width+o] }) {
-		if p < 0 || in.Regions != nil { // between regions a rise may be rounding, or cross a hole
-			continue
-		}
-		from, to := s.exact(a[p*dim:][:dim]), s.exact(b[p*dim:][:dim])
-		if u, v := at(in.Func, from), at(in.Func, to); u != nil && v != nil && v[o].Cmp(u[o]) == 2*side-1 {
-			in.profiles[o].slopes(2*side - 1)[k] = [2][]rat.Rat{from, to}
-		}
-	}
-}
-
-func (p *Profile) slopes(sign int) [][2][]rat.Rat {
-	if sign > 0 {
-		return p.Rises
-	}
-	return p.Falls
 }

@@ -37,6 +37,7 @@ func NewPieces(ctx context.Context, f *function.Func) (*Pieces, error) {
 		if r, err := compile.Compile(ctx, f, compile.Options{Depth: 1}); err == nil { // regions that jump have no knots to speak of
 			p.Curves = r.Splines
 		}
+		err = ctx.Err()
 	case f.Neural && f.Splines == nil:
 		var gates []*spline.Spline
 		p.Curves, gates, err = spline.FromCircuit(ctx, f.AsCircuit(), f.Domain.Bounds()[0])
@@ -53,6 +54,7 @@ type tile interface {
 	Law(output int) linear.Form
 	Slopes(output int, slopes, errs []float64)
 	Shape() polytope.Polyhedron
+	Order() []int32 // nil where tiles come in order
 }
 
 // known is a tile whose laws are at hand.
@@ -63,6 +65,8 @@ type known struct {
 
 func (k known) Law(o int) linear.Form      { return k.laws[o] }
 func (k known) Shape() polytope.Polyhedron { return k.shape() }
+
+func (k known) Order() []int32 { return nil }
 
 func (k known) Slopes(o int, slopes, errs []float64) {
 	clear(slopes)
@@ -79,7 +83,7 @@ func (p *Pieces) listed() bool { return len(p.Inputs) == 1 || p.Piecewise() }
 func (p *Pieces) list(ctx context.Context, visit func(known) error) (err error) {
 	if len(p.Inputs) != 1 || p.Regions != nil {
 		for part := range p.Tiles() {
-			if err = ctx.Err(); err == nil {
+			if err = ctx.Err(); err == nil && !p.hidden(part) {
 				err = visit(known{part.Circuit.Outputs, func() polytope.Polyhedron { return cells.NewBody(part.Shape).Irredundant() }})
 			}
 			if err != nil {
@@ -102,6 +106,21 @@ func (p *Pieces) list(ctx context.Context, visit func(known) error) (err error) 
 		}
 	}
 	return err
+}
+
+// hidden reports whether earlier regions cover a part.
+func (p *Pieces) hidden(part function.Part) bool {
+	if !union(p.Func) {
+		return false
+	}
+	x := part.Shape.Inside()
+	if near := p.Near(x, part.Region); partition.Find(near, x) < 0 {
+		return false
+	}
+	for range partition.Visible(part.Shape, p.Regions[:part.Region]) {
+		return false
+	}
+	return true
 }
 
 // circuit returns the gates that cut the domain: a network's own, and otherwise as few as can be.

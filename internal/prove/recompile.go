@@ -24,13 +24,15 @@ func (v *verifier) byCompiling() error {
 	}
 	for side, file := range []*function.Func{v.Left, v.Right} {
 		source := v.unsettled[1-side]
-		for _, recipe := range recipes(file, source) {
+		for _, recipe := range recipes(file, source, v.reaches[1-side]) {
 			if slices.ContainsFunc(recipe.Domain.Rows, func(row linear.Form) bool { return !file.Domain.Implies(row) }) {
 				continue
 			}
 			recipe.Options.Options = v.Options
 			r, err := compile.Compile(v.ctx, source.On(recipe.Domain), recipe.Options)
-			if err != nil { // a wrong guess
+			if v.ctx.Err() != nil {
+				return v.ctx.Err()
+			} else if err != nil { // a wrong guess
 				continue
 			}
 			if done, err := v.against(r, file, [2]*function.Func{v.Right, v.Left}[side]); done || err != nil {
@@ -41,30 +43,58 @@ func (v *verifier) byCompiling() error {
 	return nil
 }
 
-// recipes guesses how a file was compiled from a source.
-func recipes(file, source *function.Func) (guesses []compile.Recipe) {
+// recipes guesses how a file was compiled from a source whose own domain is given.
+func recipes(file, source *function.Func, own polytope.Polyhedron) (guesses []compile.Recipe) {
 	if file.Piecewise() || file.Splines != nil || file.Bare {
 		return nil
 	}
 	c := file.AsCircuit()
-	most := len(c.Gates) + 1
+	most, depth := len(c.Gates)+1, circuit.Level(c.Levels(), c.Outputs...)
+	_, boxed := own.AsBox()
 	if recipe, ok := compile.ParseRecipe(file.Hint, c.Inputs); ok {
-		recipe.MaxNeurons = most
+		if recipe.MaxNeurons = most; !boxed { // a hint states only a box
+			recipe.Domain = recipe.Domain.With(own.Rows...).Tidy()
+		}
 		return []compile.Recipe{recipe}
 	}
-	if source.Neural || slices.ContainsFunc(c.Gates, func(g circuit.Gate) bool { return len(g.Args) != 2 || !g.Args[0].IsZero() }) {
+	neuron := func(g circuit.Gate) bool { return len(g.Args) == 2 && (g.Args[0].IsZero() || g.Args[1].IsZero()) }
+	switch n := source.Network; {
+	case slices.ContainsFunc(c.Gates, func(g circuit.Gate) bool { return !neuron(g) }):
+		return nil
+	case n != nil && n.Skip == nil && len(n.Hidden()) <= depth: // it would have been kept as it is
+		return nil
+	case (source.Neural || union(source)) && dense(file.Network): // it has few cells to spare, and compiling may take long
 		return nil
 	}
-	domains := []polytope.Polyhedron{{Dim: c.Inputs}}
-	if len(file.Domain.Rows) > 0 {
+	domains := []polytope.Polyhedron{own}
+	if !slices.EqualFunc(own.Rows, file.Domain.Rows, linear.Form.Equal) {
 		domains = append(domains, file.Domain)
 	}
-	for _, depth := range []int{compile.AnyDepth, circuit.Level(c.Levels(), c.Outputs...)} {
+	if len(own.Rows) > 0 && !source.Neural {
+		domains = append(domains, polytope.Polyhedron{Dim: c.Inputs})
+	}
+	skip := depth > 0 && slices.ContainsFunc(c.Outputs, func(f linear.Form) bool { return len(f.Terms) > 0 && f.Terms[0].Var < c.Inputs })
+	for _, o := range []compile.Options{{Depth: compile.AnyDepth}, {Depth: depth}, {Depth: compile.AnyDepth, Accuracy: true}} {
 		for _, domain := range domains {
-			guesses = append(guesses, compile.Recipe{Options: compile.Options{Depth: depth, MaxNeurons: most}, Domain: domain})
+			o.Skip, o.MaxNeurons = skip, most
+			guesses = append(guesses, compile.Recipe{Options: o, Domain: domain})
 		}
 	}
 	return guesses
+}
+
+// dense reports whether a network has nearly all the weights it could, as one does that was trained.
+func dense(n *network.Network) bool {
+	if n == nil {
+		return false
+	}
+	weights, room := 0, 0
+	for l, layer := range n.Layers {
+		for _, unit := range layer {
+			weights, room = weights+len(unit.Terms), room+n.FanIn(l)
+		}
+	}
+	return 20*weights >= 19*room
 }
 
 // against compares a file with its source's new network, and reports whether that settled the matter.

@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -56,7 +57,7 @@ func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 	size := domain.Dim + 1
 	for _, f := range fs {
 		s.evaluators = append(s.evaluators, Evaluator(ctx, f))
-		s.seed(f)
+		s.seed(ctx, f)
 		if f.Network != nil {
 			size += f.Network.Neurons()
 		} else if f.Circuit != nil {
@@ -67,7 +68,7 @@ func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 	return s
 }
 
-func (s *sampler) seed(f *function.Func) {
+func (s *sampler) seed(ctx context.Context, f *function.Func) {
 	const most = 50_000
 	for node := 0; f.Grid != nil && f.Through == nil && node < min(len(f.Grid.Values[0]), most); node++ {
 		for _, x := range f.Grid.Node(node) {
@@ -75,6 +76,9 @@ func (s *sampler) seed(f *function.Func) {
 		}
 	}
 	for _, r := range f.Regions[:min(len(f.Regions), 2000)] {
+		if ctx.Err() != nil {
+			return
+		}
 		body := cells.NewBody(r.Shape.With(f.Domain.Rows...))
 		if body == nil {
 			continue
@@ -182,29 +186,21 @@ func (s *sampler) exact(x []float64) []rat.Rat {
 	return point
 }
 
-// at returns the outputs of f at x, or nil unless x is truly in its domain.
-func at(f *function.Func, x []rat.Rat) []rat.Rat {
-	if x == nil || !f.Domain.Contains(x) || f.Regions != nil && partition.Find(f.Regions, x) < 0 {
-		return nil
-	}
-	y, _ := f.Eval(x)
-	return y
-}
-
-// shorten returns x rounded to the fewest decimal digits for which good still holds, or x itself.
-func shorten(x []rat.Rat, box linear.Box, good func([]rat.Rat) bool) []rat.Rat {
-	for _, digits := range []int{-1, 0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 17, 24, 40} {
-		short := make([]rat.Rat, len(x))
-		for k, v := range x {
-			size := rat.Max(v.Abs(), rat.One)
-			if box[k].Bounded() && !box[k].Lo.Equal(box[k].Hi) {
-				size = box[k].Hi.Sub(box[k].Lo)
-			}
-			short[k] = box[k].Clamp(v.RoundTo(rat.Int(10).Pow(size.Log2()*3/10 - digits)))
+// somePoint returns a point at which functions on one domain are all defined, or nil.
+func somePoint(f *function.Func, others ...*function.Func) []rat.Rat {
+	within := func(shape polytope.Polyhedron) []rat.Rat {
+		if len(others) == 0 {
+			return append([]rat.Rat{}, shape.Inside()...)
 		}
-		if good(short) {
-			return short
+		return somePoint(others[0].On(shape), others[1:]...)
+	}
+	if f.Regions == nil {
+		return within(f.Domain)
+	}
+	for part := range f.Parts(f.Domain) {
+		if x := within(part.Shape); x != nil {
+			return x
 		}
 	}
-	return x
+	return nil
 }

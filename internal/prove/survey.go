@@ -5,35 +5,41 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hinge-relu/hinge/internal/cells"
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
-// maxProbes bounds the cells that are kept to decide convexity.
-const maxProbes = 200_000
+// freedom is the directions in which a point can move within a polyhedron: those on which all its forms vanish.
+type freedom struct {
+	dim   int
+	forms []linear.Form
+}
 
-// curvatureByRules reports whether an output is convex, or concave, by the rules for sums, maxima and minima.
-func curvatureByRules(c *circuit.Circuit, o int) (convex, concave bool) {
-	kinds := slices.Repeat([][2]bool{{true, true}}, c.Inputs)
-	of := func(f linear.Form) [2]bool {
-		kind := [2]bool{true, true}
-		for _, t := range f.Terms {
-			flip := (1 - t.Coef.Sign()) / 2
-			kind = [2]bool{kind[0] && kinds[t.Var][flip], kind[1] && kinds[t.Var][1-flip]}
-		}
-		return kind
+func freedomOf(p polytope.Polyhedron) freedom {
+	_, equalities := p.Hull()
+	free := freedom{dim: p.Dim}
+	for _, row := range equalities {
+		free.forms = append(free.forms, row.Linear(), row.Linear().Neg())
 	}
-	for _, g := range c.Gates {
-		var kind [2]bool
-		kind[g.Op] = !slices.ContainsFunc(g.Args, func(a linear.Form) bool { return !of(a)[g.Op] })
-		kinds = append(kinds, kind)
+	return free
+}
+
+// allows reports whether input k can change alone.
+func (free freedom) allows(k int) bool {
+	return !slices.ContainsFunc(free.forms, func(f linear.Form) bool { return !f.Coef(k).IsZero() })
+}
+
+// steepness returns the most that a law gains in a step of max norm 1.
+func (free freedom) steepness(law linear.Form) (gain rat.Rat) {
+	if free.forms != nil {
+		steps := slices.Repeat(linear.Box{linear.Between(rat.Int(-1), rat.One)}, free.dim)
+		return polytope.FromBox(steps).With(free.forms...).Maximize(law.Linear()).Value
 	}
-	kind := of(c.Outputs[o])
-	return kind[0], kind[1]
+	for _, t := range law.Terms {
+		gain = gain.Add(t.Coef.Abs())
+	}
+	return gain
 }
 
 // probe is a cell with a point inside it.
@@ -41,71 +47,100 @@ type probe struct {
 	shape polytope.Polyhedron
 	point []rat.Rat
 	law   linear.Form
+	order []int32
 }
 
-// surveyor gathers one output's slopes from every cell.
+// surveyor gathers one output's slopes from every cell. Of the cells that show
+// a fact it keeps the first in the order of the walk, whichever thread comes first.
 type surveyor struct {
 	*Profile
+	free     freedom // of the domain
 	mu       sync.Mutex
 	floor    float64 // at most Lipschitz
-	steepest polytope.Polyhedron
+	steepest *probe
+	turns    [][2]*probe // by input, where the output falls and rises, unless that was known before
 	probes   []probe
 }
 
 // survey visits every cell, for the facts that no bound settles.
 func (in *inspector) survey() error {
-	surveyors := make([]surveyor, len(in.profiles))
+	surveyors, dim, free := make([]surveyor, len(in.profiles)), len(in.Inputs), freedomOf(in.Domain)
 	for o := range surveyors {
-		surveyors[o].Profile, surveyors[o].floor = &in.profiles[o], -1
+		surveyors[o] = surveyor{Profile: &in.profiles[o], free: free, floor: -1, turns: make([][2]*probe, dim)}
 	}
-	box, dim := in.sampler.box, len(in.Inputs)
 	err := in.visit(in.ctx, in.options, func(t tile) error {
 		floats := make([]float64, 2*dim)
 		for o := range surveyors {
 			t.Slopes(o, floats[:dim], floats[dim:])
-			if s := &surveyors[o]; s.curious(floats[:dim], floats[dim:]) {
-				s.note(t, withoutFixed(t.Law(o), box))
+			if s := &surveyors[o]; s.curious(t, floats[:dim], floats[dim:]) {
+				s.note(t, t.Law(o), union(in.Func))
 			}
 		}
 		return nil
 	})
 	for o := range surveyors {
-		s := &surveyors[o]
-		if s.Complete = err == nil; s.floor >= 0 {
-			s.Steepest = shorten(s.steepest.Inside(), box, func(x []rat.Rat) bool { return wellInside(s.steepest, x) })
-		}
+		in.pickPoints(&surveyors[o])
+		surveyors[o].Complete = err == nil && !union(in.Func)
 	}
 	for o := 0; o < len(surveyors) && err == nil; o++ {
-		err = in.compareProbes(&surveyors[o])
+		s := &surveyors[o]
+		if err = in.compareProbes(s, o); err == nil && union(in.Func) {
+			if err = in.bridge(s, o); err != nil {
+				s.Convex.Known, s.Concave.Known = s.Convex.Witness != nil, s.Concave.Witness != nil
+			}
+		}
 	}
 	return err
 }
 
-func wellInside(p polytope.Polyhedron, x []rat.Rat) bool {
-	return !slices.ContainsFunc(p.Rows, func(row linear.Form) bool { return row.Eval(x).Sign() <= 0 })
-}
-
-// withoutFixed sets the inputs that the domain leaves no room, so that their slopes do not count.
-func withoutFixed(law linear.Form, box linear.Box) linear.Form {
-	for _, t := range law.Terms {
-		if side := box[t.Var]; side.Bounded() && side.Lo.Equal(side.Hi) {
-			law = law.AddScaled(t.Coef.Neg(), linear.Variable(t.Var).Shift(side.Lo.Neg()))
+// pickPoints turns the cells that a surveyor kept into witnesses.
+func (in *inspector) pickPoints(s *surveyor) {
+	if s.steepest != nil {
+		s.Steepest = in.inside(s.steepest.shape)
+	}
+	points := map[*probe][]rat.Rat{}
+	for k, turns := range s.turns {
+		for side, p := range turns {
+			if p == nil {
+				continue
+			}
+			if points[p] == nil {
+				points[p] = in.inside(p.shape)
+			}
+			s.slopes(2*side - 1)[k] = stepAlong(p.shape, points[p], k)
 		}
 	}
-	return law
+}
+
+// inside returns a short point in the relative interior of a shape.
+func (in *inspector) inside(shape polytope.Polyhedron) []rat.Rat {
+	centre := append([]rat.Rat{}, shape.Inside()...)
+	return shorten(in.ctx, centre, in.sampler.box, func(x []rat.Rat) bool {
+		return !slices.ContainsFunc(shape.Rows, func(row linear.Form) bool { return row.Eval(x).Sign() != row.Eval(centre).Sign() })
+	})
 }
 
 func (s *surveyor) bendsOpen() bool {
 	return (!s.Convex.Known || !s.Concave.Known) && len(s.probes) <= maxProbes
 }
 
-// curious reports whether a cell with these slopes, within errs, may tell anything new.
-func (s *surveyor) curious(slopes, errs []float64) bool {
+// before reports whether a tile comes before the cell kept so far, if any.
+func before(t tile, kept *probe) bool {
+	return kept == nil || slices.Compare(t.Order(), kept.order) < 0
+}
+
+// wants reports whether a tile would be kept if the output fell along input k there, or for side 1 rose.
+func (s *surveyor) wants(t tile, k, side int) bool {
+	return s.slopes(2*side - 1)[k][0] == nil && s.free.allows(k) && before(t, s.turns[k][side])
+}
+
+// curious reports whether a tile with these slopes, within errs, may tell anything new.
+func (s *surveyor) curious(t tile, slopes, errs []float64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	most := 0.0
 	for k, slope := range slopes {
-		if s.Rises[k][0] == nil && !(slope+errs[k] <= 0) || s.Falls[k][0] == nil && !(slope-errs[k] >= 0) {
+		if !(slope+errs[k] <= 0) && s.wants(t, k, 1) || !(slope-errs[k] >= 0) && s.wants(t, k, 0) {
 			return true
 		}
 		most += math.Abs(slope) + errs[k]
@@ -113,31 +148,36 @@ func (s *surveyor) curious(slopes, errs []float64) bool {
 	return !(most*(1+0x1p-30) < s.floor) || s.bendsOpen()
 }
 
-func (s *surveyor) note(t tile, law linear.Form) {
-	steepness := rat.Zero
-	for _, term := range law.Terms {
-		steepness = steepness.Add(term.Coef.Abs())
+// note takes in the law of a tile, which may be flatter than the domain if it is one of a union.
+func (s *surveyor) note(t tile, law linear.Form, ofUnion bool) {
+	here := sync.OnceValue(func() *probe { return &probe{shape: t.Shape(), law: law, order: t.Order()} })
+	free := s.free
+	if ofUnion {
+		free = freedomOf(here().shape)
 	}
-	shape := sync.OnceValue(t.Shape)
-	inside := sync.OnceValue(func() []rat.Rat { return shape().Inside() })
+	steepness := free.steepness(law)
 	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.floor < 0 || s.Lipschitz.Less(steepness) {
-		s.Lipschitz, s.floor, s.steepest = steepness, max(steepness.FloatBelow(), 0), shape()
+	if order := steepness.Cmp(s.Lipschitz); order > 0 || order == 0 && before(t, s.steepest) {
+		s.Lipschitz, s.floor, s.steepest = steepness, max(steepness.FloatBelow(), 0), here()
 	}
 	for _, term := range law.Terms {
-		if pair := &s.slopes(term.Coef.Sign())[term.Var]; pair[0] == nil {
-			*pair = stepAlong(shape(), inside(), term.Var)
+		if side := (1 + term.Coef.Sign()) / 2; free.allows(term.Var) && s.wants(t, term.Var, side) {
+			s.turns[term.Var][side] = here()
 		}
 	}
-	if s.bendsOpen() {
-		s.probes = append(s.probes, probe{shape(), inside(), law})
+	open := s.bendsOpen()
+	s.mu.Unlock()
+	if open {
+		p := *here()
+		p.point = p.shape.Inside()
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		s.probes = append(s.probes, p)
 	}
 }
 
-// stepAlong returns two points of a shape that differ only in input k, the smaller first.
+// stepAlong returns x, in the relative interior of a shape, and a point of it that is further along input k alone.
 func stepAlong(shape polytope.Polyhedron, x []rat.Rat, k int) [2][]rat.Rat {
-	x = shorten(x, make(linear.Box, len(x)), func(x []rat.Rat) bool { return wellInside(shape, x) })
 	line := make([]linear.Form, len(x))
 	for i, v := range x {
 		line[i] = linear.Constant(v)
@@ -145,59 +185,8 @@ func stepAlong(shape polytope.Polyhedron, x []rat.Rat, k int) [2][]rat.Rat {
 	line[k] = linear.Variable(0)
 	room, end := shape.Preimage(1, line).Bounds()[0], x[k].Floor().Add(rat.One)
 	if room.HasHi {
-		end = rat.Shortest(rat.Mid(x[k], room.Hi), room.Hi)
+		step := room.Hi.Sub(x[k]).Div(rat.Int(8)) // the border itself may belong to another region
+		end = rat.Shortest(x[k].Add(step), room.Hi.Sub(step))
 	}
 	return [2][]rat.Rat{x, linear.EvalAll(line, []rat.Rat{end})}
-}
-
-// compareProbes decides convexity: a function is convex exactly when none of its laws is above it inside any cell.
-func (in *inspector) compareProbes(s *surveyor) error {
-	if s.Convex.Known && s.Concave.Known {
-		return nil
-	}
-	if len(s.probes) > maxProbes {
-		return fault.TooLargef("more than %d cells are too many to decide convexity", maxProbes)
-	}
-	var distinct linear.Set
-	var laws []*cells.Law
-	var owners []int
-	numbers := make([]int, len(s.probes))
-	for i, p := range s.probes {
-		var added bool
-		if numbers[i], added = distinct.Add(p.law); added {
-			laws, owners = append(laws, cells.NewLaw(p.law, len(in.Inputs))), append(owners, i)
-		}
-	}
-	x := make([]float64, len(in.Inputs))
-	for i := 0; i < len(s.probes) && (!s.Convex.Known || !s.Concave.Known); i++ {
-		p := s.probes[i]
-		for k, v := range p.point {
-			x[k] = v.Approx()
-		}
-		ownLo, ownHi := laws[numbers[i]].Enclose(x)
-		for j, law := range laws {
-			lo, hi := law.Enclose(x)
-			if j == numbers[i] || hi < ownLo && s.Concave.Known || lo > ownHi && s.Convex.Known {
-				continue
-			}
-			side := law.Eval(p.point).Cmp(p.law.Eval(p.point))
-			if shape := [3]*Shape{&s.Concave, nil, &s.Convex}[side+1]; shape != nil && !shape.Known {
-				*shape = Shape{true, chord(s.probes[owners[j]], p.point)}
-			}
-		}
-		if err := in.ctx.Err(); err != nil {
-			return err
-		}
-	}
-	s.Convex.Known, s.Concave.Known = true, true
-	return nil
-}
-
-// chord returns the point of a probe, a point of its cell on the way to end, and end.
-func chord(from probe, end []rat.Rat) [][]rat.Rat {
-	t := rat.New(1, 2)
-	for !from.shape.Contains(between(from.point, end, t)) && t.Log2() > -1<<16 {
-		t = t.Mul(t)
-	}
-	return [][]rat.Rat{from.point, between(from.point, end, t), end}
 }

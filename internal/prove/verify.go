@@ -16,6 +16,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -55,6 +56,7 @@ type verifier struct {
 	Question
 	ctx       context.Context
 	unsettled [2]*function.Func
+	reaches   [2]polytope.Polyhedron // where each source is defined, in the matched inputs
 	sampler   *sampler
 	scale     float64 // the largest output seen
 }
@@ -62,12 +64,14 @@ type verifier struct {
 // Verify compares two functions on their common domain. Its steps go from cheap
 // to complete, and each is sound. With an error the verdict is Unknown, or the result nil.
 func Verify(ctx context.Context, a, b *function.Func, q Question) (*Comparison, error) {
+	left, right, _ := function.AlignInputs(a, b)
 	a, b, how, err := function.Match(a, b)
 	if err != nil {
 		return nil, err
 	}
 	v := &verifier{Comparison: Comparison{Matching: how, Left: a, Right: b, Ceiling: math.Inf(1)}, Question: q, ctx: ctx, unsettled: [2]*function.Func{a, b}}
-	for _, step := range []func() error{v.settle, v.bySplines, v.byNormalForms, v.bySampling, v.byWeights, v.byCompiling, v.byCells} {
+	v.reaches = [2]polytope.Polyhedron{left.Reach(), right.Reach()}
+	for _, step := range []func() error{v.settle, v.bySplines, v.byNormalForms, v.bySampling, v.byRays, v.byWeights, v.byCompiling, v.byCells} {
 		if err = step(); err == nil {
 			err = ctx.Err()
 		}
@@ -232,6 +236,20 @@ func (v *verifier) sample(rounds int) {
 	}
 }
 
+// byRays looks far out in an unbounded domain, where the least difference of slopes exceeds any tolerance.
+func (v *verifier) byRays() error {
+	if v.Left.Piecewise() || v.Right.Piecewise() || v.sampler.box.Bounded() {
+		return nil
+	}
+	a, b := v.Left.AsCircuit(), v.Right.AsCircuit()
+	parts := func(d []rat.Rat) bool { return !slices.EqualFunc(farSlopes(a, d), farSlopes(b, d), rat.Rat.Equal) }
+	if ray := v.sampler.escape(v.ctx, v.Gap.Point, 3, parts); ray != nil {
+		start := shorten(v.ctx, somePoint(v.Left), v.sampler.box, v.Left.Domain.Contains)
+		v.decide(check.Peak{Point: start, Ray: ray}, "their slopes far out in one direction")
+	}
+	return nil
+}
+
 func (v *verifier) byWeights() error {
 	a, b := v.Left.Network, v.Right.Network
 	if a == nil || b == nil || v.Worst || v.Tolerance.IsZero() || !slices.Equal(a.Widths(), b.Widths()) {
@@ -273,66 +291,4 @@ func (v *verifier) search(f, g *function.Func, method string) error {
 		v.Verdict, v.Method, v.Ceiling = Within, method, min(v.Ceiling, v.Tolerance.FloatAbove())
 	}
 	return nil
-}
-
-// finish makes the witness short, and replays it.
-func (v *verifier) finish() error {
-	apart := func(x []rat.Rat) bool { gap, ok := v.gapAt(x); return ok && v.Tolerance.Less(gap) }
-	for k, start := 0, v.Gap.Point; v.Gap.Ray != nil && !apart(v.Gap.Point) && k < 1<<17; k += 1 + k/4 {
-		v.Gap.Point = slices.Clone(start)
-		for i, step := range v.Gap.Ray {
-			v.Gap.Point[i] = start[i].Add(step.Mul(rat.Int(10).Pow(k)))
-		}
-	}
-	switch {
-	case v.Worst && v.Gap.Point == nil:
-		for part := range v.Left.Parts(v.Left.Domain) {
-			if x := part.Shape.Inside(); at(v.Right, x) != nil {
-				v.Gap.Point = x
-				break
-			}
-		}
-	case v.Worst:
-	case v.Verdict == Different:
-		v.suggestTolerance()
-		least := v.Gap.Value.Div(rat.Int(16))
-		v.Gap = check.Peak{Point: shorten(v.Gap.Point, v.Left.Domain.Bounds(), func(x []rat.Rat) bool {
-			gap, ok := v.gapAt(x)
-			return ok && rat.Max(least, v.Tolerance).Less(gap)
-		})}
-	default:
-		v.Gap = check.Peak{}
-	}
-	claimed := v.Gap.Value
-	v.replay()
-	if v.Worst && v.Verdict == Different {
-		v.suggestTolerance()
-	}
-	if !v.Limit && (v.Verdict == Different && !v.Tolerance.Less(v.Gap.Value) || v.Worst && v.Gap.Ray == nil && !claimed.Equal(v.Gap.Value)) {
-		v.Verdict = Unknown
-		return fault.Internalf("the witness %s did not replay", rat.Point(v.Gap.Point))
-	}
-	return nil
-}
-
-func (v *verifier) replay() {
-	if v.Gap.Point == nil {
-		return
-	}
-	v.Values = [2][]rat.Rat{at(v.Left, v.Gap.Point), at(v.Right, v.Gap.Point)}
-	if !v.Limit {
-		v.Gap.Value, _ = v.gapAt(v.Gap.Point)
-	}
-}
-
-// suggestTolerance guesses whether the gap is float rounding. It only words the report.
-func (v *verifier) suggestTolerance() {
-	gap := v.Gap.Value.Approx()
-	if !v.Left.Neural && !v.Right.Neural || !(gap <= v.scale*0x1p-13) || gap == 0 || v.Gap.Ray != nil && gap > v.scale*0x1p-20 {
-		return
-	}
-	if len(v.Left.Inputs) > 1 {
-		gap *= 30 // the search may have missed the largest, and a loose tolerance is quicker to prove
-	}
-	v.Rounding = rat.Int(10).Pow(int(math.Floor(math.Log10(gap))) + 1)
 }
