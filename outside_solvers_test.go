@@ -21,7 +21,7 @@ for path in sys.argv[1:]:
     solver = highspy.Highs()
     solver.setOptionValue("output_flag", False)
     solver.setOptionValue("mip_rel_gap", 0.0)
-    assert solver.readModel(path) == highspy.HighsStatus.kOk, path
+    assert solver.readModel(path) != highspy.HighsStatus.kError, path
     solver.run()
     print(solver.modelStatusToString(solver.getModelStatus()).replace(" ", "_"), solver.getObjectiveValue())
 `

@@ -37,7 +37,8 @@ func (t target) notices() (file, error) {
 			paths[module+filepath.ToSlash(strings.TrimPrefix(path, moduleDir))] = path
 		}
 	}
-	text := []byte("hinge is built from the following works, each under its own terms.\n")
+	text := []byte("hinge is built from the following works, each under its own terms.\n" +
+		"It is based in part on the work of the FreeType Team, which it uses under the FreeType License.\n")
 	for _, heading := range slices.Sorted(maps.Keys(paths)) {
 		terms, err := os.ReadFile(paths[heading])
 		if err != nil {
