@@ -28,7 +28,7 @@ func Write(w io.Writer, n *network.Network, ranges []linear.Box) error {
 	if err := checkRanges(n, ranges); err != nil {
 		return err
 	}
-	m := &model{file: newFile(w), ranges: ranges}
+	m := &model{file: newFile(w), ranges: withoutSpecks(ranges)}
 	for i, side := range box {
 		m.inputs = append(m.inputs, newInput(i, side))
 	}
@@ -90,6 +90,20 @@ func checkRanges(n *network.Network, ranges []linear.Box) error {
 		}
 	}
 	return nil
+}
+
+// withoutSpecks widens an end that is barely across 0, since solvers drop tiny coefficients with a warning.
+func withoutSpecks(ranges []linear.Box) []linear.Box {
+	wider := make([]linear.Box, len(ranges))
+	for l, layer := range ranges {
+		for _, r := range layer {
+			if speck := rat.Max(r.Hi, r.Lo.Neg()).Mul(rat.Pow2(-20)); r.Lo.Sign() < 0 && r.Hi.Sign() > 0 {
+				r.Lo, r.Hi = rat.Min(r.Lo, speck.Neg()), rat.Max(r.Hi, speck)
+			}
+			wider[l] = append(wider[l], r)
+		}
+	}
+	return wider
 }
 
 type model struct {
