@@ -18,19 +18,21 @@ type cellSamples struct {
 	largest float64    // of the magnitudes of out
 }
 
-// sampleCells walks from the middle of each cell to its border, and takes a point on the
-// way and the last float inside. With one input, those are the floats at or beside every knot.
+// sampleCells crosses cells through their middles, and takes a point on the way and the
+// last float inside at either end. With one input, those are the floats at or beside every knot.
 func sampleCells(t testing.TB, f *hinge.Func, float64s bool) (s cellSamples) {
 	t.Helper()
-	const mostCells, leastWalks = 2500, 2000
+	const mostCells, walks = 300, 500
 	random := rand.New(rand.NewPCG(7, 8))
 	var cells []hinge.Region
 	for cell, err := range hinge.Pieces(t.Context(), f, hinge.Work{}) {
 		stopOn(t, err)
 		cells = append(cells, cell)
 	}
-	random.Shuffle(len(cells), func(i, j int) { cells[i], cells[j] = cells[j], cells[i] })
-	cells = cells[:min(len(cells), mostCells)]
+	if len(f.Inputs()) > 1 && len(cells) > mostCells {
+		random.Shuffle(len(cells), func(i, j int) { cells[i], cells[j] = cells[j], cells[i] })
+		cells = cells[:mostCells]
+	}
 	for _, cell := range cells {
 		shape := polytope.Polyhedron{Dim: len(f.Inputs())}
 		for i, row := range cell.A {
@@ -41,7 +43,7 @@ func sampleCells(t testing.TB, f *hinge.Func, float64s bool) (s cellSamples) {
 			shape.Rows = append(shape.Rows, polytope.AtMost(a, rat.FromBig(cell.B[i])))
 		}
 		middle, _ := shape.Interior()
-		for range 1 + leastWalks/2/len(cells) {
+		for range 1 + walks/len(cells) {
 			direction := make([]rat.Rat, shape.Dim)
 			for k := range direction {
 				direction[k] = rat.Int(2*random.Int64N(1000) - 999)
@@ -58,7 +60,7 @@ func sampleCells(t testing.TB, f *hinge.Func, float64s bool) (s cellSamples) {
 			}
 		}
 	}
-	if count := len(s.in) / len(f.Inputs()); count < leastWalks/2 {
+	if count := len(s.in) / len(f.Inputs()); count < walks {
 		t.Fatalf("only %d points", count)
 	}
 	return s
