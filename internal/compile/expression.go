@@ -93,7 +93,9 @@ func (j *job) expressions(least bool) ([]expression, error) {
 		}
 	}
 	if j.f.Grid == nil || j.f.Through != nil {
-		return []expression{e}, nil
+		var err error
+		e.circuit, err = check.Winners(j.ctx, e.circuit, j.f.Reach())
+		return []expression{e}, err
 	}
 	gap, exact := j.f.Cropped().MultilinearGap()
 	if j.notes = append(j.notes, "the largest gap to bilinear interpolation is "+gap.Brief()); !exact {
@@ -115,7 +117,7 @@ func (j *job) usePeeled(p Peeled, e expression, decide bool) (done bool, err err
 		return true, fault.Impossiblef("no network without a hidden layer computes this: it bends along %s = 0", j.f.Text(p.Circuit.Gates[0].Args[1]))
 	case p.Circuit != nil:
 		e.circuit, e.method, e.fixed = p.Circuit, "one hinge per crease", true
-		e.check, e.proof = func() (rat.Rat, error) { return p.Deviation, nil }, "the hinges were compared with the source on every cell"
+		e.check, e.proof = func() (rat.Rat, error) { return p.Deviation, nil }, "the hinges were proved against the source"
 		return decide || j.f.Regions != nil, j.trees(e)
 	case j.fits(2):
 		if decide && p.Witness != nil {

@@ -70,7 +70,7 @@ func findTerms(ctx context.Context, bodies []*cells.Body, laws []linear.Form, wi
 	for i, body := range bodies {
 		f.addPart(body, i, numbers[i], &t.covers[i])
 	}
-	for i := 0; i < len(f.parts); i++ {
+	for i := 0; i < len(f.parts); i++ { //nolint:intrange // splitting adds parts
 		if err := errors.Join(f.settle(i), ctx.Err()); err != nil {
 			return nil, err
 		}

@@ -33,7 +33,7 @@ func (j *job) curve() (c curve, err error) {
 		return c, err
 	}
 	c.on, c.stated = r.box[0], r.stated
-	if c.splines, _ = intervalSplines(r.Atlas); c.splines != nil {
+	if c.splines = r.splines; c.splines != nil {
 		return c, nil
 	}
 	lattices, err := j.lattices(r)

@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -141,6 +142,10 @@ func (j *job) peelLattice(e expression) (Peeled, error) {
 	p, err := Peel(j.ctx, j.f.With(function.Body{Circuit: e.circuit}).On(e.hull()), j.Options.Options)
 	if err == nil && p.Circuit != nil {
 		p.Deviation, err = e.prove()
+	}
+	inHole := func(x []rat.Rat) bool { return partition.Nearest(j.f.Regions, x) < 0 }
+	if p.Witness != nil && slices.ContainsFunc(p.Witness.Points[:], inHole) { // the source does not care what the lattice does there
+		p.Witness = nil
 	}
 	return p, err
 }

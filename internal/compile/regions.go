@@ -16,6 +16,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/spline"
 )
 
 // regions is a source's regions within its domain.
@@ -24,6 +25,7 @@ type regions struct {
 	box        linear.Box
 	stated     polytope.Polyhedron // the network's domain
 	tolerances []rat.Rat           // by output
+	splines    []*spline.Spline    // for one input, if they are exactly the regions
 	rounded    bool                // two regions are known to disagree where they meet
 }
 
@@ -47,11 +49,16 @@ func (j *job) regions() (*regions, error) {
 		}
 		r.tolerances = append(r.tolerances, tolerance)
 	}
-	if jump := atlas.VertexJump(r.tolerances, len(atlas.Bodies)); jump != nil {
-		return nil, j.jumpError(jump, r)
-	}
 	if !j.f.Tiled {
 		j.notes = append(j.notes, "the network also returns numbers outside the domain, where no region has a law: test the domain separately")
+	}
+	if len(r.box) == 1 {
+		if r.splines, _ = intervalSplines(atlas); r.splines != nil {
+			return r, nil
+		}
+	}
+	if jump := atlas.VertexJump(r.tolerances, len(atlas.Bodies)); jump != nil {
+		return nil, j.jumpError(jump, r)
 	}
 	r.rounded = atlas.VertexJump(make([]rat.Rat, len(atlas.Laws)), 16) != nil
 	return r, nil

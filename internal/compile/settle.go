@@ -142,6 +142,9 @@ func Continuous(ctx context.Context, f *function.Func) (c *circuit.Circuit, devi
 	if err != nil {
 		return nil, rat.Zero, nil, err
 	}
+	if r.splines != nil {
+		return function.New(f.Inputs, f.Outputs, function.Body{Splines: r.splines}).AsCircuit(), rat.Zero, r.hull, nil
+	}
 	peeled, err := j.peelRegions(r)
 	if err != nil || peeled.Circuit != nil {
 		return peeled.Circuit, peeled.Deviation, r.hull, err

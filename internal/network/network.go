@@ -128,6 +128,9 @@ func FromCircuit(c *circuit.Circuit, widths []int) (*Network, bool) {
 		return f.IsConstant() || f.Terms[0].Var >= first && f.Terms[len(f.Terms)-1].Var < next
 	}
 	for _, width := range widths {
+		if next+width > c.Vars() {
+			return nil, false
+		}
 		layer := make(Layer, width)
 		for i := range layer {
 			g := c.Gate(next + i)

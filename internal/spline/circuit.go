@@ -2,6 +2,7 @@ package spline
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/circuit"
@@ -126,11 +127,13 @@ func FromCircuit(ctx context.Context, c *circuit.Circuit, on linear.Interval) (o
 		}
 		return Extremum(sense, fold(sense, args[:len(args)/2]), fold(sense, args[len(args)/2:])).Within(on)
 	}
-	room := maxKnots + 4*len(c.Gates)
-	for _, g := range c.Gates {
-		s := fold(g.Op.Sense().Sign(), g.Args)
-		if room -= len(s.Knots); room < 0 {
-			return nil, nil, fault.TooLargef("the function has millions of knots; narrow it with --domain")
+	room, levels := maxKnots+4*len(c.Gates), c.Levels()
+	most := make([]int, slices.Max(levels)+1) // knots of one gate, by level
+	for i, g := range c.Gates {
+		s, level := fold(g.Op.Sense().Sign(), g.Args), levels[1+i]
+		most[level] = max(most[level], len(s.Knots))
+		if room -= len(s.Knots); room < 0 || explodes(most, level) {
+			return nil, nil, fault.TooLargef("the function has millions of knots or more; narrow it with --domain, or compile it with a large --depth")
 		}
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
@@ -141,6 +144,16 @@ func FromCircuit(ctx context.Context, c *circuit.Circuit, on linear.Interval) (o
 		outputs = append(outputs, combine(f).Within(on))
 	}
 	return outputs, values[1:], nil
+}
+
+// explodes reports whether the knots, already many, are multiplying at a rate that ends far past the limit.
+func explodes(most []int, level int) bool {
+	const window = 4
+	if level <= window || most[level] < 1<<16 {
+		return false
+	}
+	rate := float64(most[level]) / float64(most[level-window]+1)
+	return rate > 2 && most[level-window] > 1<<8 && float64(most[level])*math.Pow(rate, float64(len(most)-1-level)/window) > 64*maxKnots
 }
 
 // FromLayer returns the spline of out + slope x, where variable i of out is relu(hidden[i]).
