@@ -69,8 +69,8 @@ func (in *inspector) compareProbes(s *surveyor, o int) error {
 			if shape := [3]*Shape{&s.Concave, nil, &s.Convex}[side+1]; shape != nil && !shape.Known {
 				from := s.probes[owners[j]]
 				from.point, doubt[side+1] = in.inside(from.shape), true
-				if *shape = in.bend(o, side, chord(from, in.inside(p.shape))); !shape.Known {
-					*shape = in.bend(o, side, chord(from, p.point))
+				if *shape = in.bend(at, o, side, chord(from, in.inside(p.shape))); !shape.Known {
+					*shape = in.bend(at, o, side, chord(from, p.point))
 				}
 			}
 		}

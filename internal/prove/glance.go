@@ -32,7 +32,8 @@ func (in *inspector) glance(o int) error {
 		p.Convex.Known, p.Concave.Known = curvatureByRules(c, o)
 	}
 	in.sampleBends(o)
-	for k := 0; k < min(len(in.Inputs), maxSampledInputs) && in.ctx.Err() == nil; k++ {
+	// Between the regions of a union, a rise may be rounding.
+	for k := 0; !union(in.Func) && k < min(len(in.Inputs), maxSampledInputs) && in.ctx.Err() == nil; k++ {
 		in.sampleSlopes(o, k)
 	}
 	return in.ctx.Err()
@@ -89,7 +90,7 @@ func (in *inspector) goodValue(o, sense int) {
 		e.Ray = s.escape(in.ctx, e.Point, 2, func(d []rat.Rat) bool { return farSlopes(in.gates, d)[o].Sign() == sense })
 	}
 	e.Known = e.Ray != nil
-	e.Point = shorten(in.ctx, e.Point, s.box, func(x []rat.Rat) bool {
+	e.Point = s.shorten(in.ctx, e.Point, s.box, func(at evaluation, x []rat.Rat) bool {
 		other := at(in.Func, x)
 		return other != nil && (e.Known || other[o].Sub(y[o]).Mul(rat.Int(int64(-1000*sense))).Cmp(y[o].Abs()) <= 0)
 	})
@@ -111,7 +112,7 @@ func worst(n int, score func(p int) float64) (at [2]int) {
 }
 
 // bend returns that output o is not convex, for sign 1, or not concave, if three points on a line show it.
-func (in *inspector) bend(o, sign int, points [][]rat.Rat) Shape {
+func (in *inspector) bend(at evaluation, o, sign int, points [][]rat.Rat) Shape {
 	var y [3]rat.Rat
 	for i, x := range points {
 		values := at(in.Func, x)
@@ -144,18 +145,21 @@ func (in *inspector) sampleBends(o int) {
 		if p < 0 || dim == 0 || shape.Known {
 			continue
 		}
-		judge := func(ends []rat.Rat) Shape {
-			return in.bend(o, 2*side-1, [][]rat.Rat{ends[:dim], between(ends[:dim], ends[dim:], rat.New(1, 2)), ends[dim:]})
+		points := func(ends []rat.Rat) [][]rat.Rat {
+			return [][]rat.Rat{ends[:dim], between(ends[:dim], ends[dim:], rat.New(1, 2)), ends[dim:]}
 		}
-		if ends := slices.Concat(s.exact(a[p*dim:][:dim]), s.exact(b[p*dim:][:dim])); len(ends) == 2*dim && judge(ends).Known {
-			*shape = judge(shorten(in.ctx, ends, slices.Repeat(s.box, 2), func(ends []rat.Rat) bool { return judge(ends).Known }))
+		shows := func(at evaluation, ends []rat.Rat) bool { return in.bend(at, o, 2*side-1, points(ends)).Known }
+		if ends := slices.Concat(s.exact(a[p*dim:][:dim]), s.exact(b[p*dim:][:dim])); len(ends) == 2*dim {
+			if ends = s.shorten(in.ctx, ends, slices.Repeat(s.box, 2), shows); ends != nil {
+				*shape = Shape{true, points(ends)}
+			}
 		}
 	}
 }
 
 func (in *inspector) sampleSlopes(o, k int) {
 	s, dim, width := in.sampler, len(in.Inputs), len(in.Outputs)
-	n := s.batch
+	n := max(s.batch/(1+dim/8), 16)
 	a, b := s.random(nil, n), s.random(nil, n)
 	for i := range a {
 		if i%dim != k {
@@ -171,15 +175,17 @@ func (in *inspector) sampleSlopes(o, k int) {
 		return [2][]rat.Rat{x[:dim], to}
 	}
 	for side, p := range worst(n, func(p int) float64 { return yb[p*width+o] - ya[p*width+o] }) {
-		if p < 0 || union(in.Func) { // between regions a rise may be rounding
+		if p < 0 {
 			continue
 		}
-		shows := func(x []rat.Rat) bool {
+		shows := func(at evaluation, x []rat.Rat) bool {
 			u, v := at(in.Func, pair(x)[0]), at(in.Func, pair(x)[1])
 			return x[k].Less(x[dim]) && u != nil && v != nil && v[o].Cmp(u[o]) == 2*side-1
 		}
-		if from, to := s.exact(a[p*dim:][:dim]), s.exact(b[p*dim:][:dim]); from != nil && to != nil && shows(append(from, to[k])) {
-			in.profiles[o].slopes(2*side - 1)[k] = pair(shorten(in.ctx, append(from, to[k]), slices.Concat(s.box, linear.Box{s.box[k]}), shows))
+		if from, to := s.exact(a[p*dim:][:dim]), s.exact(b[p*dim:][:dim]); from != nil && to != nil {
+			if x := s.shorten(in.ctx, append(from, to[k]), slices.Concat(s.box, linear.Box{s.box[k]}), shows); x != nil {
+				in.profiles[o].slopes(2*side - 1)[k] = pair(x)
+			}
 		}
 	}
 }

@@ -203,7 +203,13 @@ func (in *inspector) extremes(o int) error {
 			return err
 		}
 		if e.Ray == nil {
-			e.Point = shorten(in.ctx, e.Point, in.sampler.box, func(x []rat.Rat) bool { y := at(in.Func, x); return y != nil && y[o].Equal(e.Value) })
+			e.Point = shorten(in.ctx, e.Point, in.sampler.box, func(x []rat.Rat) bool {
+				if y := in.sampler.estimate(in.Func, x); y != nil && e.Value.Abs().Add(rat.One).Less(y[o].Sub(e.Value).Abs().Mul(rat.Pow2(30))) {
+					return false
+				}
+				y := at(in.Func, x)
+				return y != nil && y[o].Equal(e.Value)
+			})
 		}
 	}
 	return nil

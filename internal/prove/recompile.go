@@ -12,7 +12,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/network"
 	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // byCompiling serves a file that hinge wrote. Such a network has far more cells
@@ -22,6 +21,7 @@ func (v *verifier) byCompiling() error {
 	if v.Left.Regions != nil && v.Right.Regions != nil {
 		return nil
 	}
+	var nearest *circuit.Circuit // the smallest difference from a new network that is exact
 	for side, file := range []*function.Func{v.Left, v.Right} {
 		source := v.unsettled[1-side]
 		for _, recipe := range recipes(file, source, v.reaches[1-side]) {
@@ -35,13 +35,32 @@ func (v *verifier) byCompiling() error {
 			} else if err != nil { // a wrong guess
 				continue
 			}
-			if done, err := v.against(r, file, [2]*function.Func{v.Right, v.Left}[side]); done || err != nil {
-				return err
+			difference := v.against(r, file)
+			if v.Verdict != Unknown {
+				return nil
+			}
+			if difference != nil && (nearest == nil || len(difference.Gates) < len(nearest.Gates)) {
+				nearest = difference
 			}
 		}
 	}
-	return nil
+	if nearest == nil {
+		return nil
+	}
+	if v.sample(40); v.Verdict != Unknown {
+		return nil
+	}
+	zeros := make([]linear.Form, len(nearest.Outputs))
+	zero := function.Body{Circuit: circuit.Affine(nearest.Inputs, zeros)}
+	for _, f := range []*function.Func{v.Left, v.Right} {
+		for i := 0; union(f) && i < len(f.Regions); i++ {
+			zero = function.Body{Regions: append(zero.Regions, partition.Region{Shape: f.Regions[i].Shape, Laws: zeros})}
+		}
+	}
+	return v.search(v.Left.With(zero), v.Left.With(function.Body{Circuit: nearest}), compiledAgain)
 }
+
+const compiledAgain = "compiling the source again, which is proved, and comparing the two networks"
 
 // recipes guesses how a file was compiled from a source whose own domain is given.
 func recipes(file, source *function.Func, own polytope.Polyhedron) (guesses []compile.Recipe) {
@@ -49,7 +68,8 @@ func recipes(file, source *function.Func, own polytope.Polyhedron) (guesses []co
 		return nil
 	}
 	c := file.AsCircuit()
-	most, depth := len(c.Gates)+1, circuit.Level(c.Levels(), c.Outputs...)
+	depth := circuit.Level(c.Levels(), c.Outputs...)
+	most := 32*len(c.Gates) + 2000 // the compiler refuses by estimates, which know nothing of sharing
 	_, boxed := own.AsBox()
 	if recipe, ok := compile.ParseRecipe(file.Hint, c.Inputs); ok {
 		if recipe.MaxNeurons = most; !boxed { // a hint states only a box
@@ -97,56 +117,41 @@ func dense(n *network.Network) bool {
 	return 20*weights >= 19*room
 }
 
-// against compares a file with its source's new network, and reports whether that settled the matter.
-func (v *verifier) against(r *compile.Result, file, source *function.Func) (done bool, err error) {
-	const method = "compiling the source again, which is proved, and comparing the two networks"
+// against compares a file with its source's new network, which may settle the matter.
+// Failing that it returns their difference, if that is the sources' own and most neurons cancel in it.
+func (v *verifier) against(r *compile.Result, file *function.Func) *circuit.Circuit {
 	own := file.AsCircuit()
 	difference := check.Difference(r.Network.Circuit(), own, 1)
-	same := !slices.ContainsFunc(difference.Outputs, func(f linear.Form) bool { return !f.IsZero() })
-	switch {
-	case same && r.Deviation.IsZero():
-		v.decide(check.Peak{}, method)
-		return true, nil
-	case v.Worst:
-	case same && !v.Tolerance.Less(r.Deviation):
-		v.Verdict, v.Method, v.Ceiling = Within, method, r.Deviation.FloatAbove()
-		return true, nil
-	case file.Network != nil && r.Deviation.Less(v.Tolerance):
-		if v.withinByWeights(r, file.Network) {
-			v.Verdict, v.Method = Within, method
-			return true, nil
+	same := func() bool {
+		return !slices.ContainsFunc(difference.Outputs, func(f linear.Form) bool { return !f.IsZero() })
+	}
+	if !same() && !v.Worst && file.Network != nil && r.Deviation.Less(v.Tolerance) && v.withinByWeights(r, file.Network) {
+		v.Verdict, v.Method, v.Ceiling = Within, compiledAgain, v.Tolerance.FloatAbove()
+		return nil
+	}
+	if domain := file.Domain.With(r.Network.Domain.Rows...); !same() && len(domain.Rows) > 0 {
+		box := domain.Bounds()
+		// A change may lie in a neuron that is never on.
+		if pruned := check.Difference(r.Network.Circuit().Settle(box), own.Settle(box), 1); len(pruned.Gates) <= len(difference.Gates) {
+			difference = pruned
 		}
+	}
+	switch {
+	case same() && r.Deviation.IsZero():
+		v.decide(check.Peak{}, compiledAgain)
+	case same() && !v.Worst && !v.Tolerance.Less(r.Deviation):
+		v.Verdict, v.Method, v.Ceiling = Within, compiledAgain, r.Deviation.FloatAbove()
 	}
 	if !r.Deviation.IsZero() || 2*len(difference.Gates) > len(own.Gates) {
-		return false, nil
+		return nil
 	}
-	// The two networks have most neurons in common, which cancel.
-	zero := function.Body{Circuit: circuit.Affine(own.Inputs, make([]linear.Form, len(own.Outputs)))}
-	if source.Regions != nil && !source.Tiled {
-		zero = function.Body{}
-		for _, region := range source.Regions {
-			zero.Regions = append(zero.Regions, partition.Region{Shape: region.Shape, Laws: make([]linear.Form, len(own.Outputs))})
-		}
-	}
-	return true, v.search(source.With(zero), file.With(function.Body{Circuit: difference}), method)
+	return difference
 }
 
+// withinByWeights bounds the distance to a file from the new network, scaled in each way that the file may have been.
 func (v *verifier) withinByWeights(r *compile.Result, file *network.Network) bool {
 	box := v.Left.Domain.With(r.Network.Domain.Rows...).Bounds()
 	room := v.Tolerance.Sub(r.Deviation).FloatBelow()
-	var tried []*network.Network
-	for _, n := range []*network.Network{r.Network, drift.Rescale(r.Network, network.Float32, box), drift.Rescale(r.Network, network.Float64, box)} {
-		if slices.Contains(tried, n) {
-			continue
-		}
-		if bounds, ok := drift.Between(n, file, box); ok && slices.Max(bounds) <= room {
-			v.Ceiling = rat.FromFloat(slices.Max(bounds)).Add(r.Deviation).FloatAbove()
-			return true
-		} else if ok && drift.Within(v.ctx, n, file, box, room, 64) {
-			v.Ceiling = v.Tolerance.FloatAbove()
-			return true
-		}
-		tried = append(tried, n)
-	}
-	return false
+	twins := []*network.Network{drift.Rescale(r.Network, network.Float32, box), drift.Rescale(r.Network, network.Float64, box), r.Network}
+	return slices.ContainsFunc(slices.Compact(twins), func(n *network.Network) bool { return drift.Within(v.ctx, n, file, box, room, 64) })
 }

@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -21,17 +22,20 @@ func (v *verifier) finish() error {
 		fallthrough
 	case v.Worst:
 		v.Gap.Point = shorten(v.ctx, v.Gap.Point, box, func(x []rat.Rat) bool {
-			gap, ok := v.gapAt(x)
+			gap, ok := v.gapAt(at, x)
 			return ok && v.Gap.Ray == nil && gap.Equal(v.Gap.Value)
 		})
 	case v.Verdict == Different:
 		v.suggestTolerance()
 		// A short point should still show a fair share of the gap, for its distance from the origin.
 		share := v.Gap.Value.Div(reach(v.Gap.Point, box)).Div(rat.Int(16))
-		v.Limit, v.Gap = false, check.Peak{Point: shorten(v.ctx, v.Gap.Point, box, func(x []rat.Rat) bool {
-			gap, ok := v.gapAt(x)
+		short := v.sampler.shorten(v.ctx, v.Gap.Point, box, func(at evaluation, x []rat.Rat) bool {
+			gap, ok := v.gapAt(at, x)
 			return ok && rat.Max(share.Mul(reach(x, box)), v.Tolerance).Less(gap)
-		})}
+		})
+		if v.Limit, v.Gap.Ray = false, nil; short != nil {
+			v.Gap.Point = short
+		}
 	default:
 		v.Gap = check.Peak{}
 	}
@@ -47,11 +51,27 @@ func (v *verifier) finish() error {
 	return nil
 }
 
+// leaveOff tidies the best point so far, when there is no verdict.
+func (v *verifier) leaveOff() {
+	if half := v.Gap.Value.Div(rat.Int(2)); half.IsZero() {
+		v.Gap = check.Peak{}
+	} else if !v.Worst {
+		short := shorten(context.WithoutCancel(v.ctx), v.Gap.Point, v.sampler.box, func(x []rat.Rat) bool {
+			gap, ok := v.gapAt(v.sampler.estimate, x)
+			return ok && half.Less(gap)
+		})
+		if gap, ok := v.gapAt(at, short); ok && half.Less(gap) && !v.Tolerance.Less(gap) {
+			v.Gap.Point = short
+		}
+	}
+	v.replay()
+}
+
 // followRay moves the witness along its ray until the gap exceeds the tolerance.
 func (v *verifier) followRay() {
 	start := v.Gap.Point
 	for k := 0; k < 1<<18; k += 1 + k/4 {
-		if v.Gap.Value, _ = v.gapAt(v.Gap.Point); v.Tolerance.Less(v.Gap.Value) {
+		if v.Gap.Value, _ = v.gapAt(at, v.Gap.Point); v.Tolerance.Less(v.Gap.Value) {
 			return
 		}
 		v.Gap.Point = slices.Clone(start)
@@ -67,13 +87,16 @@ func (v *verifier) replay() {
 	}
 	v.Values = [2][]rat.Rat{at(v.Left, v.Gap.Point), at(v.Right, v.Gap.Point)}
 	if !v.Limit {
-		v.Gap.Value, _ = v.gapAt(v.Gap.Point)
+		v.Gap.Value, _ = v.gapAt(at, v.Gap.Point)
 	}
 }
 
 // suggestTolerance guesses whether the gap is float rounding. It only words the report.
 func (v *verifier) suggestTolerance() {
 	gap := v.Gap.Value.Approx()
+	if v.sampler != nil {
+		gap /= reach(v.Gap.Point, v.sampler.box).Approx()
+	}
 	if !v.Left.Neural && !v.Right.Neural || !(gap <= v.scale*0x1p-13) || gap == 0 || v.Gap.Ray != nil && gap > v.scale*0x1p-20 {
 		return
 	}

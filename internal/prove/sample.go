@@ -41,7 +41,7 @@ type sampler struct {
 	walls      *evaluate.Evaluator // the rows of the domain
 	box        linear.Box
 	lo, hi     []float64
-	seeds      []float64 // points worth a try: nodes, and the middles of regions
+	seeds      []float64 // points worth a try: nodes, and the middles and corners of regions
 	rng        *rand.Rand
 	batch      int
 }
@@ -62,6 +62,9 @@ func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 			size += f.Network.Neurons()
 		} else if f.Circuit != nil {
 			size += len(f.Circuit.Gates)
+		}
+		for _, r := range f.Regions { // a point outside them all is tried against every row
+			size += len(r.Shape.Rows) * (1 + domain.Dim/4)
 		}
 	}
 	s.batch = min(max(4_000_000/size, 16), 512)
@@ -84,12 +87,17 @@ func (s *sampler) seed(ctx context.Context, f *function.Func) {
 			continue
 		}
 		points, _ := body.Points()
-		for k := range f.Inputs {
-			sum := 0.0
-			for _, x := range points {
-				sum += x[k]
+		middle := make([]float64, len(f.Inputs))
+		for _, x := range points {
+			for k := range middle {
+				middle[k] += x[k] / float64(len(points))
 			}
-			s.seeds = append(s.seeds, sum/float64(len(points)))
+		}
+		s.seeds = append(s.seeds, middle...)
+		for i := 0; i < len(points) && len(s.seeds) < most*len(middle); i++ {
+			for k, x := range points[i] {
+				s.seeds = append(s.seeds, x+(middle[k]-x)/64)
+			}
 		}
 	}
 }
@@ -116,6 +124,9 @@ func (s *sampler) random(points []float64, n int) []float64 {
 		}
 		if len(s.seeds) > 0 && i%2 == 1 {
 			a, b, t := s.rng.IntN(len(s.seeds)/dim)*dim, s.rng.IntN(len(s.seeds)/dim)*dim, s.rng.Float64()
+			if i%4 == 1 { // neighbours in the list mostly share a region
+				b = (a + (1+s.rng.IntN(16))*dim) % len(s.seeds)
+			}
 			for k := range dim {
 				points[len(points)-dim+k] = s.seeds[a+k] + t*(s.seeds[b+k]-s.seeds[a+k])
 			}

@@ -66,14 +66,16 @@ func (in *inspector) bridge(s *surveyor, o int) error {
 	}
 	parts := slices.Collect(in.Parts(in.Domain))
 	if !s.Complete {
+		bounded := true
 		for _, a := range parts {
 			for _, b := range parts {
-				if s.comparePair(a.Shape, b.Shape, a.Circuit.Outputs[o], b.Circuit.Outputs[o]); in.ctx.Err() != nil {
-					return in.ctx.Err()
+				bounded = s.comparePair(a.Shape, b.Shape, a.Circuit.Outputs[o], b.Circuit.Outputs[o]) && bounded
+				if err := in.ctx.Err(); err != nil {
+					return err
 				}
 			}
 		}
-		s.Complete = true
+		s.Complete = bounded
 	}
 	return in.compareLaws(s, o, parts)
 }
@@ -119,7 +121,8 @@ func latticeLaws(c *circuit.Circuit) (laws []linear.Form, ok bool) {
 }
 
 // comparePair notes the slopes from points of a, where the function is f, to points of b, where it is g.
-func (s *surveyor) comparePair(a, b polytope.Polyhedron, f, g linear.Form) {
+// They have no bound if the two run side by side for ever while their laws part.
+func (s *surveyor) comparePair(a, b polytope.Polyhedron, f, g linear.Form) (bounded bool) {
 	dim := a.Dim
 	// A point of a is x/w and one of b is y/w, with w chosen to make x and y at most 1 apart.
 	all := linear.Variables(2*dim + 1)
@@ -137,7 +140,8 @@ func (s *surveyor) comparePair(a, b polytope.Polyhedron, f, g linear.Form) {
 	for k := range dim {
 		pairs.Rows = append(pairs.Rows, x[k].Sub(y[k]).Shift(rat.One), y[k].Sub(x[k]).Shift(rat.One))
 	}
-	if r := pairs.Maximize(lift(g, y).Sub(lift(f, x))); r.Status == lp.Optimal && s.Lipschitz.Less(r.Value) {
+	r := pairs.Maximize(lift(g, y).Sub(lift(f, x)))
+	if r.Status == lp.Optimal && s.Lipschitz.Less(r.Value) {
 		if s.Lipschitz, s.Steepest = r.Value, a.Inside(); r.Point[2*dim].Sign() > 0 {
 			s.Steepest = between(make([]rat.Rat, dim), r.Point, r.Point[2*dim].Inv())
 		}
@@ -154,6 +158,7 @@ func (s *surveyor) comparePair(a, b polytope.Polyhedron, f, g linear.Form) {
 			}
 		}
 	}
+	return r.Status == lp.Optimal
 }
 
 // compareLaws confirms a convexity that the probes did not refute: no law may be above the function anywhere.
@@ -172,7 +177,7 @@ func (in *inspector) compareLaws(s *surveyor, o int, parts []function.Part) erro
 			for j := 0; j < len(laws) && shape.Witness == nil; j++ {
 				if body.Exceeds(laws[j], own, rat.Zero) {
 					x, _ := parts[i].Shape.Strictly([]linear.Form{laws[j].Sub(own.Form)})
-					*shape = in.bend(o, 1-2*side, chord(s.probes[j], x))
+					*shape = in.bend(at, o, 1-2*side, chord(s.probes[j], x))
 				}
 			}
 			if err := in.ctx.Err(); err != nil {

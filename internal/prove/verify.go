@@ -58,7 +58,7 @@ type verifier struct {
 	unsettled [2]*function.Func
 	reaches   [2]polytope.Polyhedron // where each source is defined, in the matched inputs
 	sampler   *sampler
-	scale     float64 // the largest output seen
+	scale     float64 // the largest output seen, over its point's reach
 }
 
 // Verify compares two functions on their common domain. Its steps go from cheap
@@ -71,7 +71,7 @@ func Verify(ctx context.Context, a, b *function.Func, q Question) (*Comparison, 
 	}
 	v := &verifier{Comparison: Comparison{Matching: how, Left: a, Right: b, Ceiling: math.Inf(1)}, Question: q, ctx: ctx, unsettled: [2]*function.Func{a, b}}
 	v.reaches = [2]polytope.Polyhedron{left.Reach(), right.Reach()}
-	for _, step := range []func() error{v.settle, v.bySplines, v.byNormalForms, v.bySampling, v.byRays, v.byWeights, v.byCompiling, v.byCells} {
+	for _, step := range []func() error{v.settle, v.bySplines, v.byNormalForms, v.bySampling, v.byRays, v.byWeights, v.byCompiling, v.byPruning, v.byCells} {
 		if err = step(); err == nil {
 			err = ctx.Err()
 		}
@@ -85,7 +85,7 @@ func Verify(ctx context.Context, a, b *function.Func, q Question) (*Comparison, 
 	if kind := fault.KindOf(err); kind == fault.Input {
 		return nil, err
 	}
-	v.replay()
+	v.leaveOff()
 	return &v.Comparison, err
 }
 
@@ -168,6 +168,15 @@ func (v *verifier) byNormalForms() error {
 	return nil
 }
 
+// byPruning serves networks that differ only in neurons that are always on, or always off, on the domain.
+func (v *verifier) byPruning() error {
+	a, b, box := v.Left, v.Right, v.sampler.box
+	if !a.Piecewise() && !b.Piecewise() && len(a.Domain.Rows) > 0 && sameForm(a.AsCircuit().Settle(box), b.AsCircuit().Settle(box)) {
+		v.decide(check.Peak{}, "their having the same normal form, without the neurons that never switch on the domain")
+	}
+	return nil
+}
+
 // sameForm reports whether two circuits differ only in the order, scale and spelling of their gates, or in how they group one maximum.
 func sameForm(a, b *circuit.Circuit) bool {
 	wide := func(g circuit.Gate) bool { return len(g.Args) != 2 || !g.Args[0].IsZero() }
@@ -199,8 +208,8 @@ func sameLeaves(table *circuit.Normal, op circuit.Op, f, g linear.Form, budget i
 	})
 }
 
-// gapAt returns the exact gap at x, unless x is outside a domain.
-func (v *verifier) gapAt(x []rat.Rat) (gap rat.Rat, ok bool) {
+// gapAt returns the gap at x, unless x is outside a domain.
+func (v *verifier) gapAt(at evaluation, x []rat.Rat) (gap rat.Rat, ok bool) {
 	a, b := at(v.Left, x), at(v.Right, x)
 	for o := 0; o < len(a) && b != nil; o++ {
 		gap = rat.Max(gap, a[o].Sub(b[o]).Abs())
@@ -219,15 +228,21 @@ func (v *verifier) sample(rounds int) {
 	found := s.climb(v.ctx, rounds, func(points []float64, n int) []float64 {
 		a, b, gaps := s.values(0, points, n), s.values(1, points, n), make([]float64, n)
 		for i := range a {
-			if gaps[i/width] = max(gaps[i/width], math.Abs(a[i]-b[i])); math.Abs(a[i]) > v.scale {
-				v.scale = math.Abs(a[i])
+			p, far := i/width, 1.0
+			for k, x := range points[p*len(s.lo):][:len(s.lo)] {
+				if math.IsInf(s.hi[k]-s.lo[k], 0) {
+					far = max(far, math.Abs(x))
+				}
+			}
+			if gaps[p] = max(gaps[p], math.Abs(a[i]-b[i])); math.Abs(a[i])/far > v.scale {
+				v.scale = math.Abs(a[i]) / far
 			}
 		}
 		return gaps
 	})
 	for i := len(found) - 1; i >= max(0, len(found)-3) && (v.Gap.Point == nil || v.Gap.Value.IsZero() || i == len(found)-1); i-- {
 		x := s.exact(found[i])
-		if gap, ok := v.gapAt(x); ok && (v.Gap.Point == nil || v.Gap.Value.Less(gap)) {
+		if gap, ok := v.gapAt(at, x); ok && (v.Gap.Point == nil || v.Gap.Value.Less(gap)) {
 			v.Gap = check.Peak{Value: gap, Point: x}
 		}
 	}

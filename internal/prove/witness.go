@@ -107,6 +107,39 @@ func shorten(ctx context.Context, x []rat.Rat, box linear.Box, good func([]rat.R
 	return x
 }
 
+// evaluation is at, or an estimate of it.
+type evaluation func(f *function.Func, x []rat.Rat) []rat.Rat
+
+// estimate is at in floats, for one of the sampler's functions.
+func (s *sampler) estimate(f *function.Func, x []rat.Rat) []rat.Rat {
+	point := make([]float64, len(x))
+	for k, v := range x {
+		point[k] = v.Approx()
+	}
+	var y []rat.Rat
+	for _, v := range s.values(slices.Index(s.fs, f), point, 1) {
+		if math.IsNaN(v) || math.IsInf(v, 0) {
+			return nil
+		}
+		y = append(y, rat.FromFloat(v))
+	}
+	return y
+}
+
+// shorten is the function of that name for a test that evaluates. Exact values
+// are slow, so it first lets estimates choose, and checks only their choice. It returns nil if x itself fails.
+func (s *sampler) shorten(ctx context.Context, x []rat.Rat, box linear.Box, good func(evaluation, []rat.Rat) bool) []rat.Rat {
+	if s != nil && len(x) > 0 && good(s.estimate, x) {
+		if short := shorten(ctx, x, box, func(x []rat.Rat) bool { return good(s.estimate, x) }); good(at, short) {
+			return short
+		}
+	}
+	if !good(at, x) {
+		return nil
+	}
+	return shorten(ctx, x, box, func(x []rat.Rat) bool { return good(at, x) })
+}
+
 // unit returns a direction scaled to short whole numbers if it has such, and otherwise to a largest magnitude of 1.
 func unit(ray []rat.Rat) []rat.Rat {
 	if ray == nil {
