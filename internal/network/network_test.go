@@ -111,3 +111,16 @@ func TestStore(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestIntegralIsEval(t *testing.T) {
+	rng := rand.New(rand.NewPCG(3, 4))
+	for trial := range 1000 {
+		n, x := randomNetwork(rng), linear.EvalAll(randomLayer(rng, 2, 1), []rat.Rat{rat.New(7, 3)})
+		if trial%10 == 0 { // too long for a common denominator
+			n.Layers[0][0] = n.Layers[0][0].Shift(rat.Pow2(-3000))
+		}
+		if got := n.Integral()(x); !slices.EqualFunc(got, n.Eval(x), rat.Rat.Equal) {
+			t.Fatalf("%v at %v gives %v, not %v", n, x, got, n.Eval(x))
+		}
+	}
+}
