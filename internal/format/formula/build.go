@@ -129,6 +129,7 @@ func (b *builder) inline(sub *circuit.Circuit, args []linear.Form) []linear.Form
 		b.spend(len(forms))
 		out := make([]linear.Form, len(forms))
 		for i, f := range forms {
+			b.spend(f.Const.Bits() / bitsPerNode)
 			s := sum{constant: f.Const}
 			for _, t := range f.Terms {
 				b.add(&s, t.Coef, values[t.Var])

@@ -10,6 +10,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/table/records"
 )
 
+// NoColumnError says that --x or --y names a column that the table lacks.
+type NoColumnError struct{ error }
+
+func (e NoColumnError) Unwrap() error { return e.error }
+
 // chooseColumns resolves --x and --y, and fills in what they leave no doubt about.
 func chooseColumns(r *records.Reader, o Options) (x, y []int, err error) {
 	var taken []int
@@ -60,7 +65,7 @@ func findColumn(r *records.Reader, flag, want string) (int, error) {
 		if slices.Contains(r.Columns, position-1) {
 			return position - 1, nil
 		}
-		return 0, fault.Inputf("%s %d: no column has that position; the columns are %s", flag, position, r.List())
+		return 0, NoColumnError{fault.Inputf("%s %d: no column has that position; the columns are %s", flag, position, r.List())}
 	}
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
 		for _, c := range r.Columns {
@@ -80,9 +85,9 @@ func findColumn(r *records.Reader, flag, want string) (int, error) {
 	case r.Header == nil && len(r.Columns) == 2 && (name == "x" || name == "y"):
 		return r.Columns[name[0]-'x'], nil
 	case r.Header == nil:
-		return 0, fault.Inputf("%s %s: no header was found, so give a position or --header-row; the columns are %s", flag, records.Quote(want), r.List())
+		return 0, NoColumnError{fault.Inputf("%s %s: no header was found, so give a position or --header-row; the columns are %s", flag, records.Quote(want), r.List())}
 	}
-	return 0, fault.Inputf("%s %s: no column has that name; the columns are %s", flag, records.Quote(want), r.List())
+	return 0, NoColumnError{fault.Inputf("%s %s: no column has that name; the columns are %s", flag, records.Quote(want), r.List())}
 }
 
 // columnNames returns distinct names: the header's, or else x and y, numbered if there are several.

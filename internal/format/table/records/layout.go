@@ -119,7 +119,7 @@ func (r *Reader) settleHeader(h head, given record) int {
 	return data
 }
 
-// settleColumns counts as columns those with a name and those with a cell in sample.
+// settleColumns counts as columns those with a name, with a cell in sample, or with a number near it.
 func (r *Reader) settleColumns(sample headRow) {
 	r.width, r.widthLine = len(trimEmpty(sample.cells)), sample.line
 	if named := len(trimEmpty(r.Header)); r.Header != nil {
@@ -129,8 +129,15 @@ func (r *Reader) settleColumns(sample headRow) {
 		}
 		r.width, r.widthLine = max(r.width, named), r.headerLine
 	}
+	numeric := make([]bool, r.width)
+	var row record
+	for s, n := r.scanner.ahead(), 0; n < sampleRows && s.next(&row); n++ {
+		for c := 0; !row.comment && c < min(r.width, len(row.cells)); c++ {
+			numeric[c] = numeric[c] || startsAsNumber(row.cells[c])
+		}
+	}
 	for c := range r.width {
-		if r.Name(c) != "" || c < len(sample.cells) && sample.cells[c] != "" {
+		if r.Name(c) != "" || c < len(sample.cells) && sample.cells[c] != "" || numeric[c] {
 			r.Columns = append(r.Columns, c)
 		}
 	}
