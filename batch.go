@@ -9,6 +9,7 @@ import (
 	"math/big"
 	"os"
 	"slices"
+	"strings"
 
 	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -104,7 +105,7 @@ func (r *batchRun) located(err error) error {
 	if r.Path == "" {
 		return err
 	}
-	return fmt.Errorf("%s: %w", r.Path, err)
+	return fmt.Errorf("%s: %w", source.Title(r.Path), err)
 }
 
 func (r *batchRun) stream(ctx context.Context) error {
@@ -165,10 +166,10 @@ func (r *batchRun) floatStep(e *Evaluator) func() error {
 		for p := range n {
 			x, y := in[p*e.inputs:][:e.inputs], out[p*e.outputs:][:e.outputs]
 			if !inside(x) || r.f.src.Regions != nil && math.IsNaN(y[0]) {
-				return r.atPoint(fault.Inputf("the point %v is outside the domain, %s", x, r.f.Domain()))
+				return r.atPoint(fault.Inputf("the point %s is outside the domain, %s", floatPoint(x), r.f.Domain()))
 			}
 			if slices.ContainsFunc(y, func(v float64) bool { return v-v != 0 }) {
-				return r.atPoint(fault.Inputf("the value at %v overflows float64; leave out --float", x))
+				return r.atPoint(fault.Inputf("the value at %s overflows float64; leave out --float", floatPoint(x)))
 			}
 			if r.points++; r.Each != nil {
 				if err := r.Each(nil, y); err != nil {
@@ -181,6 +182,10 @@ func (r *batchRun) floatStep(e *Evaluator) func() error {
 		}
 		return r.out.Float(out[:n*e.outputs])
 	}
+}
+
+func floatPoint(x []float64) string {
+	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(x), "[]"), " ", ", ") + ")"
 }
 
 // floatDomain returns a test for the domain that forgives the rounding of a point on its border.

@@ -54,7 +54,7 @@ func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err er
 	}
 	result, err := compile.Compile(ctx, f.src.Func, own)
 	if err != nil {
-		return nil, err
+		return nil, f.blame(err)
 	}
 	return &Network{result, f.src, compile.Recipe{Options: own, Domain: f.src.Reach()}}, nil
 }
@@ -144,7 +144,7 @@ func WangSun(ctx context.Context, f *Func, w Work) (sums [][]Term, err error) {
 		}
 		sums = append(sums, terms)
 	}
-	return sums, err
+	return sums, f.blame(err)
 }
 
 func matrix(forms []linear.Form, dim int) (rows [][]*big.Rat, constants []*big.Rat) {

@@ -25,13 +25,15 @@ func (w *writer) measure() Written {
 		return m
 	}
 	m.FloatError, m.Observed = slices.Max(drift.Run(w.stored, w.box)), drift.Observe(w.stored, w.box, w.accepts())
-	if deviation := w.deviation(); deviation > 0 {
-		m.FloatError = math.Nextafter(m.FloatError+deviation, math.Inf(1))
-	}
 	if math.IsInf(m.FloatError, 1) {
 		m.summary += fmt.Sprintf("\nno bound on the float error was found, as a value may overflow; worst observed %.2g", m.Observed)
 	} else {
-		m.summary += fmt.Sprintf("\nfloat error: at most %.2g (proved), worst observed %.2g", m.FloatError*1.05, m.Observed)
+		m.summary += fmt.Sprintf("\nfloat error: at most %s (proved), worst observed %.2g", roundedUp(m.FloatError, 2), m.Observed)
+	}
+	if deviation, alone := w.deviation(), m.FloatError; deviation > 0 {
+		if m.FloatError = math.Nextafter(alone+deviation, math.Inf(1)); roundedUp(m.FloatError, 2) != roundedUp(alone, 2) {
+			m.summary += "\nwith the deviation, at most " + roundedUp(m.FloatError, 3) + " from the source"
+		}
 	}
 	if scale := w.scale(); !(m.Observed <= scale/5000) && scale > 0 || math.IsInf(m.FloatError, 1) {
 		m.Warnings = []string{fmt.Sprintf("the float error is large: a run in %s is off by %.2g, where outputs reach %.3g. %s", w.stored.Dtype, m.Observed, scale, w.remedy())}

@@ -62,7 +62,7 @@ func Inspect(ctx context.Context, f *Func, w Work) (profiles []Profile, err erro
 		p.text = profileText(f.src.Func, &own[o], p)
 		profiles = append(profiles, p)
 	}
-	return profiles, err
+	return profiles, f.blame(err)
 }
 
 func exportPoints(points [][]rat.Rat) (out [][]*big.Rat) {

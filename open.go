@@ -2,6 +2,7 @@ package hinge
 
 import (
 	"context"
+	"fmt"
 	"io"
 	"slices"
 	"strconv"
@@ -21,10 +22,20 @@ type Func struct {
 }
 
 func newFunc(s *source.Source) *Func {
-	return &Func{s, sync.OnceValue(func() error {
+	f := &Func{src: s}
+	f.continuous = sync.OnceValue(func() error {
 		_, err := compile.Settle(context.Background(), s.Func)
+		return f.blame(err)
+	})
+	return f
+}
+
+// blame names the file in an error for bad input that showed only after reading, such as a jump.
+func (f *Func) blame(err error) error {
+	if err == nil || f.src.Path == "" || fault.KindOf(err) != fault.Input {
 		return err
-	})}
+	}
+	return fmt.Errorf("%s: %w", source.Title(f.src.Path), err)
 }
 
 // Source says where a function is written.
@@ -167,7 +178,7 @@ func (f *Func) String() string {
 	if s.Path == "" {
 		r.line("Read", "%s", s.Summary)
 	} else {
-		r.line("Read", "%s: %s", s.Path, s.Summary)
+		r.line("Read", "%s: %s", source.Title(s.Path), s.Summary)
 	}
 	r.more(s.Notes...)
 	r.line("Function", "%s, %s", function.Count(s.Inputs, "input"), function.Count(s.Outputs, "output"))

@@ -57,7 +57,7 @@ func CountPieces(ctx context.Context, f *Func, w Work) (c Census, err error) {
 	defer rescue(&err)
 	p, err := prove.NewPieces(ctx, f.src.Func)
 	if err != nil {
-		return c, err
+		return c, f.blame(err)
 	}
 	c = newCensus(p)
 	c.Cells, err = p.Count(ctx, w.options())
@@ -86,7 +86,7 @@ func Pieces(ctx context.Context, f *Func, w Work) iter.Seq2[Region, error] {
 			})
 		}
 		if err != nil && !errors.Is(err, errStopped) {
-			yield(Region{}, err)
+			yield(Region{}, f.blame(err))
 		}
 	}
 }
@@ -96,8 +96,11 @@ func Pieces(ctx context.Context, f *Func, w Work) iter.Seq2[Region, error] {
 func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (c Census, err error) {
 	defer rescue(&err)
 	for _, path := range paths {
-		if ext := source.Extension(path); ext != ".json" && (ext != ".csv" || len(f.src.Inputs) != 1) {
-			return c, fault.Inputf("%s: pieces are written as .json, or for one input as .csv, and this function has %s", path, function.Count(f.src.Inputs, "input"))
+		switch ext := source.Extension(path); {
+		case ext != ".json" && ext != ".csv":
+			return c, fault.Inputf("%s: pieces are written as .json, or for one input as .csv", path)
+		case ext == ".csv" && len(f.src.Inputs) != 1:
+			return c, fault.Inputf("%s: a table has one input, but this function has %s; write .json, or use --fix or --along", path, function.Count(f.src.Inputs, "input"))
 		}
 	}
 	if err := output.Vet(paths, f.src.Files); err != nil {
@@ -105,7 +108,7 @@ func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (c Census
 	}
 	p, err := prove.NewPieces(ctx, f.src.Func)
 	if err != nil {
-		return c, err
+		return c, f.blame(err)
 	}
 	if !slices.ContainsFunc(paths, func(path string) bool { return source.Extension(path) == ".json" }) {
 		if c, err = takeCensus(ctx, p, w, len(paths) == 0, func(partition.Region) error { return nil }); err != nil {

@@ -30,7 +30,7 @@ func Plot(ctx context.Context, path string, w Work, fs ...*Func) (notes []string
 	own, files := make([]*function.Func, len(fs)), []string{}
 	for i, f := range fs {
 		own[i], files = f.src.Func, append(files, f.src.Files...)
-		if title := filepath.Base(f.src.Path); f.src.Path != "" {
+		if title := filepath.Base(source.Title(f.src.Path)); f.src.Path != "" {
 			o.Titles = append(o.Titles, title)
 		} else {
 			o.Titles = append(o.Titles, cmp.Or(f.src.Formula, f.src.Summary))
@@ -39,8 +39,10 @@ func Plot(ctx context.Context, path string, w Work, fs ...*Func) (notes []string
 	if err := output.Vet([]string{path}, files); err != nil {
 		return nil, err
 	}
-	if notes, err = frame(ctx, own); err != nil {
-		return nil, err
+	if notes, err = frame(ctx, own); err != nil && len(fs) == 2 {
+		return nil, blameEither(ctx, err, fs[0], fs[1])
+	} else if err != nil {
+		return nil, fs[0].blame(err)
 	}
 	if len(own) == 2 {
 		c, err := prove.Verify(ctx, own[0], own[1], prove.Question{Worst: true, Options: w.options()})

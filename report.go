@@ -2,6 +2,8 @@ package hinge
 
 import (
 	"fmt"
+	"math"
+	"strconv"
 	"strings"
 	"unicode"
 
@@ -29,6 +31,16 @@ func (r *report) more(lines ...string) {
 }
 
 func (r *report) text() string { return strings.TrimSuffix(r.String(), "\n") }
+
+// roundedUp writes an upper bound in a few significant digits, so that it is still one.
+func roundedUp(bound float64, digits int) string {
+	text := strconv.FormatFloat(bound, 'g', digits, 64)
+	if shown, _ := strconv.ParseFloat(text, 64); shown < bound {
+		unit := math.Pow(10, math.Floor(math.Log10(bound))+1-float64(digits))
+		text = strconv.FormatFloat(shown+unit, 'g', digits, 64)
+	}
+	return text
+}
 
 // pointText writes x as "x = 1, y = 2".
 func pointText(names []string, x []rat.Rat, number func(rat.Rat) string) string {

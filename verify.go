@@ -5,9 +5,10 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"slices"
 
+	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/prove"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -64,10 +65,10 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 	}
 	own, err := prove.Verify(ctx, f.src.Func, g.src.Func, prove.Question{Tolerance: tolerance, Worst: o.Worst, Options: o.options()})
 	if own == nil {
-		return nil, err
+		return nil, blameEither(ctx, err, f, g)
 	}
 	c = &Comparison{
-		Verdict: [...]Verdict{Unknown, Equal, Within, Different}[own.Verdict], Inputs: slices.Clone(own.Left.Inputs),
+		Verdict: [...]Verdict{Unknown, Equal, Within, Different}[own.Verdict], Inputs: append([]string{}, own.Left.Inputs...),
 		Witness: export(own.Gap.Point), Left: export(own.Values[0]), Right: export(own.Values[1]), Ray: export(own.Gap.Ray),
 		Bound: own.Ceiling, text: comparisonText(own, tolerance, o.Worst),
 	}
@@ -75,6 +76,24 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 		c.Gap = own.Gap.Value.Big()
 	}
 	return c, err
+}
+
+// blameEither names the file whose conditional jumps, if that is why f and g could not be compared.
+func blameEither(ctx context.Context, err error, f, g *Func) error {
+	if err == nil || fault.KindOf(err) != fault.Input {
+		return err
+	}
+	left, right, _, mismatch := function.Match(f.src.Func, g.src.Func)
+	if mismatch != nil {
+		return err
+	}
+	if _, jump := compile.Settle(ctx, left); jump != nil {
+		return f.blame(jump)
+	}
+	if _, jump := compile.Settle(ctx, right); jump != nil {
+		return g.blame(jump)
+	}
+	return err
 }
 
 func comparisonText(c *prove.Comparison, tolerance rat.Rat, worst bool) string {
@@ -107,7 +126,7 @@ func comparisonText(c *prove.Comparison, tolerance rat.Rat, worst bool) string {
 	case c.Verdict == prove.Unknown && math.IsInf(c.Ceiling, 1):
 		r.line("Gap", "at least %s; no upper bound is known", gap)
 	case c.Verdict == prove.Unknown:
-		r.line("Gap", "at least %s, and at most %.3g", gap, c.Ceiling*1.005)
+		r.line("Gap", "at least %s, and at most %s", gap, roundedUp(c.Ceiling, 3))
 	case c.Limit:
 		r.line("Gap", "%s, the least upper bound: it is approached here, on the border of two regions", gap)
 	case worst:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -67,22 +68,22 @@ func (a *app) verify() *cobra.Command {
 		Long: `Prove two functions equal, or within a tolerance, on their common domain (exit code 0),
 or find a point where they differ by more (exit code 1).`,
 		Example: `  hinge verify -e 'max(x, y)' -e '(x + y + abs(x - y))/2'
-  hinge verify examples/network.json -e 'abs(x) + abs(y)' --domain -1:1 --worst`,
+  hinge verify examples/network.json -e 'abs(x) + abs(y)' --domain -1:1 --tol 0.1 --worst`,
 		RunE: a.run(func(ctx context.Context) error {
+			a.setDocument(object{"verdict": hinge.Unknown})
 			fs, err := a.open(ctx, 2, 2)
-			if err != nil && hinge.KindOf(err) != hinge.Timeout {
-				return err
-			}
-			if a.setDocument(object{"verdict": hinge.Unknown}); err != nil {
+			if err != nil {
 				return err
 			}
 			options.Work = a.work()
 			c, err := hinge.Verify(ctx, fs[0], fs[1], options)
 			if c == nil {
-				a.setDocument(nil)
 				return err
 			}
-			document := object{"verdict": c.Verdict, "inputs": c.Inputs, "bound": finite(c.Bound)}
+			document := object{
+				"verdict": c.Verdict, "inputs": c.Inputs, "bound": finite(c.Bound),
+				"matched": fact(c, "Matched"), "domain": strings.TrimPrefix(fact(c, "Compared"), "on "),
+			}
 			if c.Gap != nil {
 				document["witness"], document["gap"], document["left"], document["right"] = exacts(c.Witness), exact(c.Gap), exacts(c.Left), exacts(c.Right)
 			}
@@ -128,7 +129,6 @@ What is not decided in time is marked unknown, with exit code 3. The time is 5 m
 			a.setDocument(object{"outputs": outputs})
 			profiles, err := hinge.Inspect(ctx, fs[0], a.work())
 			if profiles == nil {
-				a.setDocument(nil)
 				return err
 			}
 			outputs = nil
@@ -205,7 +205,7 @@ func (a *app) plot() *cobra.Command {
 			return a.report(describe(fs[0], object{"files": []object{{"path": path}}, "notes": append([]string{}, notes...)}), paragraphs...)
 		}),
 	}
-	cmd.Flags().StringVarP(&path, "output", "o", "", "write the picture to `FILE`: .svg or .png")
+	cmd.Flags().VarP(pathFlag(&path), "output", "o", "write the picture to `FILE`: .svg or .png")
 	a.register(cmd, true)
 	return cmd
 }

@@ -5,6 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -29,7 +31,7 @@ func (a *app) compile() *cobra.Command {
 
 Without --depth, a plain ReLU network keeps its layers, so that compile converts formats;
 another function of one input gets one layer; the rest get the fewest neurons at any depth.`,
-		Example: `  hinge compile examples/thermistor.csv -o thermistor.onnx -o thermistor.c
+		Example: `  hinge compile examples/thermistor.csv -o thermistor.onnx -o thermistor.json
   hinge compile examples/thermistor.csv --max-error 0.5 -o small.onnx
   hinge compile -e 'max(x, y, z)' --depth min --explain
   hinge compile examples/controller.json -o controller.onnx`,
@@ -72,6 +74,9 @@ func (c *compileCommand) run(ctx context.Context) error {
 		if _, err := hinge.FormatOf(path); err != nil {
 			return err
 		}
+		if _, err := os.Stat(filepath.Dir(path)); err != nil { // before the work, which may be long
+			return fmt.Errorf("%s: there is no folder %s to write into", path, filepath.Dir(path))
+		}
 	}
 	fs, err := c.open(ctx, 1, 1)
 	if err != nil {
@@ -94,7 +99,11 @@ func (c *compileCommand) run(ctx context.Context) error {
 	}
 	files, paragraphs, warnings := []object{}, []fmt.Stringer{fs[0], n}, []string{}
 	for i, w := range written {
-		files = append(files, object{"path": c.paths[i], "float_error": finite(w.FloatError), "observed_error": finite(w.Observed), "exact_weights": w.ExactWeights})
+		file := object{"path": c.paths[i], "float_error": finite(w.FloatError), "observed_error": nil, "exact_weights": w.ExactWeights}
+		if finite(w.FloatError) != nil || w.Observed > 0 {
+			file["observed_error"] = finite(w.Observed)
+		}
+		files = append(files, file)
 		paragraphs, warnings = append(paragraphs, w), append(warnings, w.Warnings...)
 	}
 	document := object{"widths": n.Widths(), "neurons": n.Neurons(), "deviation": exact(n.Deviation()), "files": files}

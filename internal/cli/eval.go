@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"math/big"
+	"os"
 	"strconv"
 	"strings"
 
@@ -26,10 +27,10 @@ func (a *app) eval() *cobra.Command {
 		Use:   "eval SOURCE (--at X1,X2,...)... | --points FILE [-o FILE] [--float]",
 		Short: "Evaluate a function, exactly or in floats",
 		Long: `Evaluate a function, exactly unless --float is given. Without -o it prints one line per point,
-with the outputs separated by commas.`,
-		Example: `  hinge eval examples/thermistor.csv --at 10000 --at 4700
+with the outputs separated by commas. An exact value may be a fraction.`,
+		Example: `  hinge eval examples/thermistor.csv --at 10000 --at 4700 --float
   hinge eval -e 'max(x, 2y)' --at -1,1/3
-  hinge eval examples/controller.json --points examples/states.csv --float -o inputs.npy`,
+  hinge eval examples/controller.json --points examples/states.csv --float -o forces.npy`,
 		RunE: a.run(c.run),
 	}
 	flags := cmd.Flags()
@@ -38,8 +39,8 @@ with the outputs separated by commas.`,
 		c.batch.Points = append(c.batch.Points, x)
 		return err
 	}}, "at", "a point; repeatable")
-	flags.StringVar(&c.batch.Path, "points", "", "a .csv or .npy `FILE` of points, or - for CSV on standard input")
-	flags.StringVarP(&c.batch.Output, "output", "o", "", "write the values to `FILE`: .csv or .npy")
+	flags.Var(pathFlag(&c.batch.Path), "points", "a .csv or .npy `FILE` of points, or - for CSV on standard input")
+	flags.VarP(pathFlag(&c.batch.Output), "output", "o", "write the values to `FILE`: .csv or .npy")
 	flags.BoolVar(&c.batch.Float, "float", false, "evaluate in float64, which is much quicker")
 	a.register(cmd, false)
 	return cmd
@@ -50,7 +51,9 @@ func (c *evalCommand) run(ctx context.Context) error {
 		return errors.New("give points with --at or with --points, not both")
 	}
 	if c.batch.Path == "-" {
-		c.batch.Reader = c.stdin
+		if c.batch.Reader = c.stdin; len(c.list) > 0 && c.list[0].Reader != nil {
+			return errors.New("the source and the points cannot both be standard input; put one in a file")
+		}
 	}
 	f, err := c.source(ctx)
 	if err != nil {
@@ -62,10 +65,14 @@ func (c *evalCommand) run(ctx context.Context) error {
 		}
 		c.batch.Points = [][]*big.Rat{{}}
 	}
-	if c.batch.Output == "" || c.json && c.batch.Path == "" {
+	if c.batch.Output == "" || c.json {
 		c.batch.Each = c.print
 	}
 	count, notes, err := hinge.EvalBatch(ctx, f, c.batch)
+	if info, statErr := os.Stat(c.batch.Path); err != nil && count == 0 && statErr == nil && info.Mode().IsRegular() && c.common.Delimiter+c.common.Decimal != "" {
+		c.batch.Delimiter, c.batch.Decimal = c.common.Delimiter, c.common.Decimal // the points need them as much as the table did
+		count, notes, err = hinge.EvalBatch(ctx, f, c.batch)
+	}
 	if c.warn(notes...); err != nil {
 		return err
 	}
@@ -74,7 +81,7 @@ func (c *evalCommand) run(ctx context.Context) error {
 		document["files"] = []object{{"path": c.batch.Output}}
 	}
 	if c.batch.Each == nil {
-		return c.report(document, f, line{"Wrote", fmt.Sprintf("%s: the values at %d points", c.batch.Output, count)})
+		return c.report(document, f, line{"Wrote", fmt.Sprintf("%s: one row for each point, %d in all", c.batch.Output, count)})
 	}
 	c.setDocument(document)
 	return c.flush()
@@ -132,10 +139,5 @@ func plain(x *big.Rat) string {
 func (c *evalCommand) flush() error {
 	text := c.pending
 	c.pending = c.pending[:0]
-	c.mu.Lock()
-	if c.json && !c.opened && !c.closed {
-		text, c.opened = append([]byte(`{"values":[`), text...), true
-	}
-	c.mu.Unlock()
 	return c.write(text)
 }

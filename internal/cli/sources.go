@@ -66,7 +66,11 @@ func (s *sources) register(cmd *cobra.Command, two bool) {
 		return nil
 	}}, "expression", "e", "a formula as a source")
 	for _, f := range readFlags {
-		flag := flags.VarPF(setter{f.kind, func(value string) error { return s.common.Set(f.name, value) }}, f.name, "", f.usage)
+		value := setter{f.kind, func(value string) error { return s.common.Set(f.name, value) }}
+		if f.name == "domain" {
+			value = once(f.kind, "list the ranges with commas, as in --domain 0:1,-2:2", value.set)
+		}
+		flag := flags.VarPF(value, f.name, "", f.usage)
 		if f.kind == "" {
 			flag.NoOptDefVal, flag.Value = "true", setter{"bool", flag.Value.Set}
 		}
@@ -85,6 +89,11 @@ func (s *sources) register(cmd *cobra.Command, two bool) {
 			}
 			return s.sides[i].Set(name, value)
 		}}, side, "apply a flag for reading to the "+[]string{"first", "second"}[i]+" source alone; repeatable")
+		var names []string
+		for _, f := range readFlags {
+			names = append(names, f.name+"=")
+		}
+		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(side, cobra.FixedCompletions(names, cobra.ShellCompDirectiveNoFileComp|cobra.ShellCompDirectiveNoSpace)))
 	}
 }
 
@@ -92,10 +101,13 @@ func complete(cmd *cobra.Command, flag string, values ...string) {
 	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
 }
 
-func (s *sources) collect(paths []string, stdin io.Reader) {
+func (s *sources) collect(paths []string, stdin io.Reader) error {
 	for _, path := range paths {
 		source := hinge.Source{Path: path}
-		if path == "-" {
+		switch path {
+		case "":
+			return errors.New("the path of a source is empty")
+		case "-":
 			source.Reader = stdin
 		}
 		s.list = append(s.list, source)
@@ -103,6 +115,7 @@ func (s *sources) collect(paths []string, stdin io.Reader) {
 	for i, f := range s.formulas {
 		s.list = slices.Insert(s.list, f.after+i, hinge.Source{Formula: f.text})
 	}
+	return nil
 }
 
 // open reads between least and most sources.
@@ -110,7 +123,7 @@ func (a *app) open(ctx context.Context, least, most int) (fs []*hinge.Func, err 
 	switch n := len(a.list); {
 	case n < least || n > most:
 		want := map[int]string{2: "one source", 3: "one source or two", 4: "two sources"}[least+most]
-		return nil, fmt.Errorf("this command takes %s, but got %d; a source is a file, - for standard input, or -e FORMULA", want, n)
+		return nil, fmt.Errorf("this command takes %s, but got %d; a source is a file, - for standard input, or -e 'FORMULA' in quotes", want, n)
 	case n == 1 && !reflect.DeepEqual(a.sides, [2]hinge.ReadOptions{}):
 		return nil, errors.New("--left and --right need two sources")
 	case n == 1:
@@ -127,8 +140,6 @@ func (a *app) open(ctx context.Context, least, most int) (fs []*hinge.Func, err 
 	if err != nil {
 		return nil, err
 	}
-	for _, f := range fs {
-		a.warn(f.Warnings()...)
-	}
+	a.warn(append(fs[0].Warnings(), fs[len(fs)-1].Warnings()...)...)
 	return fs, nil
 }

@@ -5,6 +5,9 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"strconv"
+	"strings"
+	"time"
 
 	"github.com/hinge-relu/hinge"
 )
@@ -13,7 +16,9 @@ import (
 func numberFlag(to **big.Rat) setter {
 	return setter{"E", func(text string) error {
 		x, err := hinge.ParseNumbers(text)
-		if err != nil || len(x) != 1 || x[0].Sign() < 0 {
+		if err != nil {
+			return err
+		} else if len(x) != 1 || x[0].Sign() < 0 {
 			return errors.New("give a number that is at least 0, such as 0.01, 1e-6 or 1/3")
 		}
 		*to = x[0]
@@ -29,6 +34,51 @@ func choiceFlag(to *bool, off, on string) setter {
 		}
 		return nil
 	}}
+}
+
+// duration is a time.Duration that also reads plain seconds.
+type duration time.Duration
+
+func (d *duration) Type() string { return "DURATION" }
+
+func (d *duration) String() string {
+	if *d == 0 {
+		return ""
+	}
+	return time.Duration(*d).String()
+}
+
+func (d *duration) Set(text string) error {
+	if _, err := strconv.ParseFloat(text, 64); err == nil {
+		text += "s"
+	}
+	value, err := time.ParseDuration(text)
+	if *d = duration(value); err != nil || value < 0 {
+		return errors.New("give a time such as 500ms, 30s or 5m")
+	}
+	return nil
+}
+
+// once is a flag that may not be repeated, because a second value would silently replace the first.
+func once(kind, advice string, set func(string) error) setter {
+	var seen bool
+	return setter{kind, func(text string) error {
+		if seen {
+			return errors.New("the flag is given twice; " + advice)
+		}
+		seen = true
+		return set(text)
+	}}
+}
+
+// pathFlag is a flag for one file.
+func pathFlag(to *string) setter {
+	return once("FILE", "it takes one file", func(text string) error {
+		if *to = text; text == "" {
+			return errors.New("give the path of a file")
+		}
+		return nil
+	})
 }
 
 // exact returns a number for JSON: a string such as "-5/2", or null.
@@ -78,3 +128,13 @@ func describe(f *hinge.Func, document object) object {
 type line struct{ label, text string }
 
 func (l line) String() string { return fmt.Sprintf("%-10s %s", l.label, l.text) }
+
+// fact returns what a report for a person says after a label.
+func fact(report fmt.Stringer, label string) string {
+	for text := range strings.Lines(report.String()) {
+		if rest, ok := strings.CutPrefix(text, line{label: label}.String()); ok {
+			return strings.TrimSpace(rest)
+		}
+	}
+	return ""
+}

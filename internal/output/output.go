@@ -9,20 +9,21 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"sync"
 
 	"github.com/natefinch/atomic"
 
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
-// Vet refuses paths that cannot or must not be written: a source, a folder, a file in no folder, one named twice.
+// Vet refuses paths that cannot or must not be written: a source, a folder, a read-only file, a file in no folder, one named twice.
 func Vet(paths, sources []string) error {
 	for i, path := range paths {
 		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
 			return fault.Inputf("%s: there is no folder %s to write into", path, filepath.Dir(path))
 		}
 		for _, other := range paths[:i] {
-			if filepath.Clean(other) == filepath.Clean(path) {
+			if resolve(other) == resolve(path) {
 				return fault.Inputf("%s is named twice as an output", path)
 			}
 		}
@@ -38,8 +39,24 @@ func Vet(paths, sources []string) error {
 				return fault.Inputf("%s is a source of this command, and hinge never writes over one; choose another name", path)
 			}
 		}
+		if info.Mode().Perm()&0o222 == 0 { // renaming over it would succeed
+			return fault.Inputf("%s is read-only; choose another name, or remove it", path)
+		}
 	}
 	return nil
+}
+
+// resolve returns the one spelling of the path of a file, which need not exist.
+func resolve(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		path = target
+	} else if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
+		path = filepath.Join(folder, filepath.Base(path))
+	}
+	if whole, err := filepath.Abs(path); err == nil {
+		return whole
+	}
+	return path
 }
 
 // draft is a file being written beside its target. A target that is not a regular file, such as a pipe, is written directly.
@@ -49,9 +66,7 @@ type draft struct {
 }
 
 func newDraft(path string) (*draft, error) {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
+	path = resolve(path)
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
@@ -77,13 +92,21 @@ func Write(ctx context.Context, paths, sources []string, write func(i int, w io.
 		return err
 	}
 	drafts := make([]*draft, len(paths))
+	var replacing sync.Mutex // once one file is replaced, a cancellation waits for the others
 	for i, path := range paths {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		d, err := newDraft(path)
 		if err != nil {
 			return failure(ctx, path, err)
 		}
 		defer d.discard()
-		defer context.AfterFunc(ctx, d.discard)()
+		defer context.AfterFunc(ctx, func() { // write may not return before the process exits
+			replacing.Lock()
+			defer replacing.Unlock()
+			d.discard()
+		})()
 		if drafts[i], err = d, write(i, d); err == nil && d.target != "" {
 			err = d.Sync()
 		}
@@ -93,6 +116,11 @@ func Write(ctx context.Context, paths, sources []string, write func(i int, w io.
 		if err != nil {
 			return failure(ctx, path, err)
 		}
+	}
+	replacing.Lock()
+	defer replacing.Unlock()
+	if err := ctx.Err(); err != nil {
+		return err
 	}
 	for i, d := range drafts {
 		if d.target == "" {

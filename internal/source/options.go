@@ -34,13 +34,16 @@ type request struct {
 	misfits map[string]error // why a flag was not used; nil once it was
 }
 
+// otherKind is the error for a flag that is for another kind of source.
+type otherKind struct{ error }
+
 func newRequest(flags ...Flags) *request {
 	r := &request{Flags{}, map[string]error{}}
 	for _, f := range flags {
 		maps.Copy(r.Flags, f)
 	}
 	for name := range r.Flags {
-		r.misfits[name] = fault.Inputf("--%s does not apply to this kind of source: it is for %s", name, audience(name))
+		r.misfits[name] = otherKind{fault.Inputf("--%s does not apply to this kind of source: it is for %s", name, audience(name))}
 	}
 	return r
 }

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -55,12 +56,12 @@ func (o *opener) read(spec Spec, r *request) (s *Source, err error) {
 }
 
 func (o *opener) readFile(s *Source, spec Spec, r *request) error {
-	data, err := contents(spec)
-	if err != nil {
-		return err
-	}
+	data := spec.data
 	if spec.Reader == nil {
 		s.Files = []string{spec.Path}
+	}
+	if isTable(spec) {
+		return s.readTable(data, Extension(spec.Path), r)
 	}
 	switch ext := Extension(spec.Path); ext {
 	case ".pwl":
@@ -90,7 +91,13 @@ func (o *opener) readFile(s *Source, spec Spec, r *request) error {
 	case ".vnnlib":
 		return fault.Inputf("a .vnnlib file holds a domain, not a function: give it to --domain")
 	}
-	return s.readTable(data, Extension(spec.Path), r)
+	return fault.Inputf("hinge writes this format but does not read it; use the .json or .onnx of the same network")
+}
+
+// isTable reports whether a source is a file whose extension names no other format.
+func isTable(spec Spec) bool {
+	others := []string{".pwl", ".json", ".m", ".py", ".c", ".h", ".onnx", ".nnet", ".safetensors", ".vnnlib", ".lp", ".smt2"}
+	return spec.Path != "" && !slices.Contains(others, Extension(spec.Path))
 }
 
 func (s *Source) setNetwork(n *network.Network) {
@@ -230,7 +237,13 @@ func (s *Source) readTable(data []byte, ext string, r *request) error {
 	if workbook {
 		t, err = table.ReadXLSX(data, options)
 	} else {
-		t, err = table.Read(decode(data), options)
+		text := decode(data)
+		if t, err = table.Read(text, options); err != nil && !slices.Contains([]string{".csv", ".tsv", ".txt"}, ext) {
+			if head := strings.TrimSpace(text[:min(len(text), 4096)]); strings.Contains(head, "\x00") || strings.HasPrefix(head, "{") {
+				return fault.Inputf("this is not a table in text, and other formats are known by their extension: " +
+					"save a table as .csv or .xlsx, regions as .json, and a network as .onnx, .nnet, .safetensors or .json")
+			}
+		}
 	}
 	if err != nil {
 		return err

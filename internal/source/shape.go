@@ -45,9 +45,10 @@ func (s *Source) shaped(r *request) (*Source, error) {
 		} else if err != nil {
 			return nil, fmt.Errorf("--%s: %w", step.name, err)
 		}
-		out.Func, replaced, extends = f, step.name == "domain", extends && step.name != "along"
-		if own != nil && !replaced {
+		if out.Func, replaced = f, step.name == "domain"; own != nil && !replaced {
 			own, _ = step.apply(own, values)
+			// A segment within the data never goes beyond them, so its network need not either.
+			extends = extends && (step.name != "along" || !own.Domain.Contains([]rat.Rat{rat.Zero}) || !own.Domain.Contains([]rat.Rat{rat.One}))
 		}
 	}
 	if own != nil && !replaced {
@@ -55,7 +56,7 @@ func (s *Source) shaped(r *request) (*Source, error) {
 		out.Extends = extends
 	}
 	if !out.Defined() {
-		return nil, fault.Inputf("the domain is empty: nothing of the source's own domain, %s, is left by the flags", s.DomainText())
+		return nil, fault.Inputf("the domain is empty: nothing of the source's own domain, %s, is left by --fix, --along or --domain", s.DomainText())
 	}
 	return &out, nil
 }
@@ -107,9 +108,10 @@ func selectOutputs(f *function.Func, values []string) (*function.Func, error) {
 	return f.Select(outputs), nil
 }
 
-func fixInputs(f *function.Func, values []string) (*function.Func, error) {
+// fixings reads the values of --fix, by input.
+func fixings(values, inputs []string) (map[int]rat.Rat, error) {
 	fixed := map[int]rat.Rat{}
-	for _, item := range items(values, f.Inputs) {
+	for _, item := range items(values, inputs) {
 		at := strings.LastIndex(item, "=")
 		if at < 0 {
 			return nil, fault.Inputf("%q is not of the form INPUT=VALUE", item)
@@ -118,14 +120,22 @@ func fixInputs(f *function.Func, values []string) (*function.Func, error) {
 		if err != nil {
 			return nil, err
 		}
-		k, err := position(item[:at], f.Inputs, "input")
+		k, err := position(item[:at], inputs, "input")
 		if err != nil {
 			return nil, err
 		}
 		if _, twice := fixed[k]; twice {
-			return nil, fault.Inputf("input %s is fixed twice", f.Inputs[k])
+			return nil, fault.Inputf("input %s is fixed twice", inputs[k])
 		}
 		fixed[k] = value
+	}
+	return fixed, nil
+}
+
+func fixInputs(f *function.Func, values []string) (*function.Func, error) {
+	fixed, err := fixings(values, f.Inputs)
+	if err != nil {
+		return nil, err
 	}
 	var names []string
 	affine := make([]linear.Form, len(f.Inputs))
@@ -201,20 +211,19 @@ func (s *Source) readBox(path string) (linear.Box, error) {
 			"add --scaling ignore if it is in normalised units, as in most benchmarks, or --scaling apply if it is in physical ones")
 	}
 	spec := Spec{Path: path}
-	data, err := contents(spec)
-	if err != nil {
-		return nil, named(spec, err)
+	if err := spec.load(); err != nil {
+		return nil, err
 	}
 	s.Files = append(s.Files, path)
-	box, err := vnnlib.Read(decode(data))
+	box, err := vnnlib.Read(decode(spec.data))
 	return box, named(spec, err)
 }
 
 func ranges(text string) (box linear.Box, err error) {
 	for field := range strings.SplitSeq(text, ",") {
 		lo, hi, ok := strings.Cut(field, ":")
-		if !ok {
-			return nil, fault.Inputf("%q is not a range LO:HI, such as -1:1 or 0:, nor a .vnnlib file", field)
+		if !ok || strings.Contains(lo, "=") {
+			return nil, fault.Inputf("%q is not a range LO:HI; give one for all inputs, as in -1:1, or one for each in order, as in 0:1,2:, or a .vnnlib file", field)
 		}
 		var side linear.Interval
 		if side.HasLo = !slices.Contains([]string{"", "-inf"}, strings.ToLower(strings.TrimSpace(lo))); side.HasLo {
@@ -227,7 +236,7 @@ func ranges(text string) (box linear.Box, err error) {
 			return nil, err
 		}
 		if side.Empty() {
-			return nil, fault.Inputf("the range %s is empty, since its lower end comes first", field)
+			return nil, fault.Inputf("the range %s is empty; give its lower end first", field)
 		}
 		box = append(box, side)
 	}

@@ -1,0 +1,118 @@
+package cli
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/hinge-relu/hinge"
+)
+
+// object is a JSON object.
+type object map[string]any
+
+// inert keeps names that come from files from steering the terminal.
+func inert(text string) string {
+	return strings.Map(func(c rune) rune {
+		if unicode.IsControl(c) && c != '\n' && c != '\t' {
+			return ' '
+		}
+		return c
+	}, text)
+}
+
+// write writes to standard output, unless the command was abandoned.
+func (a *app) write(text []byte) error {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.closed {
+		return context.Canceled
+	}
+	if a.json && !a.opened { // only eval writes JSON early, as its values come
+		text, a.opened = append([]byte(`{"values":[`), text...), true
+	}
+	a.bar.clear()
+	if _, err := a.stdout.Write(text); err != nil {
+		return fmt.Errorf("cannot write to standard output: %w", err)
+	}
+	return nil
+}
+
+// report prints paragraphs for a person, and keeps the document for --json.
+func (a *app) report(document object, paragraphs ...fmt.Stringer) error {
+	a.setDocument(document)
+	if a.json || a.quiet {
+		return nil
+	}
+	var text strings.Builder
+	for _, p := range paragraphs {
+		text.WriteString(p.String() + "\n")
+	}
+	return a.write([]byte(text.String()))
+}
+
+func (a *app) setDocument(document object) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.document = document
+}
+
+func (a *app) warn(warnings ...string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	for i, warning := range warnings {
+		if !a.quiet && !a.closed && !slices.Contains(warnings[:i], warning) {
+			a.bar.clear()
+			_, _ = fmt.Fprintln(a.stderr, "warning:", inert(warning)) // there is nowhere left to complain
+		}
+	}
+}
+
+// finish prints the error and the JSON report, and returns the exit code.
+func (a *app) finish(err error) (code int) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.closed = true
+	a.bar.clear()
+	if errors.Is(err, errDifferent) {
+		code, err = 1, nil
+	}
+	if err != nil {
+		kind, message := hinge.KindOf(err), err.Error()
+		switch {
+		case errors.Is(err, context.DeadlineExceeded):
+			message = fmt.Sprintf("no full result within %s; raise --timeout, or narrow --domain", a.timeout.String())
+		case kind == hinge.Timeout:
+			message = "interrupted"
+		case errors.Is(err, errPanic):
+			kind = hinge.Internal
+		}
+		code = map[hinge.ErrorKind]int{hinge.BadInput: 2, hinge.Impossible: 3, hinge.TooLarge: 3, hinge.Timeout: 3, hinge.Internal: 4}[kind]
+		_, _ = fmt.Fprintln(a.stderr, "hinge:", inert(message)) // there is nowhere left to complain
+		if a.document == nil || kind == hinge.BadInput {        // bad input has no partial result
+			a.document = object{}
+		}
+		a.document["error"] = object{"kind": kind, "message": message}
+	}
+	if !a.json || a.document == nil {
+		return code
+	}
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	if err = encoder.Encode(a.document); err == nil && a.opened {
+		_, err = io.WriteString(a.stdout, "],"+text.String()[1:])
+	} else if err == nil {
+		_, err = io.WriteString(a.stdout, text.String())
+	}
+	if err != nil && code < 2 {
+		_, _ = fmt.Fprintln(a.stderr, "hinge: cannot write to standard output:", err)
+		return 2
+	}
+	return code
+}
