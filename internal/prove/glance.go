@@ -135,7 +135,7 @@ func (in *inspector) bend(at evaluation, o, sign int, points [][]rat.Rat) Shape 
 func (in *inspector) sampleBends(o int) {
 	s, dim, width := in.sampler, len(in.Inputs), len(in.Outputs)
 	n := s.batch
-	a, b, middle := s.random(nil, n), s.random(nil, n), make([]float64, n*dim)
+	a, b, middle := s.random(n), s.random(n), make([]float64, n*dim)
 	for i := range middle {
 		middle[i] = (a[i] + b[i]) / 2
 	}
@@ -160,7 +160,7 @@ func (in *inspector) sampleBends(o int) {
 func (in *inspector) sampleSlopes(o, k int) {
 	s, dim, width := in.sampler, len(in.Inputs), len(in.Outputs)
 	n := max(s.batch/(1+dim/8), 16)
-	a, b := s.random(nil, n), s.random(nil, n)
+	a, b := s.random(n), s.random(n)
 	for i := range a {
 		if i%dim != k {
 			b[i] = a[i]

@@ -47,7 +47,7 @@ func (v *verifier) byCompiling() error {
 	if nearest == nil {
 		return nil
 	}
-	if v.sample(40); v.Verdict != Unknown {
+	if v.sample(v.sampler.patience); v.Verdict != Unknown {
 		return nil
 	}
 	zeros := make([]linear.Form, len(nearest.Outputs))
@@ -62,8 +62,11 @@ func (v *verifier) byCompiling() error {
 
 const compiledAgain = "compiling the source again, which is proved, and comparing the two networks"
 
+// fewNeurons is the size up to which a file's cells are walked without a guess at how it was made.
+const fewNeurons = 6
+
 // recipes guesses how a file was compiled from a source whose own domain is given.
-func recipes(file, source *function.Func, own polytope.Polyhedron) (guesses []compile.Recipe) {
+func recipes(file, source *function.Func, own polytope.Polyhedron) []compile.Recipe {
 	if file.Piecewise() || file.Splines != nil || file.Bare {
 		return nil
 	}
@@ -78,29 +81,42 @@ func recipes(file, source *function.Func, own polytope.Polyhedron) (guesses []co
 		return []compile.Recipe{recipe}
 	}
 	neuron := func(g circuit.Gate) bool { return len(g.Args) == 2 && (g.Args[0].IsZero() || g.Args[1].IsZero()) }
+	trained := dense(file.Network)
 	switch n := source.Network; {
 	case slices.ContainsFunc(c.Gates, func(g circuit.Gate) bool { return !neuron(g) }):
 		return nil
 	case n != nil && n.Skip == nil && len(n.Hidden()) <= depth: // it would have been kept as it is
 		return nil
-	case (source.Neural || union(source)) && dense(file.Network): // it has few cells to spare, and compiling may take long
+	case len(c.Gates) <= fewNeurons || trained && (source.Neural || source.Piecewise()): // compiling would take longer than its cells
 		return nil
 	}
+	return guesses(c, depth, most, trained, likelyDomains(file, source, own))
+}
+
+func likelyDomains(file, source *function.Func, own polytope.Polyhedron) []polytope.Polyhedron {
 	domains := []polytope.Polyhedron{own}
 	if !slices.EqualFunc(own.Rows, file.Domain.Rows, linear.Form.Equal) {
 		domains = append(domains, file.Domain)
 	}
 	if len(own.Rows) > 0 && !source.Neural {
-		domains = append(domains, polytope.Polyhedron{Dim: c.Inputs})
+		domains = append(domains, polytope.Polyhedron{Dim: own.Dim})
 	}
+	return domains
+}
+
+func guesses(c *circuit.Circuit, depth, most int, trained bool, domains []polytope.Polyhedron) (all []compile.Recipe) {
 	skip := depth > 0 && slices.ContainsFunc(c.Outputs, func(f linear.Form) bool { return len(f.Terms) > 0 && f.Terms[0].Var < c.Inputs })
-	for _, o := range []compile.Options{{Depth: compile.AnyDepth}, {Depth: depth}, {Depth: compile.AnyDepth, Accuracy: true}} {
+	options := []compile.Options{{Depth: compile.AnyDepth}, {Depth: depth}, {Depth: compile.AnyDepth, Accuracy: true}}
+	if trained && depth > 1 {
+		options = options[:1]
+	}
+	for _, o := range options {
 		for _, domain := range domains {
 			o.Skip, o.MaxNeurons = skip, most
-			guesses = append(guesses, compile.Recipe{Options: o, Domain: domain})
+			all = append(all, compile.Recipe{Options: o, Domain: domain})
 		}
 	}
-	return guesses
+	return all
 }
 
 // dense reports whether a network has nearly all the weights it could, as one does that was trained.

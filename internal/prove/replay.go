@@ -53,14 +53,14 @@ func (v *verifier) finish() error {
 
 // leaveOff tidies the best point so far, when there is no verdict.
 func (v *verifier) leaveOff() {
-	if half := v.Gap.Value.Div(rat.Int(2)); half.IsZero() {
+	if most := v.Gap.Value.Mul(rat.New(99, 100)); most.IsZero() {
 		v.Gap = check.Peak{}
-	} else if !v.Worst {
+	} else if !v.Limit {
 		short := shorten(context.WithoutCancel(v.ctx), v.Gap.Point, v.sampler.box, func(x []rat.Rat) bool {
 			gap, ok := v.gapAt(v.sampler.estimate, x)
-			return ok && half.Less(gap)
+			return ok && most.Less(gap)
 		})
-		if gap, ok := v.gapAt(at, short); ok && half.Less(gap) && !v.Tolerance.Less(gap) {
+		if gap, ok := v.gapAt(at, short); ok && most.Less(gap) && (v.Worst || !v.Tolerance.Less(gap)) {
 			v.Gap.Point = short
 		}
 	}

@@ -44,6 +44,7 @@ type sampler struct {
 	seeds      []float64 // points worth a try: nodes, and the middles and corners of regions
 	rng        *rand.Rand
 	batch      int
+	patience   int // the batches worth trying before a search, which is soon over for small functions
 }
 
 func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
@@ -67,7 +68,7 @@ func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 			size += len(r.Shape.Rows) * (1 + domain.Dim/4)
 		}
 	}
-	s.batch = min(max(4_000_000/size, 16), 512)
+	s.batch, s.patience = min(max(4_000_000/size, 16), 512), min((size+len(s.seeds))/8, 40)
 	return s
 }
 
@@ -102,11 +103,12 @@ func (s *sampler) seed(ctx context.Context, f *function.Func) {
 	}
 }
 
-// random appends n points: anywhere in the box, at its corners, and near the seeds.
-func (s *sampler) random(points []float64, n int) []float64 {
+// random returns n points: anywhere in the box, at its corners, and near the seeds.
+func (s *sampler) random(n int) []float64 {
 	dim := len(s.lo)
+	points := make([]float64, 0, n*dim)
 	for i := range n {
-		scale := math.Pow(10, float64([...]int{0, 0, 1, 1, 2, 3, -1, 6}[i%8]))
+		scale := [...]float64{1, 1, 10, 10, 100, 1000, 0.1, 1e6}[i%8]
 		for k, lo := range s.lo {
 			hi, u := s.hi[k], s.rng.Float64()
 			x := s.rng.NormFloat64() * scale
@@ -173,10 +175,10 @@ func (s *sampler) climb(ctx context.Context, rounds int, score func(points []flo
 		try(s.seeds)
 	}
 	for i := 0; i < rounds && ctx.Err() == nil; i++ {
-		try(s.random(nil, s.batch))
+		try(s.random(s.batch))
 	}
 	for step := 0.25; step > 1e-3 && len(found) > 0 && ctx.Err() == nil; step /= 2 {
-		points, best := s.random(nil, s.batch/4), found[len(found)-1]
+		points, best := s.random(s.batch/4), found[len(found)-1]
 		for i, x := range points {
 			points[i] = best[i%dim] + step*(x-best[i%dim])
 		}

@@ -277,7 +277,7 @@ func (v *verifier) byWeights() error {
 }
 
 func (v *verifier) byCells() error {
-	if v.sample(40); v.Verdict != Unknown {
+	if v.sample(v.sampler.patience); v.Verdict != Unknown {
 		return nil
 	}
 	return v.search(v.Left, v.Right, "branch and bound over the cells of their difference")
