@@ -73,7 +73,7 @@ func (n *Network) Deviation() *big.Rat { return n.result.Deviation.Big() }
 func (n *Network) Func() *Func {
 	f := function.FromNetwork(n.result.Network)
 	f.Hint = n.recipe.String()
-	return newFunc(&source.Source{Func: f, Summary: "a network of " + source.Size(n.Widths()), Files: n.from.Files})
+	return newFunc(&source.Source{Func: f, Summary: "a network with " + source.Size(n.Widths()), Files: n.from.Files})
 }
 
 // Pad returns the same function with at least depth hidden layers. Each new one has two neurons per output.

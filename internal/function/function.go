@@ -7,7 +7,6 @@ import (
 	"sync"
 
 	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/grid"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/network"
@@ -41,7 +40,8 @@ type Body struct {
 	Network *network.Network // only its layers count
 	Circuit *circuit.Circuit
 
-	frames func() []partition.Frame // of the regions; nil entries in Lo mark empty ones
+	prepared *preparation
+	frames   func() []partition.Frame // of the regions; nil entries in Lo mark empty ones
 }
 
 // New returns a function that is defined everywhere.
@@ -58,6 +58,7 @@ func FromNetwork(n *network.Network) *Func {
 // With returns f with another body.
 func (f *Func) With(body Body) *Func {
 	g := *f
+	body.prepared = &preparation{}
 	if g.Body = body; body.Regions != nil {
 		g.frames = sync.OnceValue(func() []partition.Frame { return framesOf(body.Regions) })
 	}
@@ -84,35 +85,6 @@ func (f *Func) Reach() polytope.Polyhedron {
 		return polytope.Polyhedron{Dim: len(f.Inputs)}
 	}
 	return f.Domain
-}
-
-// Eval returns the outputs at x. A point in a rounding gap between regions gets the nearest region's law.
-func (f *Func) Eval(x []rat.Rat) ([]rat.Rat, error) {
-	if len(x) != len(f.Inputs) {
-		return nil, fault.Inputf("the point %s has %d coordinates, but the function has %s", rat.Point(x), len(x), Count(f.Inputs, "input"))
-	}
-	if !f.Reach().Contains(x) {
-		return nil, fault.Inputf("the point %s is outside the domain, %s", rat.Point(x), f.DomainText())
-	}
-	switch {
-	case f.Splines != nil:
-		y := make([]rat.Rat, len(f.Splines))
-		for o, s := range f.Splines {
-			y[o] = s.Eval(x[0])
-		}
-		return y, nil
-	case f.Grid != nil:
-		return f.Grid.Eval(linear.EvalAll(f.through(), x)), nil
-	case f.Regions != nil:
-		i := partition.Nearest(f.Regions, x)
-		if i < 0 {
-			return nil, fault.Inputf("the point %s is outside the domain: no region contains it", rat.Point(x))
-		}
-		return linear.EvalAll(f.Regions[i].Laws, x), nil
-	case f.Network != nil:
-		return f.Network.Eval(x), nil
-	}
-	return f.Circuit.Eval(x), nil
 }
 
 func (f *Func) through() []linear.Form {
@@ -208,6 +180,7 @@ func (f *Func) Select(outputs []int) *Func {
 		body.Circuit = f.Circuit.WithOutputs(pick(f.Circuit.Outputs, outputs)...)
 	}
 	g := *f
+	body.prepared = &preparation{}
 	g.Body, g.Outputs = body, pick(f.Outputs, outputs)
 	return &g
 }

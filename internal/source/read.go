@@ -101,7 +101,7 @@ func isTable(spec Spec) bool {
 }
 
 func (s *Source) setNetwork(n *network.Network) {
-	s.Func, s.Summary = function.FromNetwork(n), "a network of "+Size(n.Widths())
+	s.Func, s.Summary = function.FromNetwork(n), "a network with "+Size(n.Widths())
 	if n.Skip != nil {
 		s.Summary += " and a skip connection"
 	}
