@@ -32,13 +32,14 @@ func main() {
 	log.SetFlags(0)
 	version := flag.String("version", "", "the version, as in v1.0.0")
 	out := flag.String("out", filepath.Join(root, "dist"), "the folder for the archives")
+	targets := flag.String("targets", "darwin/amd64,darwin/arm64,linux/amd64,linux/arm64,windows/amd64,windows/arm64", "what to build for")
 	flag.Parse()
-	if err := release(*version, *out); err != nil {
+	if err := release(*version, *out, strings.Split(*targets, ",")); err != nil {
 		log.Fatal("release: ", err)
 	}
 }
 
-func release(version, out string) error {
+func release(version, out string, targets []string) error {
 	if !regexp.MustCompile(`^v\d+\.\d+\.\d+(-[\w.-]+)?$`).MatchString(version) {
 		return errors.New("give a version such as -version v1.0.0")
 	}
@@ -50,18 +51,20 @@ func release(version, out string) error {
 		return err
 	}
 	var sums []byte
-	for _, system := range []string{"darwin", "linux", "windows"} {
-		for _, arch := range []string{"amd64", "arm64"} {
-			name, data, err := target{system, arch}.archive(version, manual)
-			if err != nil {
-				return fmt.Errorf("%s/%s: %w", system, arch, err)
-			}
-			if err := os.WriteFile(filepath.Join(out, name), data, 0o644); err != nil {
-				return err
-			}
-			sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(data), name)
-			fmt.Println(name)
+	for _, pair := range targets {
+		system, arch, ok := strings.Cut(pair, "/")
+		if !ok {
+			return fmt.Errorf("%q is not a target such as linux/amd64", pair)
 		}
+		name, data, err := target{system, arch}.archive(version, manual)
+		if err != nil {
+			return fmt.Errorf("%s: %w", pair, err)
+		}
+		if err := os.WriteFile(filepath.Join(out, name), data, 0o644); err != nil {
+			return err
+		}
+		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(data), name)
+		fmt.Println(name)
 	}
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums, 0o644)
 }
