@@ -247,6 +247,82 @@ func TestExactRegionsKeepLawsThatAlmostAgree(t *testing.T) {
 	}
 }
 
+// slab returns a region between two corners, with one row "gradient..., constant" per output.
+func slab(lo, hi string, laws ...string) (r hinge.Region) {
+	low, high := ratios(lo), ratios(hi)
+	for k := range low {
+		for sign, end := range []*big.Rat{new(big.Rat).Neg(low[k]), high[k]} {
+			row := ratios(strings.Repeat("0,", len(low)-1) + "0")
+			row[k] = big.NewRat(int64(2*sign-1), 1)
+			r.A, r.B = append(r.A, row), append(r.B, end)
+		}
+	}
+	for _, law := range laws {
+		row := ratios(law)
+		r.F, r.G = append(r.F, row[:len(low)]), append(r.G, row[len(low)])
+	}
+	return r
+}
+
+func TestAwkwardRegions(t *testing.T) {
+	u := []hinge.Region{slab("0,0", "3,1", "0,0,0"), slab("0,1", "1,2", "0,1,-1"), slab("2,1", "3,2", "0,-1,1")}
+	for name, c := range map[string]struct {
+		regions         []hinge.Region
+		depth           int
+		within, refusal string
+	}{
+		"a jump behind a gap, one input":  {regions: []hinge.Region{slab("-1", "0", "1,0"), slab("1e-13", "1", "1,1")}, refusal: "differ by 1,"},
+		"a jump behind a gap, two inputs": {regions: []hinge.Region{slab("-1,0", "0,1", "1,0,0"), slab("1e-13,0", "1,1", "1,0,1")}, refusal: "differ by 1,"},
+		"rounding and a hole":             {regions: []hinge.Region{slab("-1", "0", "0,0"), slab("0", "1", "1,1e-12"), slab("2", "3", "0,5")}, within: "1e-11"},
+		"rounding and an output of 0":     {regions: []hinge.Region{slab("-1", "0", "0,0", "0,0"), slab("0", "1", "1,1e-12", "0,0")}, within: "1e-11"},
+		"a U":                             {regions: u, within: "0"},
+		"a U in two layers":               {regions: u, depth: 2, within: "0"},
+		"a U in one layer":                {regions: u, depth: 1, refusal: "changes by"},
+		"two islands":                     {regions: []hinge.Region{slab("0,0", "1,1", "0,0,0"), slab("2,0", "3,1", "0,0,1")}, depth: 1, within: "0"},
+		"flat regions in one plane":       {regions: []hinge.Region{slab("0,0", "1,0", "1,5,0"), slab("0,0", "0,1", "7,2,0")}, depth: hinge.NoHiddenLayer, within: "0"},
+	} {
+		f := succeeded(hinge.FromRegions(c.regions))
+		n, err := hinge.Compile(context.Background(), f, hinge.CompileOptions{Depth: c.depth})
+		if err != nil || c.refusal != "" {
+			if err == nil || c.refusal == "" || !strings.Contains(err.Error(), c.refusal) {
+				t.Errorf("%s: got %v, want %q", name, err, c.refusal)
+			}
+			continue
+		}
+		gap := succeeded(hinge.Verify(context.Background(), f, n.Func(), hinge.VerifyOptions{Tolerance: n.Deviation()}))
+		if n.Deviation().Cmp(ratios(c.within)[0]) > 0 || gap.Verdict != hinge.Equal && gap.Verdict != hinge.Within {
+			t.Errorf("%s: deviation %v\n%s", name, n.Deviation(), gap)
+		}
+	}
+}
+
+func TestConditionalsOfASumAreSettledApart(t *testing.T) {
+	sum, want := "0", "0"
+	for k := range 20 {
+		sum += fmt.Sprintf(" + (if x%d < 0 then 0 else min(x%[1]d, 1))", k)
+		want += fmt.Sprintf(" + relu(x%d) - relu(x%[1]d - 1)", k)
+	}
+	mustHaveDepth(t, succeeded(hinge.Parse(sum)), 1, want)
+	_, err := hinge.Compile(context.Background(), succeeded(hinge.Parse(sum+" + 2 (if y < 0 then 0 else 1)")), hinge.CompileOptions{})
+	if err == nil || !strings.Contains(err.Error(), "jumps by 2,") {
+		t.Errorf("one term jumps: got %v", err)
+	}
+	mustHaveDepth(t, succeeded(hinge.Parse("(if x < 0 then 0 else 1) - (if x < 0 then y else 1 + x + y)")), 1, "-y - relu(x)")
+}
+
+func TestWeightsThatAgreeModuloAPrime(t *testing.T) {
+	for _, formula := range []string{"max(x, y, z) + (2^61 - 1) w", "f(x, y, z) = max(x, y, z) + x + y; g(x, y, z) = x + 2^61 y"} {
+		mustHaveDepth(t, succeeded(hinge.Parse(formula)), 2, formula)
+	}
+}
+
+func TestMaxNeuronsCountsASmallNetworkRatherThanEstimates(t *testing.T) {
+	f := succeeded(hinge.Parse("max(a, b, c, d, e, 0) - min(a, b, c, d, e)"))
+	if _, err := hinge.Compile(context.Background(), f, hinge.CompileOptions{Depth: 2, MaxNeurons: 92}); err != nil {
+		t.Error(err)
+	}
+}
+
 func TestDeepNetworkInTwoLayers(t *testing.T) {
 	const deep = "let a = relu(x + 2y - 1) - relu(y - x); let b = relu(a + x/2) - relu(y - 2a); let c = relu(b - a + 1); relu(c - y) + relu(2b + x - c)"
 	n := succeeded(hinge.Compile(context.Background(), succeeded(hinge.Parse(deep)), hinge.CompileOptions{Depth: 2}))

@@ -110,7 +110,8 @@ func (a *Atlas) VertexJump(tolerances []rat.Rat, regions int) *Jump {
 }
 
 // Jump returns a jump beyond the tolerances, or nil, which proves that the regions agree
-// within them wherever they meet. With a gap, regions that are that near count as meeting.
+// within them wherever they meet. With a gap, regions that are that near count as meeting,
+// and may differ by what their slopes make of a few such gaps.
 func (a *Atlas) Jump(ctx context.Context, tolerances []rat.Rat, gap rat.Rat) (*Jump, error) {
 	frames := make([]partition.Frame, len(a.Bodies))
 	for i, body := range a.Bodies {
@@ -123,7 +124,11 @@ func (a *Atlas) Jump(ctx context.Context, tolerances []rat.Rat, gap rat.Rat) (*J
 			for _, row := range other.Shape.Rows {
 				common.Rows = append(common.Rows, row.Shift(partition.Reach(row.Linear(), gap)))
 			}
-			if jump := a.jumpOn(i, j, common, tolerances); jump != nil {
+			allowed := slices.Clone(tolerances)
+			for o, laws := range a.Laws {
+				allowed[o] = allowed[o].Add(partition.Reach(laws[i].Sub(laws[j]).Linear(), gap.Mul(rat.Int(16))))
+			}
+			if jump := a.jumpOn(i, j, common, allowed); jump != nil {
 				return jump, nil
 			}
 			if err := ctx.Err(); err != nil {

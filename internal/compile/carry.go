@@ -59,9 +59,12 @@ func (l *layout) carry(s *stage) {
 	slices.SortFunc(symbols, linear.Compare)
 	parts = append(slices.Clone(s.bases), parts...)
 	pools := [][]linear.Form{symbols, parts, remainders}
+	if l.plain {
+		pools, remainders = [][]linear.Form{symbols, nil}, symbols
+	}
 	best, cost := l.basis(s, remainders, pools, len(symbols))
 	for _, wider := range pools[:2] {
-		if cost > len(best) {
+		if cost > len(best) && !l.plain {
 			if other, otherCost := l.basis(s, wider, pools, len(l.ranges)); otherCost < cost {
 				best, cost = other, otherCost
 			}
@@ -107,7 +110,9 @@ func (l *layout) basis(s *stage, forms []linear.Form, pools [][]linear.Form, mos
 			}
 		}
 	}
-	fromPools(shifted)
+	if fromPools(shifted); l.plain {
+		fromPools(paired)
+	}
 	for i, test := range s.units[:min(s.hinges, 1000+16*span.Rank())] { // further ones seldom lie in a small span
 		try(carrier{form: test, way: opposite, hinge: i})
 	}

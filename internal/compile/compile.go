@@ -10,6 +10,7 @@
 //	one layer    any function whose creases are whole hyperplanes       peel.go
 //	hats         grids                                                  expression.go
 //	lattice      regions: a maximum of minima of their laws             lattice.go
+//	tents        regions with holes, whose own laws do not suffice      holes.go
 //	trees        every expression: its gates as trees of two-way gates  plan.go
 //	identities   trees are too deep: 5 to 8 values in two layers        blueprint.go
 //	Wang and Sun still too deep: a signed sum of small minima           shallow.go
@@ -103,10 +104,13 @@ func Compile(ctx context.Context, f *function.Func, o Options) (*Result, error) 
 	if err := j.gather(); err != nil {
 		return nil, err
 	}
-	if j.best.neurons > j.MaxNeurons {
-		return nil, fault.TooLargef("the smallest network found has %d neurons, above the limit of %d; raise --max-neurons", j.best.neurons, j.MaxNeurons)
+	if err := j.admit(j.best.neurons); err != nil {
+		return nil, err
 	}
 	r, err := j.best.build()
+	if err == nil {
+		err = j.admit(r.Network.Neurons())
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -117,6 +121,13 @@ func Compile(ctx context.Context, f *function.Func, o Options) (*Result, error) 
 	}
 	r.Why = j.why(len(n.Hidden()), r.Why)
 	return r, ctx.Err()
+}
+
+func (j *job) admit(neurons int) error {
+	if neurons > j.MaxNeurons {
+		return fault.TooLargef("the smallest network found has %d neurons, above the limit of %d; raise --max-neurons", neurons, j.MaxNeurons)
+	}
+	return nil
 }
 
 // gather offers every construction that applies.

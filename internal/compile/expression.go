@@ -128,7 +128,7 @@ func (j *job) usePeeled(p Peeled, e expression, decide bool) (done bool, err err
 		return true, fault.Impossiblef("no network with %s computes this: %s. Two layers suffice: use --depth 2",
 			function.Plural(j.Depth, "hidden layer"), p.Witness.Text(j.f))
 	}
-	return true, fault.TooLargef("no one-layer form was found, and no proof that there is none, since the domain is not convex; use --depth 2")
+	return true, fault.TooLargef("no one-layer form was found, and no proof that there is none, since the regions leave holes or gaps; use --depth 2")
 }
 
 // variants returns circuits that equal that of e on a box, most promising first.
@@ -201,13 +201,16 @@ func (j *job) offerLayouts(e expression, form, lowered *circuit.Circuit, box lin
 		if late && (e.hats || len(lowered.Gates) > 50_000 || slices.Equal(levels, lateLevels(lowered, depth))) {
 			continue
 		}
-		l := lay(lowered, ranges, late, j.Skip)
+		l := lay(lowered, ranges, late, j.Skip, false)
 		j.offer(candidate{l.neurons, len(l.stages), func() (*Result, error) {
 			deviation, err := e.prove()
 			if err != nil {
 				return nil, err
 			}
 			n, active, err := l.network()
+			if err != nil { // bases are chosen modulo a prime, which the source's numbers can defeat
+				n, active, err = lay(lowered, ranges, late, j.Skip, true).network()
+			}
 			if err != nil {
 				return nil, err
 			}

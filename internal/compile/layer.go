@@ -25,6 +25,7 @@ type layout struct {
 	first   []linear.Form
 	skip    network.Layer
 	neurons int
+	plain   bool // carry every variable that is read, not a basis
 }
 
 // stage is one hidden layer.
@@ -41,8 +42,8 @@ type stage struct {
 type need struct{ hinges, remainder, rest, bases linear.Form }
 
 // lay arranges c. With late, each gate is computed as late as its readers allow, and otherwise as early as possible.
-func lay(c *circuit.Circuit, ranges linear.Box, late, skip bool) *layout {
-	l := &layout{c: c, ranges: ranges, levels: c.Levels(), first: c.Outputs}
+func lay(c *circuit.Circuit, ranges linear.Box, late, skip, plain bool) *layout {
+	l := &layout{c: c, ranges: ranges, levels: c.Levels(), first: c.Outputs, plain: plain}
 	depth := circuit.Level(l.levels, c.Outputs...)
 	if late {
 		l.levels = lateLevels(c, depth)

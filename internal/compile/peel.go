@@ -10,7 +10,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -29,12 +28,18 @@ type Witness struct {
 	Output int
 	Points [2][]rat.Rat
 	Jumps  [2]rat.Rat // as multiples of the plane's normal
+
+	Rounded bool // it speaks of the lattice for rounded regions
 }
 
 // Text states the witness.
 func (w *Witness) Text(f *function.Func) string {
-	return fmt.Sprintf("across the hyperplane %s = 0, the slope of %s changes by %s at %s but by %s at %s, and one layer bends the same way all along a hyperplane",
+	text := fmt.Sprintf("across the hyperplane %s = 0, the slope of %s changes by %s at %s but by %s at %s, and one layer bends the same way all along a hyperplane",
 		f.Text(w.Plane), f.Outputs[w.Output], w.Jumps[0].Brief(), briefPoint(w.Points[0]), w.Jumps[1].Brief(), briefPoint(w.Points[1]))
+	if w.Rounded {
+		text += " (this speaks of the lattice fitted to the rounded regions; a larger --data-tol may allow another)"
+	}
+	return text
 }
 
 // crease is a hyperplane and the jump across it, per output, at a point.
@@ -72,7 +77,7 @@ func Peel(ctx context.Context, f *function.Func, o cells.Options) (Peeled, error
 		if err != nil {
 			return p, err
 		}
-		return j.peelLattice(lattices[0])
+		return j.peelLattice(r, lattices[0])
 	}
 	chart, _ := f.Domain.Hull()
 	if len(chart.Coords) == len(f.Inputs) {
@@ -127,6 +132,13 @@ func oneLayerAlready(c *circuit.Circuit, domain polytope.Polyhedron) *circuit.Ci
 
 func (j *job) peelRegions(r *regions) (Peeled, error) {
 	i := slices.IndexFunc(r.Bodies, func(b *cells.Body) bool { return b.Solid })
+	if i < 0 {
+		if c := affineThrough(r.Atlas); c != nil {
+			if _, failed, err := r.Hinges(j.ctx, c, make([]rat.Rat, len(r.Laws))); failed < 0 {
+				return Peeled{Circuit: c}, err
+			}
+		}
+	}
 	if i < 0 || r.rounded && !r.box.Bounded() {
 		return Peeled{}, nil
 	}
@@ -138,16 +150,29 @@ func (j *job) peelRegions(r *regions) (Peeled, error) {
 }
 
 // peelLattice serves rounded regions, which have no exact creases, though their lattice has.
-func (j *job) peelLattice(e expression) (Peeled, error) {
+func (j *job) peelLattice(r *regions, e expression) (Peeled, error) {
 	p, err := Peel(j.ctx, j.f.With(function.Body{Circuit: e.circuit}).On(e.hull()), j.Options.Options)
-	if err == nil && p.Circuit != nil {
+	if err == nil {
 		p.Deviation, err = e.prove()
 	}
-	inHole := func(x []rat.Rat) bool { return partition.Nearest(j.f.Regions, x) < 0 }
-	if p.Witness != nil && slices.ContainsFunc(p.Witness.Points[:], inHole) { // the source does not care what the lattice does there
-		p.Witness = nil
+	if w := p.Witness; w != nil {
+		w.Rounded = !p.Deviation.IsZero()
+		if !r.surround(w.Points[0], w.Plane) || !r.surround(w.Points[1], w.Plane) { // the source does not care what the lattice does in a hole
+			p.Witness = nil
+		}
 	}
 	return p, err
+}
+
+// surround reports whether there are regions on both sides of a plane at x, beyond any rounding gap.
+func (r *regions) surround(x []rat.Rat, plane linear.Form) bool {
+	return !slices.ContainsFunc([]int{1, -1}, func(side int) bool {
+		near := slices.Clone(x)
+		for _, t := range plane.Terms {
+			near[t.Var] = near[t.Var].Add(r.gap.Mul(rat.Int(int64(side * t.Coef.Sign()))))
+		}
+		return !slices.ContainsFunc(r.Bodies, func(b *cells.Body) bool { return b.Solid && b.Shape.Contains(near) })
+	})
 }
 
 func (p *peeler) run() (Peeled, error) {
@@ -297,7 +322,7 @@ func (p *peeler) examine(plane linear.Form, x []rat.Rat) int {
 	}
 	for o, old := range p.creases[i].jumps {
 		if !old.Equal(here.jumps[o]) {
-			p.witness = &Witness{plane, o, [2][]rat.Rat{p.creases[i].point, x}, [2]rat.Rat{old, here.jumps[o]}}
+			p.witness = &Witness{Plane: plane, Output: o, Points: [2][]rat.Rat{p.creases[i].point, x}, Jumps: [2]rat.Rat{old, here.jumps[o]}}
 		}
 	}
 	return i

@@ -26,6 +26,7 @@ type regions struct {
 	stated     polytope.Polyhedron // the network's domain
 	tolerances []rat.Rat           // by output
 	splines    []*spline.Spline    // for one input, if they are exactly the regions
+	gap        rat.Rat             // regions this near count as meeting
 	rounded    bool                // two regions are known to disagree where they meet
 }
 
@@ -42,18 +43,23 @@ func (j *job) regions() (*regions, error) {
 		}
 	}
 	r.stated = polytope.FromBox(outer).With(j.f.Domain.Rows...).Tidy()
+	largest := rat.Zero
 	for _, laws := range atlas.Laws {
-		tolerance := r.magnitude(laws).Div(rat.Int(1_000_000_000))
+		magnitude := r.magnitude(laws)
+		tolerance := magnitude.Div(rat.Int(1_000_000_000))
 		if j.f.Tolerance != nil {
 			tolerance = *j.f.Tolerance
 		}
-		r.tolerances = append(r.tolerances, tolerance)
+		r.tolerances, largest = append(r.tolerances, tolerance), rat.Max(largest, magnitude)
+	}
+	if !j.f.Tiled {
+		r.gap = gapWidth(r.box, j.f.Tolerance, largest)
 	}
 	if !j.f.Tiled {
 		j.notes = append(j.notes, "the network also returns numbers outside the domain, where no region has a law: test the domain separately")
 	}
 	if len(r.box) == 1 {
-		if r.splines, _ = intervalSplines(atlas); r.splines != nil {
+		if r.splines, _ = intervalSplines(atlas, r.gap); r.splines != nil {
 			return r, nil
 		}
 	}
@@ -62,6 +68,21 @@ func (j *job) regions() (*regions, error) {
 	}
 	r.rounded = atlas.VertexJump(make([]rat.Rat, len(atlas.Laws)), 16) != nil
 	return r, nil
+}
+
+// gapWidth returns the widest gap that is taken for rounding: that of full precision, or
+// as large a share of the box as a stated tolerance is of the values, up to 1/10,000.
+func gapWidth(box linear.Box, tolerance *rat.Rat, magnitude rat.Rat) (gap rat.Rat) {
+	for _, side := range box {
+		size := rat.Max(side.Lo.Abs(), side.Hi.Abs())
+		if !side.Bounded() {
+			size = rat.Max(size, rat.One)
+		} else if tolerance != nil && !magnitude.IsZero() {
+			gap = rat.Max(gap, side.Hi.Sub(side.Lo).Mul(rat.Min(tolerance.Div(magnitude), rat.New(1, 10_000))))
+		}
+		gap = rat.Max(gap, size.Mul(partition.GapWidth))
+	}
+	return rat.Shortest(gap, gap.Mul(rat.New(9, 8)))
 }
 
 // magnitude returns a short number just below the largest magnitude of the laws at the vertices of their regions.
@@ -86,9 +107,13 @@ func (r *regions) magnitude(laws []linear.Form) rat.Rat {
 }
 
 func (j *job) jumpError(jump *check.Jump, r *regions) error {
+	remedy := "raise --data-tol"
+	if !r.box.Bounded() {
+		remedy = "give --domain, since the regions are unbounded, and perhaps --data-tol"
+	}
 	return fault.Inputf("regions %d and %d disagree: at %s their laws for %s differ by %s, more than the tolerance %s. "+
-		"A ReLU network is continuous; if this is rounding, raise --data-tol",
-		min(jump.A, jump.B)+1, max(jump.A, jump.B)+1, briefPoint(jump.Point), j.f.Outputs[jump.Output], jump.Size.Brief(), r.tolerances[jump.Output].Brief())
+		"A ReLU network is continuous; if this is rounding, %s",
+		min(jump.A, jump.B)+1, max(jump.A, jump.B)+1, briefPoint(jump.Point), j.f.Outputs[jump.Output], jump.Size.Brief(), r.tolerances[jump.Output].Brief(), remedy)
 }
 
 func briefPoint(x []rat.Rat) string {
@@ -116,7 +141,7 @@ func (j *job) fromRegions(decide bool) ([]expression, error) {
 		}
 	}
 	if decide && peeled.Circuit == nil && peeled.Witness == nil {
-		if peeled, err = j.peelLattice(lattices[0]); err != nil {
+		if peeled, err = j.peelLattice(r, lattices[0]); err != nil {
 			return nil, err
 		}
 	}
@@ -129,7 +154,7 @@ func (j *job) fromRegions(decide bool) ([]expression, error) {
 // lattices returns the regions as maxima of minima: with common laws taken out, and plain.
 func (j *job) lattices(r *regions) ([]expression, error) {
 	found, within := make([]*terms, len(r.Laws)), make([]rat.Rat, len(r.Laws))
-	written, kept, count := 0, 0, 0
+	written, merged, kept, count := 0, 0, 0, 0
 	for o, laws := range r.Laws {
 		var err error
 		if found[o], within[o], err = j.termsFor(r, o); err != nil {
@@ -140,10 +165,11 @@ func (j *job) lattices(r *regions) ([]expression, error) {
 			distinct.Add(law)
 		}
 		written, kept, count = written+len(distinct.Forms), kept+len(found[o].laws), count+len(found[o].sets)
+		merged += max(len(distinct.Forms)-len(found[o].laws), 0) // tents add laws
 	}
 	var notes []string
 	if slices.ContainsFunc(within, func(t rat.Rat) bool { return !t.IsZero() }) {
-		notes = append(notes, fmt.Sprintf("the regions are continuous only to rounding: %s as written, %d merged, %d left", function.Plural(written, "law"), written-kept, kept))
+		notes = append(notes, fmt.Sprintf("the regions are continuous only to rounding: %s as written, %d merged, %d left", function.Plural(written, "law"), merged, written-merged))
 	}
 	var lattices []expression
 	hull := sync.OnceValue(r.hull)
@@ -182,10 +208,11 @@ func (t *terms) claim(value linear.Form, laws []linear.Form, within rat.Rat) che
 // termsFor tries one output exactly, then under rising tolerances, each in both forms.
 func (j *job) termsFor(r *regions, o int) (*terms, rat.Rat, error) {
 	var attempts [][2]rat.Rat // tolerances to compare and to merge
-	if !r.rounded {
+	t := r.tolerances[o]
+	if !r.rounded || t.IsZero() {
 		attempts = append(attempts, [2]rat.Rat{})
 	}
-	if t := r.tolerances[o]; r.box.Bounded() && t.Sign() > 0 {
+	if r.box.Bounded() && t.Sign() > 0 {
 		for _, share := range []int64{30, 1} {
 			attempts = append(attempts, [2]rat.Rat{t.Div(rat.Int(share)), t.Div(rat.Int(2 * share))})
 		}
@@ -206,28 +233,35 @@ func (j *job) termsFor(r *regions, o int) (*terms, rat.Rat, error) {
 			return best, a[0], nil
 		}
 	}
-	return nil, rat.Zero, j.noLattice(r, o)
-}
-
-// noLattice finds out why there is no lattice.
-func (j *job) noLattice(r *regions, o int) error {
-	size := rat.Zero
-	for _, side := range r.box {
-		size = rat.Max(size, rat.Max(side.Lo.Abs(), side.Hi.Abs()))
+	if err := j.refuseJumps(r); err != nil {
+		return nil, rat.Zero, err
 	}
-	for _, gap := range []rat.Rat{rat.Zero, size.Mul(partition.GapWidth)} {
-		jump, err := r.Jump(j.ctx, r.tolerances, gap)
-		switch {
-		case err != nil:
-			return err
-		case jump != nil && (r.box.Bounded() || !r.rounded):
-			return j.jumpError(jump, r)
-		case !r.box.Bounded() && (jump != nil || r.rounded):
-			return fault.Inputf("the regions are unbounded and continuous only to rounding, so their deviation has no bound; give --domain")
+	for _, a := range attempts {
+		if found, err := tents(j.ctx, r.Bodies, r.Laws[o], a[0]); !errors.Is(err, errNoLattice) {
+			return found, a[0], err
 		}
 	}
-	return fault.Inputf("no maximum of minima of the regions' own laws gives %s, though they agree where they meet. "+
-		"Their union is probably not convex: fill the holes with further regions, or pick a convex part with --domain", j.f.Outputs[o])
+	if !r.box.Bounded() {
+		return nil, rat.Zero, fault.Inputf("the regions are unbounded, and their laws for %s part without bound across a gap or differ by rounding; give --domain", j.f.Outputs[o])
+	}
+	return nil, rat.Zero, fault.Inputf("no network was found within the tolerance %s of %s, though the regions agree that closely where they meet; raise --data-tol", t.Brief(), j.f.Outputs[o])
+}
+
+// refuseJumps returns an error if the regions disagree where they meet, or across a rounding gap.
+func (j *job) refuseJumps(r *regions) error {
+	if r.rounded && !r.box.Bounded() {
+		return fault.Inputf("the regions are unbounded and continuous only to rounding, so their deviation has no bound; give --domain")
+	}
+	for _, gap := range []rat.Rat{rat.Zero, r.gap} {
+		jump, err := r.Jump(j.ctx, r.tolerances, gap)
+		if err != nil {
+			return err
+		}
+		if jump != nil {
+			return j.jumpError(jump, r)
+		}
+	}
+	return nil
 }
 
 // hull returns a polyhedron close around the regions: those of their rows that all of them nearly satisfy, moved out as needed.

@@ -25,27 +25,20 @@ func Settle(ctx context.Context, f *function.Func) (*function.Func, error) {
 	if !c.Conditional() {
 		return f.With(function.Body{Circuit: c}), nil
 	}
-	branches, err := partition.FromCircuit(ctx, c, f.Domain)
-	if err != nil {
-		return nil, err
+	if sum, err := settleTerms(ctx, f, c); sum != nil || err != nil {
+		return sum, err
 	}
-	atlas, err := check.NewAtlas(ctx, branches, polytope.Polyhedron{})
+	branches, atlas, err := branchesOf(ctx, c, f.Domain)
 	if err != nil {
 		return nil, err
 	}
 	if len(f.Inputs) == 1 {
-		if splines, _ := intervalSplines(atlas); splines != nil {
+		if splines, _ := intervalSplines(atlas, rat.Zero); splines != nil {
 			return f.With(function.Body{Splines: splines}), nil
 		}
 	}
-	jump, err := atlas.Jump(ctx, make([]rat.Rat, len(f.Outputs)), rat.Zero)
-	if err != nil {
+	if err := refuseJump(ctx, f, atlas, circuit.Affine(c.Inputs, make([]linear.Form, len(f.Outputs)))); err != nil {
 		return nil, err
-	}
-	if jump != nil {
-		value := func(i int) string { return branches[i].Laws[jump.Output].Eval(jump.Point).Brief() }
-		return nil, fault.Inputf("the conditional is not continuous: at %s = %s, %s jumps by %s, between %s and %s. A ReLU network cannot jump; make the branches meet",
-			tuple(f.Inputs), briefPoint(jump.Point), f.Outputs[jump.Output], jump.Size.Brief(), value(jump.B), value(jump.A))
 	}
 	if slices.ContainsFunc(atlas.Bodies, func(b *cells.Body) bool { return b.Solid }) {
 		var solid []partition.Region
@@ -61,11 +54,96 @@ func Settle(ctx context.Context, f *function.Func) (*function.Func, error) {
 	return g, nil
 }
 
+func branchesOf(ctx context.Context, c *circuit.Circuit, domain polytope.Polyhedron) ([]partition.Region, *check.Atlas, error) {
+	branches, err := partition.FromCircuit(ctx, c, domain)
+	if err != nil {
+		return nil, nil, err
+	}
+	atlas, err := check.NewAtlas(ctx, branches, polytope.Polyhedron{})
+	return branches, atlas, err
+}
+
+// refuseJump returns an error if f, which is the branches plus a continuous rest, jumps.
+func refuseJump(ctx context.Context, f *function.Func, branches *check.Atlas, rest *circuit.Circuit) error {
+	jump, err := branches.Jump(ctx, make([]rat.Rat, len(f.Outputs)), rat.Zero)
+	if jump == nil {
+		return err
+	}
+	value := func(i int) string {
+		law := branches.Laws[jump.Output][slices.Index(branches.Numbers, i)]
+		return law.Eval(jump.Point).Add(rest.Eval(jump.Point)[jump.Output]).Brief()
+	}
+	return fault.Inputf("the conditional is not continuous: at %s = %s, %s jumps by %s, between %s and %s. A ReLU network cannot jump; make the branches meet",
+		tuple(f.Inputs), briefPoint(jump.Point), f.Outputs[jump.Output], jump.Size.Brief(), value(jump.B), value(jump.A))
+}
+
+// settleTerms settles the gates that the outputs of c add up one by one, since together they
+// would multiply each other's branches. It returns nil if some jump, but make up for each other.
+func settleTerms(ctx context.Context, f *function.Func, c *circuit.Circuit) (*function.Func, error) {
+	read := make([]bool, c.Vars())
+	var plain, conditional []int
+	for _, output := range c.Outputs {
+		for _, t := range output.Terms {
+			read[t.Var] = true
+		}
+	}
+	chooses := make([]bool, c.Vars())
+	for v := c.Inputs; v < c.Vars(); v++ {
+		chooses[v] = c.Gate(v).Op == circuit.Choice || slices.ContainsFunc(c.Gate(v).Args, func(a linear.Form) bool {
+			return slices.ContainsFunc(a.Terms, func(t linear.Term) bool { return chooses[t.Var] })
+		})
+		if read[v] && chooses[v] {
+			conditional = append(conditional, v)
+		} else if read[v] {
+			plain = append(plain, v)
+		}
+	}
+	if len(plain)+len(conditional) < 2 {
+		return nil, nil
+	}
+	out, inputs, values := circuit.New(c.Inputs), linear.Variables(c.Inputs), linear.Variables(c.Vars())
+	jumping, continuous := make([]linear.Form, c.Vars()), true
+	for _, v := range conditional {
+		term := function.New(f.Inputs, f.Outputs[:1], function.Body{Circuit: c.WithOutputs(values[v]).Prune()})
+		settled, err := Settle(ctx, term.On(f.Domain))
+		if err != nil {
+			jumping[v], values[v], continuous = values[v], linear.Form{}, false
+			continue
+		}
+		own, deviation, _, err := Continuous(ctx, settled)
+		if err != nil || !deviation.IsZero() {
+			return nil, ctx.Err()
+		}
+		values[v] = out.Inline(own, inputs)[0]
+	}
+	others := make([]linear.Form, len(plain))
+	for i, v := range plain {
+		others[i] = values[v]
+	}
+	for i, value := range out.Inline(c.WithOutputs(others...).Prune(), inputs) {
+		values[plain[i]] = value
+	}
+	out.Outputs = linear.SubstituteAll(c.Outputs, values)
+	if continuous {
+		return f.With(function.Body{Circuit: out.Prune()}), nil
+	}
+	parts := linear.SubstituteAll(c.Outputs, jumping)
+	for o := range parts {
+		parts[o] = parts[o].Linear()
+	}
+	_, atlas, err := branchesOf(ctx, c.WithOutputs(parts...).Prune(), f.Domain)
+	if err != nil {
+		return nil, err
+	}
+	return nil, refuseJump(ctx, f, atlas, out)
+}
+
 func tuple(names []string) string { return "(" + function.List(names) + ")" }
 
 // intervalSplines returns the splines through the ends of regions of one input, if they
 // are exactly the law of each on its interval, and whether those leave no gap.
-func intervalSplines(a *check.Atlas) (splines []*spline.Spline, whole bool) {
+// They are not made to climb steeply across a gap as narrow as rounding.
+func intervalSplines(a *check.Atlas, rounding rat.Rat) (splines []*spline.Spline, whole bool) {
 	type end struct {
 		x      rat.Rat
 		region int
@@ -105,14 +183,17 @@ func intervalSplines(a *check.Atlas) (splines []*spline.Spline, whole bool) {
 		}
 		return slices.Index([]bool{false, true}, a.HasLo) - slices.Index([]bool{false, true}, b.HasLo)
 	})
-	all := spans[0]
+	all, whole := spans[0], true
 	for _, on := range spans {
 		if all.Intersect(on).Empty() {
-			return splines, false
+			if !rounding.Less(on.Lo.Sub(all.Hi)) {
+				return nil, false
+			}
+			whole = false
 		}
 		all = all.Hull(on)
 	}
-	return splines, true
+	return splines, whole
 }
 
 // Straighten returns regions of one input as splines, if they are exactly continuous on one interval, and otherwise f.
@@ -125,7 +206,7 @@ func Straighten(ctx context.Context, f *function.Func) (*function.Func, error) {
 	if err != nil {
 		return nil, err
 	}
-	if splines, whole := intervalSplines(atlas); whole {
+	if splines, whole := intervalSplines(atlas, rat.Zero); whole {
 		return f.With(function.Body{Splines: splines}).On(polytope.FromBox(atlas.Bounds())), nil
 	}
 	return f, nil

@@ -12,6 +12,9 @@ import (
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
+// cheapToCount is the estimate up to which a network is laid out before it is refused: it may well be smaller.
+const cheapToCount = 20_000
+
 // shallow offers constructions for an expression whose trees are too deep.
 func (j *job) shallow(e expression) error {
 	box := j.domainOf(e).Bounds()
@@ -29,7 +32,7 @@ func (j *job) shallow(e expression) error {
 		other = squeeze(flat, j.Depth)
 	}
 	least := min(direct.neurons, other.neurons)
-	if least > float64(j.MaxNeurons) {
+	if least > max(float64(j.MaxNeurons), cheapToCount) {
 		return j.tooLarge(c, flat, least, cause)
 	}
 	e.hats = false
@@ -40,11 +43,16 @@ func (j *job) shallow(e expression) error {
 			return err
 		}
 	}
-	if other.neurons > 8*least {
-		return nil
+	if other.neurons <= 8*least {
+		e.method = "Wang and Sun's signed sum of minima, from " + e.method
+		if err := j.planned(e, flat, box, other.plans()); err != nil {
+			return err
+		}
 	}
-	e.method = "Wang and Sun's signed sum of minima, from " + e.method
-	return j.planned(e, flat, box, other.plans())
+	if j.best.neurons > j.MaxNeurons {
+		return j.tooLarge(c, flat, float64(j.best.neurons), cause)
+	}
+	return nil
 }
 
 func (j *job) tooLarge(c, flat *circuit.Circuit, neurons float64, cause error) error {
@@ -73,6 +81,9 @@ func (j *job) tooLarge(c, flat *circuit.Circuit, neurons float64, cause error) e
 			size = fmt.Sprintf("an estimated 10^%.0f neurons: it holds an extremum of %d values, and the identities at hand reach %d",
 				max(digits/math.Ln10, 6), values, newBlueprints(identity.Most).reach(j.Depth))
 		}
+	}
+	if neurons <= DefaultMaxNeurons { // the limit is the caller's own, and may rule out every depth
+		return fault.TooLargef("a network with %s exists, but needs %s. Raise --max-neurons, or try --depth %d", function.Plural(j.Depth, "hidden layer"), size, depth)
 	}
 	return fault.TooLargef("a network with %s exists, but needs %s. The least depth that hinge can build is %d: use --depth %d",
 		function.Plural(j.Depth, "hidden layer"), size, depth, depth)

@@ -1,0 +1,111 @@
+package compile
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/lp"
+	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/rat"
+)
+
+// tents returns terms for regions whose union is not convex, where their own laws may not suffice.
+// Each region gets its law, made to fall away beyond its walls until it is below the other regions.
+func tents(ctx context.Context, bodies []*cells.Body, laws []linear.Form, within rat.Rat) (*terms, error) {
+	t := &terms{covers: make([]*check.Cover, len(bodies))}
+	own := make([]*cells.Law, len(laws))
+	for i, law := range laws {
+		own[i] = cells.NewLaw(law, bodies[i].Shape.Dim)
+	}
+	var pool linear.Set
+	for i, body := range bodies {
+		sides := tent{shape: body.Shape, laws: []*cells.Law{own[i]}, at: map[int]int{}}
+		for j, other := range bodies {
+			if !sides.lower(other, own[j], within) {
+				return nil, errNoLattice
+			}
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+		}
+		members := newBitset(len(pool.Forms) + len(sides.laws))
+		for _, law := range sides.laws {
+			k, _ := pool.Add(law.Form)
+			members.add(k)
+		}
+		t.sets = append(t.sets, slices.Collect(members.all))
+	}
+	t.laws = pool.Forms
+	return t, nil
+}
+
+// tent is the minimum of a region's law, and of that law plus multiples of some of the region's rows.
+type tent struct {
+	shape polytope.Polyhedron
+	laws  []*cells.Law
+	at    map[int]int // by row: its place in laws
+}
+
+// lower steepens the sides until the tent is at most within above a law on a body, and reports whether that worked.
+func (t *tent) lower(body *cells.Body, law *cells.Law, within rat.Rat) bool {
+	if slices.ContainsFunc(t.laws, func(side *cells.Law) bool { return !body.Exceeds(side, law, within) }) {
+		return true
+	}
+	for range 64 + 4*len(t.shape.Rows) {
+		most, x := body.MaxOfMin(t.laws, law, within.Add(rat.One))
+		if !within.Less(most) {
+			return true
+		}
+		wall, farthest := -1, rat.Zero
+		for k, row := range t.shape.Rows {
+			if miss := row.Eval(x).Neg(); miss.Sign() > 0 {
+				if miss = miss.Div(partition.Reach(row.Linear(), rat.One)); farthest.Less(miss) {
+					wall, farthest = k, miss
+				}
+			}
+		}
+		if wall < 0 {
+			return false
+		}
+		if t.at[wall] == 0 {
+			t.at[wall], t.laws = len(t.laws), append(t.laws, nil)
+		}
+		// The side was above the law at x, so this more than doubles its slope.
+		row := t.shape.Rows[wall]
+		need := law.Eval(x).Sub(t.laws[0].Eval(x)).Div(row.Eval(x))
+		t.laws[t.at[wall]] = cells.NewLaw(t.laws[0].AddScaled(rat.Shortest(need.Mul(rat.Int(2)), need.Mul(rat.Int(4))), row), t.shape.Dim)
+	}
+	return false
+}
+
+// affineThrough returns an affine map that equals every law on its region, or nil.
+// Flat regions may have one although their laws differ.
+func affineThrough(a *check.Atlas) *circuit.Circuit {
+	dim := a.Bodies[0].Shape.Dim
+	c, fits := circuit.New(dim), make([]polytope.Polyhedron, len(a.Laws)) // in the coefficients, then the constant
+	for i, body := range a.Bodies {
+		chart, _ := body.Shape.Hull()
+		for k := range len(chart.Coords) + 1 { // the origin of the chart and its unit points span the region
+			z := make([]rat.Rat, len(chart.Coords)+1)
+			z[k] = rat.One
+			x := linear.EvalAll(chart.Point, z)
+			for o, laws := range a.Laws {
+				miss := linear.FromDense(append(x[:dim:dim], rat.One), laws[i].Eval(x).Neg())
+				fits[o].Rows = append(fits[o].Rows, miss, miss.Neg())
+			}
+		}
+	}
+	for _, fit := range fits {
+		r := lp.Maximize(dim+1, fit.Rows, linear.Form{})
+		if r.Status == lp.Infeasible {
+			return nil
+		}
+		c.Outputs = append(c.Outputs, linear.FromDense(r.Point[:dim], r.Point[dim]))
+	}
+	return c
+}
