@@ -270,6 +270,7 @@ func TestAwkwardRegions(t *testing.T) {
 		regions         []hinge.Region
 		depth           int
 		within, refusal string
+		undecided       bool // it may be refused, but not as impossible
 	}{
 		"a jump behind a gap, one input":  {regions: []hinge.Region{slab("-1", "0", "1,0"), slab("1e-13", "1", "1,1")}, refusal: "differ by 1,"},
 		"a jump behind a gap, two inputs": {regions: []hinge.Region{slab("-1,0", "0,1", "1,0,0"), slab("1e-13,0", "1,1", "1,0,1")}, refusal: "differ by 1,"},
@@ -278,11 +279,17 @@ func TestAwkwardRegions(t *testing.T) {
 		"a U":                             {regions: u, within: "0"},
 		"a U in two layers":               {regions: u, depth: 2, within: "0"},
 		"a U in one layer":                {regions: u, depth: 1, refusal: "changes by"},
-		"two islands":                     {regions: []hinge.Region{slab("0,0", "1,1", "0,0,0"), slab("2,0", "3,1", "0,0,1")}, depth: 1, within: "0"},
-		"flat regions in one plane":       {regions: []hinge.Region{slab("0,0", "1,0", "1,5,0"), slab("0,0", "0,1", "7,2,0")}, depth: hinge.NoHiddenLayer, within: "0"},
+		"a crease that rounding splits": {depth: 1, within: "1e-11", undecided: true, regions: []hinge.Region{
+			slab("-1,0", "0,1", "0,0,0"), slab("0,0", "1,1", "1,0,1e-12"), slab("-1,2", "0,3", "0,0,1"), slab("0,2", "1,3", "1,0,1.000000000003"),
+		}},
+		"two islands":               {regions: []hinge.Region{slab("0,0", "1,1", "0,0,0"), slab("2,0", "3,1", "0,0,1")}, depth: 1, within: "0"},
+		"flat regions in one plane": {regions: []hinge.Region{slab("0,0", "1,0", "1,5,0"), slab("0,0", "0,1", "7,2,0")}, depth: hinge.NoHiddenLayer, within: "0"},
 	} {
 		f := succeeded(hinge.FromRegions(c.regions))
 		n, err := hinge.Compile(context.Background(), f, hinge.CompileOptions{Depth: c.depth})
+		if c.undecided && err != nil && hinge.KindOf(err) == hinge.TooLarge {
+			continue
+		}
 		if err != nil || c.refusal != "" {
 			if err == nil || c.refusal == "" || !strings.Contains(err.Error(), c.refusal) {
 				t.Errorf("%s: got %v, want %q", name, err, c.refusal)

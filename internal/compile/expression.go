@@ -128,7 +128,7 @@ func (j *job) usePeeled(p Peeled, e expression, decide bool) (done bool, err err
 		return true, fault.Impossiblef("no network with %s computes this: %s. Two layers suffice: use --depth 2",
 			function.Plural(j.Depth, "hidden layer"), p.Witness.Text(j.f))
 	}
-	return true, fault.TooLargef("no one-layer form was found, and no proof that there is none, since the regions leave holes or gaps; use --depth 2")
+	return true, fault.TooLargef("no one-layer form was found, and no proof that there is none, since the regions leave holes or are rounded; use --depth 2, or raise --data-tol")
 }
 
 // variants returns circuits that equal that of e on a box, most promising first.

@@ -68,7 +68,7 @@ func findTerms(ctx context.Context, bodies []*cells.Body, laws []linear.Form, wi
 	}
 	f.usage = make([]int, len(f.pool))
 	for i, body := range bodies {
-		f.addPart(body, i, numbers[i], &t.covers[i])
+		f.addPart(body, i, numbers[i], newBitset(len(f.pool)), &t.covers[i])
 	}
 	for i := 0; i < len(f.parts); i++ { //nolint:intrange // splitting adds parts
 		if err := errors.Join(f.settle(i), ctx.Err()); err != nil {
@@ -111,10 +111,11 @@ func (f *finder) fillPool(laws []linear.Form, merge rat.Rat, dual bool) (numbers
 	return numbers
 }
 
-func (f *finder) addPart(body *cells.Body, region, law int, cover **check.Cover) {
-	p := &part{body, region, law, newBitset(len(f.pool)), cover}
+// addPart takes the laws that are already known to be above the function on the body.
+func (f *finder) addPart(body *cells.Body, region, law int, known bitset, cover **check.Cover) {
+	p := &part{body, region, law, slices.Clone(known), cover}
 	for j, other := range f.pool {
-		if !body.Exceeds(f.own[region], other, f.within) {
+		if !known.has(j) && !body.Exceeds(f.own[region], other, f.within) {
 			p.above.add(j)
 		}
 	}
@@ -284,9 +285,9 @@ func (f *finder) split(p *part, witness []rat.Rat, region int) error {
 		return errNoLattice
 	}
 	cover := &check.Cover{Cut: f.pool[best].Sub(own.Form)}
+	f.addPart(cells.NewBody(p.body.Shape.With(cover.Cut)), p.region, p.law, p.above, &cover.Above)
+	f.addPart(cells.NewBody(p.body.Shape.With(cover.Cut.Neg())), p.region, p.law, p.above, &cover.Below)
 	*p.cover, p.above = cover, nil
-	f.addPart(cells.NewBody(p.body.Shape.With(cover.Cut)), p.region, p.law, &cover.Above)
-	f.addPart(cells.NewBody(p.body.Shape.With(cover.Cut.Neg())), p.region, p.law, &cover.Below)
 	return nil
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -59,6 +60,8 @@ type peeler struct {
 	creases    []crease
 	witness    *Witness
 	failed     bool
+	accept     func(*Witness) bool // nil to accept all
+	rejected   bool
 }
 
 // Peel decides whether one hidden layer computes f on its domain.
@@ -79,11 +82,16 @@ func Peel(ctx context.Context, f *function.Func, o cells.Options) (Peeled, error
 		}
 		return j.peelLattice(r, lattices[0])
 	}
+	return peelCircuit(ctx, f, o, nil)
+}
+
+// peelCircuit searches on past the witnesses that accept rejects, if the domain has an interior.
+func peelCircuit(ctx context.Context, f *function.Func, o cells.Options, accept func(*Witness) bool) (Peeled, error) {
 	chart, _ := f.Domain.Hull()
 	if len(chart.Coords) == len(f.Inputs) {
-		return peelSolid(ctx, f, o)
+		return peelSolid(ctx, f, o, accept)
 	}
-	p, err := peelSolid(ctx, f.Precompose(make([]string, len(chart.Coords)), chart.Point), o)
+	p, err := peelSolid(ctx, f.Precompose(make([]string, len(chart.Coords)), chart.Point), o, nil)
 	if p.Circuit != nil {
 		p.Circuit = p.Circuit.Precompose(len(f.Inputs), chart.Coords)
 	}
@@ -93,7 +101,7 @@ func Peel(ctx context.Context, f *function.Func, o cells.Options) (Peeled, error
 	return p, err
 }
 
-func peelSolid(ctx context.Context, f *function.Func, o cells.Options) (Peeled, error) {
+func peelSolid(ctx context.Context, f *function.Func, o cells.Options, accept func(*Witness) bool) (Peeled, error) {
 	c, box := f.AsCircuit(), f.Domain.Bounds()
 	if f.Grid == nil {
 		c = c.Prune().Settle(box)
@@ -101,7 +109,7 @@ func peelSolid(ctx context.Context, f *function.Func, o cells.Options) (Peeled, 
 			return Peeled{Circuit: plain}, nil
 		}
 	}
-	p := &peeler{tracer: newTracer(ctx, f, c, box, f.Domain.Inside()), options: o}
+	p := &peeler{tracer: newTracer(ctx, f, c, box, f.Domain.Inside()), options: o, accept: accept}
 	return p.run()
 }
 
@@ -151,33 +159,59 @@ func (j *job) peelRegions(r *regions) (Peeled, error) {
 
 // peelLattice serves rounded regions, which have no exact creases, though their lattice has.
 func (j *job) peelLattice(r *regions, e expression) (Peeled, error) {
-	p, err := Peel(j.ctx, j.f.With(function.Body{Circuit: e.circuit}).On(e.hull()), j.Options.Options)
-	if err == nil {
-		p.Deviation, err = e.prove()
+	deviation, err := e.prove()
+	if err != nil {
+		return Peeled{}, err
 	}
-	if w := p.Witness; w != nil {
-		w.Rounded = !p.Deviation.IsZero()
-		if !r.surround(w.Points[0], w.Plane) || !r.surround(w.Points[1], w.Plane) { // the source does not care what the lattice does in a hole
-			p.Witness = nil
-		}
+	accept := func(w *Witness) bool {
+		w.Rounded = !deviation.IsZero()
+		return r.bears(w)
+	}
+	p, err := peelCircuit(j.ctx, j.f.With(function.Body{Circuit: e.circuit}).On(e.hull()), j.Options.Options, accept)
+	if p.Deviation = deviation; p.Witness != nil && !accept(p.Witness) {
+		p.Witness = nil
 	}
 	return p, err
 }
 
-// surround reports whether there are regions on both sides of a plane at x, beyond any rounding gap.
-func (r *regions) surround(x []rat.Rat, plane linear.Form) bool {
-	return !slices.ContainsFunc([]int{1, -1}, func(side int) bool {
-		near := slices.Clone(x)
-		for _, t := range plane.Terms {
-			near[t.Var] = near[t.Var].Add(r.gap.Mul(rat.Int(int64(side * t.Coef.Sign()))))
+// bears reports whether the regions themselves bear out a witness for their lattice. They do not care what it
+// does in a hole, nor that rounding has split one of their hyperplanes into several.
+func (r *regions) bears(w *Witness) bool {
+	var bends []linear.Form
+	for _, x := range w.Points {
+		if _, ok := r.bendAt(x, w, r.gap); !ok {
+			return false
 		}
-		return !slices.ContainsFunc(r.Bodies, func(b *cells.Body) bool { return b.Solid && b.Shape.Contains(near) })
-	})
+		if bend, ok := r.bendAt(x, w, r.gap.Mul(rat.Int(16))); ok {
+			bends = append(bends, bend)
+		}
+	}
+	if !w.Rounded || len(bends) < 2 {
+		return true
+	}
+	claimed := w.Plane.Linear().Scale(w.Jumps[0].Sub(w.Jumps[1]))
+	return !partition.Reach(bends[0].Sub(bends[1]), rat.Int(8)).Less(partition.Reach(claimed, rat.One))
+}
+
+// bendAt returns the change of gradient between a step to either side of the witness's plane at x, if there are regions there.
+func (r *regions) bendAt(x []rat.Rat, w *Witness, step rat.Rat) (bend linear.Form, ok bool) {
+	for _, side := range []rat.Rat{rat.One, rat.Int(-1)} {
+		near := slices.Clone(x)
+		for _, t := range w.Plane.Terms {
+			near[t.Var] = near[t.Var].Add(step.Mul(side).Mul(rat.Int(int64(t.Coef.Sign()))))
+		}
+		i := slices.IndexFunc(r.Bodies, func(b *cells.Body) bool { return b.Solid && b.Shape.Contains(near) })
+		if i < 0 {
+			return bend, false
+		}
+		bend = bend.AddScaled(side, r.Laws[w.Output][i].Linear())
+	}
+	return bend, true
 }
 
 func (p *peeler) run() (Peeled, error) {
 	var target []rat.Rat // a point where the hinges so far are wrong
-	for idle := 0; idle < 64; idle++ {
+	for idle, lines := 0, 0; idle < 64 && (!p.rejected || lines < 128); idle, lines = idle+1, lines+1 {
 		known, from := len(p.creases), p.randomPoint(p.base, linear.Form{})
 		err := p.walk(p.base, from)
 		if target != nil && err == nil {
@@ -189,7 +223,7 @@ func (p *peeler) run() (Peeled, error) {
 		if len(p.creases) > known {
 			idle, target = -1, nil
 		}
-		if idle < 1 || target != nil {
+		if idle < 1 || target != nil || p.rejected {
 			continue
 		}
 		result, wrong, err := p.prove()
@@ -321,8 +355,14 @@ func (p *peeler) examine(plane linear.Form, x []rat.Rat) int {
 		p.creases = append(p.creases, here)
 	}
 	for o, old := range p.creases[i].jumps {
-		if !old.Equal(here.jumps[o]) {
-			p.witness = &Witness{Plane: plane, Output: o, Points: [2][]rat.Rat{p.creases[i].point, x}, Jumps: [2]rat.Rat{old, here.jumps[o]}}
+		if old.Equal(here.jumps[o]) {
+			continue
+		}
+		w := &Witness{Plane: plane, Output: o, Points: [2][]rat.Rat{p.creases[i].point, x}, Jumps: [2]rat.Rat{old, here.jumps[o]}}
+		if p.accept == nil || p.accept(w) {
+			p.witness = w
+		} else {
+			p.rejected = true
 		}
 	}
 	return i
