@@ -30,13 +30,17 @@ func (w *writer) measure() Written {
 	} else {
 		m.summary += fmt.Sprintf("\nfloat error: at most %s (proved), worst observed %.2g", roundedUp(m.FloatError, 2), m.Observed)
 	}
-	if deviation, alone := w.deviation(), m.FloatError; deviation > 0 {
+	alone := m.FloatError
+	if deviation := w.deviation(); deviation > 0 {
 		if m.FloatError = math.Nextafter(alone+deviation, math.Inf(1)); roundedUp(m.FloatError, 2) != roundedUp(alone, 2) {
 			m.summary += "\nwith the deviation, at most " + roundedUp(m.FloatError, 3) + " from the source"
 		}
 	}
-	if scale := w.scale(); !(m.Observed <= scale/5000) && scale > 0 || math.IsInf(m.FloatError, 1) {
+	switch scale := w.scale(); {
+	case !(m.Observed <= scale/5000) && scale > 0 || math.IsInf(alone, 1):
 		m.Warnings = []string{fmt.Sprintf("the float error is large: a run in %s is off by %.2g, where outputs reach %.3g. %s", w.stored.Dtype, m.Observed, scale, w.remedy())}
+	case alone > scale/4 && scale > 0:
+		m.Warnings = []string{fmt.Sprintf("the proved bound on the float error is large, where outputs reach %.3g, though no run was seen near it. %s", scale, w.remedy())}
 	}
 	return m
 }

@@ -23,7 +23,10 @@ type Body struct {
 	floats     []float64     // the same, with w = 1 or 0, each within 4 ulp
 	sizes      []float64     // by coordinate, the largest magnitude in floats
 	complete   bool
-	programs   map[[2]*Law]lp.Result
+
+	programs      map[[2]*Law]lp.Result // the rest serves a body that is not complete
+	asked         int
+	floatPrograms *certifier
 }
 
 // Law is an affine form that is ready to be compared on bodies.
@@ -174,6 +177,11 @@ func (b *Body) Exceeds(f, g *Law, by rat.Rat) bool {
 		unsure = unsure || !(value < -noise)
 	}
 	if !b.complete {
+		if c := b.certifier(); c != nil {
+			if exceeds, sure := c.exceeds(f, g, by); sure {
+				return exceeds
+			}
+		}
 		most, bounded := b.Max(f, g)
 		return !bounded || by.Less(most)
 	}

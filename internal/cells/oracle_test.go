@@ -189,3 +189,31 @@ func checkPeak(t *testing.T, trial int, x *Complex, c *circuit.Circuit, domain p
 		t.Fatalf("trial %d: missed the maximum %v", trial, want)
 	}
 }
+
+func TestBodiesWithoutVerticesCompareExactly(t *testing.T) {
+	const dim = 10
+	rng := rand.New(rand.NewPCG(8, 8))
+	form := func(constant int64) linear.Form {
+		coefs := make([]rat.Rat, dim)
+		for k := range coefs {
+			coefs[k] = rat.New(rng.Int64N(7)-3, 3)
+		}
+		return linear.FromDense(coefs, rat.Int(constant))
+	}
+	for trial := range 10 {
+		p := cubeOf(dim).With(form(1), form(1), form(0), form(2))
+		body := NewBody(p)
+		for range 60 {
+			f, g := NewLaw(form(0), dim), NewLaw(form(1), dim)
+			most := p.Maximize(f.Sub(g.Form)).Value
+			for _, step := range []rat.Rat{rat.One, rat.Pow2(-30), rat.Pow2(-80)} {
+				if !body.Exceeds(f, g, most.Sub(step)) || body.Exceeds(f, g, most.Add(step)) || body.Exceeds(f, g, most) {
+					t.Fatalf("trial %d: wrong within %v of the maximum %v", trial, step, most)
+				}
+			}
+		}
+		if body.floatPrograms == nil {
+			t.Fatal("floats were never asked")
+		}
+	}
+}

@@ -127,8 +127,8 @@ func (l *lattice) boundBelow(body *cells.Body, own *cells.Law, terms [][]int, co
 	case body == nil:
 		return true
 	case cover != nil:
-		return l.boundBelow(cells.NewBody(body.Shape.With(cover.Cut)), own, terms, cover.Above) &&
-			l.boundBelow(cells.NewBody(body.Shape.With(cover.Cut.Neg())), own, terms, cover.Below)
+		return l.boundBelow(body.Cut(cover.Cut), own, terms, cover.Above) &&
+			l.boundBelow(body.Cut(cover.Cut.Neg()), own, terms, cover.Below)
 	}
 	covering := func(by rat.Rat) (found [][]int) {
 		dips := l.memo(func(law *cells.Law) bool { return body.Exceeds(own, law, by) })

@@ -209,9 +209,9 @@ func apart(laws []linear.Form, domain polytope.Polyhedron) (r relation) {
 		return r
 	}
 	// The multipliers make a sum of differences of laws that is at most 0 on the domain.
-	weights := make([]rat.Rat, len(laws))
+	weights, multipliers := make([]rat.Rat, len(laws)), best.Multipliers()
 	for i := 1; i < len(laws); i++ {
-		weights[i] = best.Multipliers[2*i-1].Sub(best.Multipliers[2*i-2])
+		weights[i] = multipliers[2*i-1].Sub(multipliers[2*i-2])
 		weights[0] = weights[0].Sub(weights[i])
 	}
 	for i, w := range weights {

@@ -285,8 +285,8 @@ func (f *finder) split(p *part, witness []rat.Rat, region int) error {
 		return errNoLattice
 	}
 	cover := &check.Cover{Cut: f.pool[best].Sub(own.Form)}
-	f.addPart(cells.NewBody(p.body.Shape.With(cover.Cut)), p.region, p.law, p.above, &cover.Above)
-	f.addPart(cells.NewBody(p.body.Shape.With(cover.Cut.Neg())), p.region, p.law, p.above, &cover.Below)
+	f.addPart(p.body.Cut(cover.Cut), p.region, p.law, p.above, &cover.Above)
+	f.addPart(p.body.Cut(cover.Cut.Neg()), p.region, p.law, p.above, &cover.Below)
 	*p.cover, p.above = cover, nil
 	return nil
 }

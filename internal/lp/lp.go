@@ -28,9 +28,18 @@ type Result struct {
 	Value  rat.Rat   // Optimal: the maximum
 	Point  []rat.Rat // Optimal: where it is attained. Unbounded: a feasible point
 	Ray    []rat.Rat // Unbounded: a feasible direction along which the objective grows
-	// Multipliers are nonnegative, one per row. Optimal: the objective plus that
-	// sum of rows is the constant Value. Infeasible: the sum is a negative constant.
-	Multipliers []rat.Rat
+
+	multipliers func() []rat.Rat
+}
+
+// Multipliers returns nonnegative numbers, one per row. Optimal: the objective plus that
+// sum of rows is the constant Value. Infeasible: the sum is a negative constant.
+// They cost as much as the rest of a small program, so they are worked out on demand.
+func (r Result) Multipliers() []rat.Rat {
+	if r.multipliers == nil {
+		return nil
+	}
+	return r.multipliers()
 }
 
 // program is a problem with its bounds moved into the variables: x = base + scale * y.
@@ -66,12 +75,12 @@ func Maximize(dim int, rows []linear.Form, objective linear.Form) Result {
 	p.adopt(guide)
 	switch status, at := p.solve(); status {
 	case Infeasible:
-		return Result{Status: status, Multipliers: p.multipliers(at, linear.Form{})}
+		return Result{Status: status, multipliers: func() []rat.Rat { return p.multipliers(at, linear.Form{}) }}
 	case Unbounded:
 		return Result{Status: status, Point: p.column(p.n), Ray: p.column(at)}
 	}
 	x := p.column(p.n)
-	return Result{Value: objective.Eval(x), Point: x, Multipliers: p.multipliers(p.m, objective)}
+	return Result{Value: objective.Eval(x), Point: x, multipliers: func() []rat.Rat { return p.multipliers(p.m, objective) }}
 }
 
 func (p *program) substituteBounds(box linear.Box) []kind {
@@ -175,10 +184,11 @@ func combine(rows []linear.Form, weights []rat.Rat) linear.Form {
 // Proves reports whether the evidence in r establishes its status and value. It does no pivoting.
 func (r Result) Proves(rows []linear.Form, objective linear.Form) bool {
 	negative := func(v rat.Rat) bool { return v.Sign() < 0 }
-	if slices.ContainsFunc(r.Multipliers, negative) {
+	multipliers := r.Multipliers()
+	if slices.ContainsFunc(multipliers, negative) {
 		return false
 	}
-	sum := combine(rows, r.Multipliers)
+	sum := combine(rows, multipliers)
 	if r.Status == Infeasible {
 		return sum.IsConstant() && negative(sum.Const)
 	}
