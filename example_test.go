@@ -119,3 +119,23 @@ func ExampleFunc_Evaluator() {
 	fmt.Println(values)
 	// Output: [1 4 -2]
 }
+
+func ExampleWangSun() {
+	f, err := hinge.Parse("max(x, y, 0)")
+	if err != nil {
+		log.Fatal(err)
+	}
+	sums, err := hinge.WangSun(context.Background(), f, hinge.Work{})
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, term := range sums[0] {
+		fmt.Printf("%+d min of %v\n", term.Coefficient, term.F)
+	}
+	// Output:
+	// +1 min of [[0/1 0/1] [1/1 0/1] [0/1 1/1]]
+	// -1 min of [[0/1 0/1] [1/1 0/1]]
+	// -1 min of [[0/1 0/1] [0/1 1/1]]
+	// -1 min of [[1/1 0/1] [0/1 1/1]]
+	// +1 min of [[1/1 1/1]]
+}

@@ -52,26 +52,9 @@ func Run(s *network.Stored, box linear.Box) []float64 {
 	return tighter(bound, newPass(context.Background(), storedModel(s)).bound(inputs))
 }
 
-// Between bounds |a - b| on box, per output. It reports false unless the two
-// have the same numbers of inputs, of layers and of units in each layer.
-func Between(a, b *network.Network, box linear.Box) (bound []float64, ok bool) {
-	m, ok := pairModel(a, b)
-	if !ok {
-		return nil, false
-	}
-	if m.identical {
-		return make([]float64, len(a.Last())), true
-	}
-	inputs, ok := enclose(box)
-	if !ok {
-		return unknown(len(a.Last())), true
-	}
-	return newPass(context.Background(), m).bound(inputs), true
-}
-
 // Within tries to prove that a and b differ by at most tol on box, in every
-// output, by the methods of Between and up to budget further splits of the box.
-// False proves nothing.
+// output, with up to budget splits of the box. The two must have the same
+// numbers of inputs, of layers and of units in each. False proves nothing.
 func Within(ctx context.Context, a, b *network.Network, box linear.Box, tol float64, budget int) bool {
 	m, ok := pairModel(a, b)
 	if !ok || m.identical {
