@@ -34,6 +34,8 @@ type VerifyOptions struct {
 // Comparison is the outcome of Verify.
 type Comparison struct {
 	Verdict Verdict
+	Matched string   // how inputs and outputs were matched, for a person
+	Domain  string   // where they were compared, for a person
 	Inputs  []string // as matched: the coordinates of Witness and Ray
 	// Witness is a point, and Gap the largest absolute difference of outputs there.
 	// They are set for Different, for Worst, and with the best so far for Unknown.
@@ -70,7 +72,7 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 	c = &Comparison{
 		Verdict: [...]Verdict{Unknown, Equal, Within, Different}[own.Verdict], Inputs: append([]string{}, own.Left.Inputs...),
 		Witness: export(own.Gap.Point), Left: export(own.Values[0]), Right: export(own.Values[1]), Ray: export(own.Gap.Ray),
-		Bound: own.Ceiling, text: comparisonText(own, tolerance, o.Worst),
+		Bound: own.Ceiling, Matched: own.Matching, Domain: commonDomain(own).DomainText(), text: comparisonText(own, tolerance, o.Worst),
 	}
 	if c.Witness != nil || o.Worst && own.Verdict != prove.Unknown {
 		c.Gap = own.Gap.Value.Big()
@@ -96,13 +98,18 @@ func blameEither(ctx context.Context, err error, f, g *Func) error {
 	return err
 }
 
+// commonDomain returns the side whose domain says more.
+func commonDomain(c *prove.Comparison) *function.Func {
+	if c.Right.Regions != nil && !c.Right.Tiled {
+		return c.Right.Named(c.Left.Inputs, c.Left.Outputs)
+	}
+	return c.Left
+}
+
 func comparisonText(c *prove.Comparison, tolerance rat.Rat, worst bool) string {
 	var r report
 	r.line("Matched", "%s", c.Matching)
-	domain := c.Left
-	if c.Right.Regions != nil && !c.Right.Tiled {
-		domain = c.Right.Named(c.Left.Inputs, c.Left.Outputs)
-	}
+	domain := commonDomain(c)
 	r.line("Compared", "on %s", domain.DomainText())
 	switch c.Verdict {
 	case prove.Equal:

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -82,7 +81,7 @@ or find a point where they differ by more (exit code 1).`,
 			}
 			document := object{
 				"verdict": c.Verdict, "inputs": c.Inputs, "bound": finite(c.Bound),
-				"matched": fact(c, "Matched"), "domain": strings.TrimPrefix(fact(c, "Compared"), "on "),
+				"matched": c.Matched, "domain": c.Domain,
 			}
 			if c.Gap != nil {
 				document["witness"], document["gap"], document["left"], document["right"] = exacts(c.Witness), exact(c.Gap), exacts(c.Left), exacts(c.Right)

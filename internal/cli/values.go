@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/hinge-relu/hinge"
@@ -128,13 +127,3 @@ func describe(f *hinge.Func, document object) object {
 type line struct{ label, text string }
 
 func (l line) String() string { return fmt.Sprintf("%-10s %s", l.label, l.text) }
-
-// fact returns what a report for a person says after a label.
-func fact(report fmt.Stringer, label string) string {
-	for text := range strings.Lines(report.String()) {
-		if rest, ok := strings.CutPrefix(text, line{label: label}.String()); ok {
-			return strings.TrimSpace(rest)
-		}
-	}
-	return ""
-}
