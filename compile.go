@@ -56,7 +56,7 @@ func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err er
 	if err != nil {
 		return nil, f.blame(err)
 	}
-	return &Network{result, f.src, compile.Recipe{Options: own, Domain: f.src.Reach()}}, nil
+	return &Network{result, f.src, compile.Recipe{Options: own, Domain: f.src.Reach(), Regions: f.src.Regions != nil}}, nil
 }
 
 // Widths returns the sizes of the hidden layers.

@@ -338,3 +338,12 @@ func TestDeepNetworkInTwoLayers(t *testing.T) {
 	}
 	mustBe(t, throughPieces(n.Func()), deep) // by cells, with no hint of how it was compiled
 }
+
+func TestNetworkFromPiecesVerifiesAgainstTheOriginal(t *testing.T) {
+	f := pinnedCase{source: "cases/networks/random_2-32-32-1.onnx", flags: "domain=0:1"}.open(t)
+	n := succeeded(hinge.Compile(context.Background(), throughPieces(f), hinge.CompileOptions{}))
+	c := succeeded(hinge.Verify(context.Background(), n.Func(), f, hinge.VerifyOptions{}))
+	if c.Verdict != hinge.Equal || !strings.Contains(c.String(), "compiling the source again") {
+		t.Error(c)
+	}
+}

@@ -14,12 +14,16 @@ import (
 // which compiles the source again; a wrong hint only costs time.
 type Recipe struct {
 	Options
-	Domain polytope.Polyhedron
+	Domain  polytope.Polyhedron
+	Regions bool // the source was regions
 }
 
 // String writes the recipe as "depth=2 skip=false accuracy=false domain=0:1,:".
 func (r Recipe) String() string {
 	text := fmt.Sprintf("depth=%d skip=%t accuracy=%t", r.Depth, r.Skip, r.Accuracy)
+	if r.Regions {
+		text += " from=regions"
+	}
 	box, _ := r.Domain.AsBox()
 	if len(r.Domain.Rows) == 0 {
 		return text
@@ -48,6 +52,8 @@ func ParseRecipe(text string, dim int) (r Recipe, ok bool) {
 			r.Skip = value == "true"
 		case "accuracy":
 			r.Accuracy = value == "true"
+		case "from":
+			r.Regions = value == "regions"
 		case "domain":
 			sides := strings.Split(value, ",")
 			for k := 0; k < dim && len(sides) == dim; k++ {

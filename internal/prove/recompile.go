@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/drift"
+	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/network"
@@ -28,8 +29,7 @@ func (v *verifier) byCompiling() error {
 			if slices.ContainsFunc(recipe.Domain.Rows, func(row linear.Form) bool { return !file.Domain.Implies(row) }) {
 				continue
 			}
-			recipe.Options.Options = v.Options
-			r, err := compile.Compile(v.ctx, source.On(recipe.Domain), recipe.Options)
+			r, err := v.follow(recipe, source)
 			if v.ctx.Err() != nil {
 				return v.ctx.Err()
 			} else if err != nil { // a wrong guess
@@ -58,6 +58,30 @@ func (v *verifier) byCompiling() error {
 		}
 	}
 	return v.search(v.Left.With(zero), v.Left.With(function.Body{Circuit: nearest}), compiledAgain)
+}
+
+// maxRecompiledPieces bounds the pieces of a source that are worth compiling again.
+const maxRecompiledPieces = 20_000
+
+// follow compiles a source by a recipe. If that was for regions and the source is none, they were probably its pieces.
+func (v *verifier) follow(recipe compile.Recipe, source *function.Func) (*compile.Result, error) {
+	if recipe.Options.Options = v.Options; recipe.Regions && source.Regions == nil {
+		pieces, err := NewPieces(v.ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		var regions []partition.Region
+		if err := pieces.Each(v.ctx, v.Options, func(r partition.Region) error {
+			if regions = append(regions, r); len(regions) > maxRecompiledPieces {
+				return fault.TooLargef("too many pieces")
+			}
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+		source = function.New(source.Inputs, source.Outputs, function.Body{Regions: regions})
+	}
+	return compile.Compile(v.ctx, source.On(recipe.Domain), recipe.Options)
 }
 
 const compiledAgain = "compiling the source again, which is proved, and comparing the two networks"
