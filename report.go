@@ -43,10 +43,10 @@ func roundedUp(bound float64, digits int) string {
 }
 
 // pointText writes x as "x = 1, y = 2".
-func pointText(names []string, x []rat.Rat, number func(rat.Rat) string) string {
+func pointText(names []string, x []rat.Rat) string {
 	items := make([]string, len(x))
 	for k, v := range x {
-		items[k] = names[k] + " = " + number(v)
+		items[k] = names[k] + " = " + v.Exact()
 	}
 	if len(items) == 0 {
 		return "the only point"

@@ -100,7 +100,7 @@ func blameEither(ctx context.Context, err error, f, g *Func) error {
 
 // commonDomain returns the side whose domain says more.
 func commonDomain(c *prove.Comparison) *function.Func {
-	if c.Right.Regions != nil && !c.Right.Tiled {
+	if c.Right.IsUnion() {
 		return c.Right.Named(c.Left.Inputs, c.Left.Outputs)
 	}
 	return c.Left
@@ -123,7 +123,7 @@ func comparisonText(c *prove.Comparison, tolerance rat.Rat, worst bool) string {
 		r.line("Verdict", "unknown: the search was not finished")
 	}
 	if c.Gap.Point != nil {
-		r.line("At", "%s", pointText(c.Left.Inputs, c.Gap.Point, rat.Rat.Exact))
+		r.line("At", "%s", pointText(c.Left.Inputs, c.Gap.Point))
 		r.line("First", "%s", briefs(c.Values[0]))
 		r.line("Second", "%s", briefs(c.Values[1]))
 	}

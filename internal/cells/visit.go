@@ -7,7 +7,6 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // Count counts the cells.
@@ -172,12 +171,6 @@ func (c *Cell) Shape() polytope.Polyhedron {
 		p.Rows[i] = row.Primitive()
 	}
 	return p
-}
-
-// Inside returns a point in the cell's relative interior.
-func (c *Cell) Inside() []rat.Rat {
-	p, _ := c.w.polyhedron(c.s)
-	return linear.EvalAll(c.w.Point, p.Inside())
 }
 
 // Order returns a key that sorts cells in the same way on every run.

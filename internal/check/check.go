@@ -1,7 +1,7 @@
 // Package check proves that what a construction made equals its source. It
 // never imports the constructions, and trusts none of the evidence they hand over.
 //
-// A source becomes a circuit, checked by Grid, Lattice or Gap, or rewritten by
+// A source becomes a circuit, checked by Grid, Lattice or Search, or rewritten by
 // Minima; that becomes a circuit of two-way gates through Lower; and that a
 // network, checked by Network. Networks of one input are checked by Splines.
 package check

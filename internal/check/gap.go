@@ -8,7 +8,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/lp"
 	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/polytope"
@@ -54,7 +53,7 @@ func Difference(a, b *circuit.Circuit, signs ...int) *circuit.Circuit {
 func (s *Search) Run(ctx context.Context) error {
 	f, g := s.F, s.G
 	if g == nil {
-		g = function.New(f.Inputs, f.Outputs, function.Body{Circuit: circuit.Affine(len(f.Inputs), make([]linear.Form, len(f.Outputs)))})
+		g = function.New(f.Inputs, f.Outputs, function.Body{Circuit: circuit.Zero(len(f.Inputs), len(f.Outputs))})
 	}
 	s.Best, s.Ceiling = Peak{Value: s.Floor}, math.Inf(1)
 	f, g, signs := simplerLast(f, g, s.Signs)

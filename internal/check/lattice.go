@@ -59,20 +59,17 @@ type lattice struct {
 
 // expand returns f as a maximum of minima of numbered laws.
 func (l *lattice) expand(f linear.Form) (terms [][]int) {
-	_, gates := f.Split(l.c.Inputs)
-	if gates.IsConstant() {
+	args, isMax := l.c.Open(f)
+	if args == nil {
 		j, added := l.forms.Add(f)
 		if added {
 			l.laws = append(l.laws, cells.NewLaw(f, l.c.Inputs))
 		}
 		return [][]int{{j}}
 	}
-	last := gates.Terms[len(gates.Terms)-1]
-	rest, _ := f.Split(last.Var)
-	g := l.c.Gate(last.Var)
-	for i, a := range g.Args {
-		more := l.expand(rest.AddScaled(last.Coef, a))
-		if i == 0 || (g.Op == circuit.Max) == (last.Coef.Sign() > 0) {
+	for i, a := range args {
+		more := l.expand(a)
+		if i == 0 || isMax {
 			terms = append(terms, more...)
 			continue
 		}

@@ -116,22 +116,8 @@ type expansion struct {
 	*dependencies
 }
 
-// open returns the values whose maximum or minimum f is, or none if f is affine.
-func (e *expansion) open(f linear.Form) (args []linear.Form, isMax bool) {
-	if _, gates := f.Split(e.c.Inputs); gates.IsConstant() {
-		return nil, false
-	}
-	last := f.Terms[len(f.Terms)-1]
-	rest, _ := f.Split(last.Var)
-	g := e.c.Gate(last.Var)
-	for _, a := range g.Args {
-		args = append(args, rest.AddScaled(last.Coef, a))
-	}
-	return args, (g.Op == circuit.Max) == (last.Coef.Sign() > 0)
-}
-
 func (e *expansion) collect(f linear.Form) {
-	args, _ := e.open(f)
+	args, _ := e.c.Open(f)
 	if args == nil {
 		e.laws.Add(f)
 	}
@@ -142,7 +128,7 @@ func (e *expansion) collect(f linear.Form) {
 
 // times returns p times the indicator of f. A minimum is a product, and a maximum is 1 minus the product of the complements.
 func (e *expansion) times(p polynomial, f linear.Form) polynomial {
-	args, isMax := e.open(f)
+	args, isMax := e.c.Open(f)
 	if args == nil {
 		j, _ := e.laws.Find(f)
 		return e.timesLaw(p, uint16(j+1))

@@ -54,6 +54,23 @@ func Affine(inputs int, outputs []linear.Form) *Circuit {
 	return &Circuit{Inputs: inputs, Outputs: outputs}
 }
 
+// Zero returns the circuit whose outputs are all 0.
+func Zero(inputs, outputs int) *Circuit { return Affine(inputs, make([]linear.Form, outputs)) }
+
+// Open returns the values whose maximum or minimum f is, by its last gate, or none if f is affine.
+func (c *Circuit) Open(f linear.Form) (args []linear.Form, isMax bool) {
+	if _, gates := f.Split(c.Inputs); gates.IsConstant() {
+		return nil, false
+	}
+	last := f.Terms[len(f.Terms)-1]
+	rest, _ := f.Split(last.Var)
+	g := c.Gate(last.Var)
+	for _, a := range g.Args {
+		args = append(args, rest.AddScaled(last.Coef, a))
+	}
+	return args, (g.Op == Max) == (last.Coef.Sign() > 0)
+}
+
 // Vars returns the number of inputs and gates.
 func (c *Circuit) Vars() int { return c.Inputs + len(c.Gates) }
 

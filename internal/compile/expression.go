@@ -97,16 +97,17 @@ func (j *job) expressions(least bool) ([]expression, error) {
 		e.circuit, err = check.Winners(j.ctx, e.circuit, j.f.Reach())
 		return []expression{e}, err
 	}
-	gap, exact := j.f.Cropped().MultilinearGap()
+	g := j.f.Cropped()
+	gap, exact := g.MultilinearGap()
 	if j.notes = append(j.notes, "the largest gap to bilinear interpolation is "+gap.Brief()); !exact {
 		j.notes[len(j.notes)-1] = fmt.Sprintf("the largest gap to multilinear interpolation is about %.4g, by sampling each cell", gap.Approx())
 	}
 	neck := j.fits(circuit.Level(treeDepths(e.circuit), e.circuit.Outputs...))
 	if !neck {
-		e.circuit = j.f.Cropped().Circuit(false)
+		e.circuit = g.Circuit(false)
 	}
 	e.method, e.fixed, e.hats, e.proof = "one hat per node", true, true, "each node has its own hat and value"
-	e.check = func() (rat.Rat, error) { return rat.Zero, check.Grid(e.circuit, j.f.Cropped(), neck) }
+	e.check = func() (rat.Rat, error) { return rat.Zero, check.Grid(e.circuit, g, neck) }
 	return []expression{e}, nil
 }
 

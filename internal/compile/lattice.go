@@ -239,7 +239,7 @@ func (f *finder) highest(body *cells.Body, k int, set []int) []rat.Rat {
 
 // lowest returns the law that is lowest at x.
 func (f *finder) lowest(laws bitset, x []rat.Rat) int {
-	point, ceiling := floats(x), math.Inf(1)
+	point, ceiling := rat.Approxes(x), math.Inf(1)
 	for j := range laws.all {
 		_, hi := f.pool[j].Enclose(point)
 		ceiling = min(ceiling, hi)
@@ -255,19 +255,11 @@ func (f *finder) lowest(laws bitset, x []rat.Rat) int {
 	return best
 }
 
-func floats(x []rat.Rat) []float64 {
-	out := make([]float64, len(x))
-	for k, v := range x {
-		out[k] = v.Approx()
-	}
-	return out
-}
-
 // split cuts a part by a law that is low enough at the witness, and above the function on most of the part.
 func (f *finder) split(p *part, witness []rat.Rat, region int) error {
 	own, limit := f.own[p.region], f.own[region].Eval(witness).Add(f.within)
 	points, _ := p.body.Points()
-	at, best, lead := floats(witness), -1, 0.0
+	at, best, lead := rat.Approxes(witness), -1, 0.0
 	for j, law := range f.pool {
 		if lo, _ := law.Enclose(at); p.above.has(j) || lo > limit.FloatAbove() || !p.body.Exceeds(law, own, f.within.Div(rat.Int(16))) {
 			continue

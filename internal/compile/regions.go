@@ -54,8 +54,6 @@ func (j *job) regions() (*regions, error) {
 	}
 	if !j.f.Tiled {
 		r.gap = gapWidth(r.box, j.f.Tolerance, largest)
-	}
-	if !j.f.Tiled {
 		j.notes = append(j.notes, "the network also returns numbers outside the domain, where no region has a law: test the domain separately")
 	}
 	if len(r.box) == 1 {
@@ -121,7 +119,7 @@ func briefPoint(x []rat.Rat) string {
 	for k, v := range x {
 		texts[k] = v.Brief()
 	}
-	return "(" + function.List(texts) + ")"
+	return tuple(texts)
 }
 
 // fromRegions returns the lattices for the source, or nil if one layer has settled the job.

@@ -37,7 +37,7 @@ func Settle(ctx context.Context, f *function.Func) (*function.Func, error) {
 			return f.With(function.Body{Splines: splines}), nil
 		}
 	}
-	if err := refuseJump(ctx, f, atlas, circuit.Affine(c.Inputs, make([]linear.Form, len(f.Outputs)))); err != nil {
+	if err := refuseJump(ctx, f, atlas, circuit.Zero(c.Inputs, len(f.Outputs))); err != nil {
 		return nil, err
 	}
 	if slices.ContainsFunc(atlas.Bodies, func(b *cells.Body) bool { return b.Solid }) {

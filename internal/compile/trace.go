@@ -66,7 +66,7 @@ func signAt(x []rat.Rat, plane linear.Form, side int) func(linear.Form) int {
 
 // laws returns the function's laws at the point that signAt describes, or nil outside its domain.
 func (t *tracer) laws(x []rat.Rat, plane linear.Form, side int) []linear.Form {
-	sign, near := signAt(x, plane, side), floats(x)
+	sign, near := signAt(x, plane, side), rat.Approxes(x)
 	violated := func(row linear.Form) bool { return sign(row) < 0 }
 	if slices.ContainsFunc(t.f.Domain.Rows, violated) {
 		return nil

@@ -116,6 +116,9 @@ func (f *Func) AsCircuit() *circuit.Circuit {
 	return f.Circuit
 }
 
+// IsUnion reports whether f is regions that may overlap, and need not fill a convex set.
+func (f *Func) IsUnion() bool { return f.Regions != nil && !f.Tiled }
+
 // Cropped returns the part of the grid that matters on the reach.
 func (f *Func) Cropped() *grid.Grid { return f.Grid.Crop(f.image(f.Reach().Bounds())) }
 

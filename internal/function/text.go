@@ -43,7 +43,7 @@ func (f *Func) Text(form linear.Form) string {
 func (f *Func) DomainText() string {
 	text := f.PolyhedronText(f.Domain)
 	switch {
-	case f.Regions == nil || f.Tiled:
+	case !f.IsUnion():
 		return text
 	case len(f.Domain.Rows) == 0:
 		return "the union of the regions"

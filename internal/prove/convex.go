@@ -52,13 +52,10 @@ func (in *inspector) compareProbes(s *surveyor, o int) error {
 			laws, owners = append(laws, cells.NewLaw(p.law, len(in.Inputs))), append(owners, i)
 		}
 	}
-	x := make([]float64, len(in.Inputs))
 	var doubt [3]bool // a law is on the wrong side, though between regions no chord may show it
 	for i := 0; i < len(s.probes) && (!s.Convex.Known || !s.Concave.Known); i++ {
 		p := s.probes[i]
-		for k, v := range p.point {
-			x[k] = v.Approx()
-		}
+		x := rat.Approxes(p.point)
 		ownLo, ownHi := laws[numbers[i]].Enclose(x)
 		for j, law := range laws {
 			lo, hi := law.Enclose(x)

@@ -33,7 +33,7 @@ func (in *inspector) glance(o int) error {
 	}
 	in.sampleBends(o)
 	// Between the regions of a union, a rise may be rounding.
-	for k := 0; !union(in.Func) && k < min(len(in.Inputs), maxSampledInputs) && in.ctx.Err() == nil; k++ {
+	for k := 0; !in.IsUnion() && k < min(len(in.Inputs), maxSampledInputs) && in.ctx.Err() == nil; k++ {
 		in.sampleSlopes(o, k)
 	}
 	return in.ctx.Err()

@@ -62,7 +62,7 @@ func Inspect(ctx context.Context, f *function.Func, o cells.Options) ([]Profile,
 	plain.Neural = false // only the function counts here, not its neurons
 	in := &inspector{ctx: ctx, options: o}
 	err := in.run(&plain)
-	if err != nil && fault.KindOf(err) == fault.Input && union(f) {
+	if err != nil && fault.KindOf(err) == fault.Input && f.IsUnion() {
 		// Regions that cannot be compiled may still give a continuous function.
 		if g, agreeErr := agreeing(ctx, &plain); g != nil {
 			in = &inspector{ctx: ctx, options: o, agreed: true}
@@ -134,7 +134,7 @@ func (in *inspector) depth(o int) error {
 // surrounds reports whether the function is defined on both sides of a witness's points.
 // If not, they speak only of one way to fill the holes between regions.
 func (in *inspector) surrounds(w *compile.Witness) bool {
-	for i := 0; i < 4 && union(in.Func); i++ {
+	for i := 0; i < 4 && in.IsUnion(); i++ {
 		x, side := w.Points[i/2], w.Plane.Scale(rat.Int(int64(1-i%2*2)))
 		beside := func(r partition.Region) bool {
 			_, near := partition.Miss(r.Shape, x, partition.GapWidth)

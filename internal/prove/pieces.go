@@ -110,7 +110,7 @@ func (p *Pieces) list(ctx context.Context, visit func(known) error) (err error) 
 
 // hidden reports whether earlier regions cover a part.
 func (p *Pieces) hidden(part function.Part) bool {
-	if !union(p.Func) {
+	if !p.IsUnion() {
 		return false
 	}
 	x := part.Shape.Inside()

@@ -53,7 +53,7 @@ func (v *verifier) byCompiling() error {
 	zeros := make([]linear.Form, len(nearest.Outputs))
 	zero := function.Body{Circuit: circuit.Affine(nearest.Inputs, zeros)}
 	for _, f := range []*function.Func{v.Left, v.Right} {
-		for i := 0; union(f) && i < len(f.Regions); i++ {
+		for i := 0; f.IsUnion() && i < len(f.Regions); i++ {
 			zero = function.Body{Regions: append(zero.Regions, partition.Region{Shape: f.Regions[i].Shape, Laws: zeros})}
 		}
 	}

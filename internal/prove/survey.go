@@ -73,18 +73,18 @@ func (in *inspector) survey() error {
 		for o := range surveyors {
 			t.Slopes(o, floats[:dim], floats[dim:])
 			if s := &surveyors[o]; s.curious(t, floats[:dim], floats[dim:]) {
-				s.note(t, t.Law(o), union(in.Func))
+				s.note(t, t.Law(o), in.IsUnion())
 			}
 		}
 		return nil
 	})
 	for o := range surveyors {
 		in.pickPoints(&surveyors[o])
-		surveyors[o].Complete = err == nil && !union(in.Func)
+		surveyors[o].Complete = err == nil && !in.IsUnion()
 	}
 	for o := 0; o < len(surveyors) && err == nil; o++ {
 		s := &surveyors[o]
-		if err = in.compareProbes(s, o); err == nil && union(in.Func) {
+		if err = in.compareProbes(s, o); err == nil && in.IsUnion() {
 			if err = in.bridge(s, o); err != nil {
 				s.Convex.Known, s.Concave.Known = s.Convex.Witness != nil, s.Concave.Witness != nil
 			}

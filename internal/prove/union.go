@@ -20,9 +20,6 @@ import (
 // maxCarved bounds the regions whose overlaps are cut away, which takes programs for every pair.
 const maxCarved = 200
 
-// union reports whether f is regions that may overlap, and need not fill a convex set.
-func union(f *function.Func) bool { return f.Regions != nil && !f.Tiled }
-
 // agreeing returns f as regions that agree exactly wherever they meet, or nil if it finds none.
 func agreeing(ctx context.Context, f *function.Func) (*function.Func, error) {
 	agree := func(regions []partition.Region) (bool, error) {

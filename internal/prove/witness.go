@@ -112,12 +112,8 @@ type evaluation func(f *function.Func, x []rat.Rat) []rat.Rat
 
 // estimate is at in floats, for one of the sampler's functions.
 func (s *sampler) estimate(f *function.Func, x []rat.Rat) []rat.Rat {
-	point := make([]float64, len(x))
-	for k, v := range x {
-		point[k] = v.Approx()
-	}
 	var y []rat.Rat
-	for _, v := range s.values(slices.Index(s.fs, f), point, 1) {
+	for _, v := range s.values(slices.Index(s.fs, f), rat.Approxes(x), 1) {
 		if math.IsNaN(v) || math.IsInf(v, 0) {
 			return nil
 		}

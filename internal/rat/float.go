@@ -128,3 +128,12 @@ func (a Rat) round(precision, minExp int) float64 {
 	}
 	return float64(a.Sign()) * math.Ldexp(float64(m), exp+drop)
 }
+
+// Approxes returns Approx of each number.
+func Approxes(x []Rat) []float64 {
+	out := make([]float64, len(x))
+	for k, v := range x {
+		out[k] = v.Approx()
+	}
+	return out
+}

@@ -29,10 +29,7 @@ type value struct {
 type failure struct{ error }
 
 func (v value) fail(format string, args ...any) {
-	before := strings.ReplaceAll(v.file.text[:v.start], "\r\n", "\n")
-	lineStart := strings.LastIndexAny(before, "\r\n") + 1
-	panic(failure{fault.Inputf("line %d, column %d: %s", 1+strings.Count(before, "\n")+strings.Count(before, "\r"),
-		1+utf8.RuneCountInString(before[lineStart:]), fmt.Sprintf(format, args...))})
+	panic(failure{fault.Inputf("%s: %s", fault.Place(v.file.text, v.start), fmt.Sprintf(format, args...))})
 }
 
 // parse checks the syntax and nesting of text.

@@ -11,8 +11,6 @@ package formula
 import (
 	"context"
 	"fmt"
-	"strings"
-	"unicode/utf8"
 
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -71,9 +69,4 @@ func fail(at int, format string, args ...any) {
 }
 
 // place returns the line and column of an offset.
-func (s *scanner) place(at int) string {
-	before := s.text[:at]
-	line := 1 + strings.Count(before, "\n") + strings.Count(before, "\r") - strings.Count(before, "\r\n")
-	column := 1 + utf8.RuneCountInString(before[strings.LastIndexAny(before, "\r\n")+1:])
-	return fmt.Sprintf("line %d, column %d", line, column)
-}
+func (s *scanner) place(at int) string { return fault.Place(s.text, at) }

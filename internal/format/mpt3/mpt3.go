@@ -40,10 +40,7 @@ func newReader(text string) *reader {
 	return &reader{text: text, tables: map[string]*table{}}
 }
 
-func (r *reader) place(at int) string {
-	before := r.text[:at]
-	return fmt.Sprintf("line %d, column %d", 1+strings.Count(before, "\n"), 1+utf8.RuneCountInString(before[strings.LastIndex(before, "\n")+1:]))
-}
+func (r *reader) place(at int) string { return fault.Place(r.text, at) }
 
 func (r *reader) fail(at int, format string, args ...any) {
 	if r.err == nil {
