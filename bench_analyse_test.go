@@ -3,23 +3,43 @@ package hinge_test
 import (
 	"math/big"
 	"path/filepath"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/hinge-relu/hinge"
 )
 
 const acasProperty3 = "domain=corpus/networks/acasxu_prop_3.vnnlib"
 
-// timeCount counts the cells of f, which must be want, and returns the seconds per run.
-func timeCount(b *testing.B, f *hinge.Func, threads int, want int64) float64 {
-	seconds := onThreads(b, threads, func() {
-		census, err := hinge.CountPieces(b.Context(), f, hinge.Work{})
-		if stopOn(b, err); census.Cells != want {
-			b.Fatalf("%d cells, want %d", census.Cells, want)
-		}
-	})
+// countCells counts the cells of f, which must be want.
+func countCells(b *testing.B, f *hinge.Func, threads int, want int64) {
+	census, err := hinge.CountPieces(b.Context(), f, hinge.Work{Threads: threads})
+	if stopOn(b, err); census.Cells != want {
+		b.Fatalf("%d cells, want %d", census.Cells, want)
+	}
+}
+
+// timeCount counts on one thread, and returns the seconds per run.
+func timeCount(b *testing.B, f *hinge.Func, want int64) float64 {
+	seconds := onThreads(b, 1, func() { countCells(b, f, 1, want) })
 	b.ReportMetric(float64(want), "cells")
 	return seconds
+}
+
+// timeSpeedup counts on one thread and on two by turns, so that both meet the same
+// state of the machine, and reports the median ratio of their times.
+func timeSpeedup(b *testing.B, f *hinge.Func, want int64) {
+	seconds := func(threads int) float64 {
+		start := time.Now()
+		countCells(b, f, threads, want)
+		return time.Since(start).Seconds()
+	}
+	var ratios []float64
+	onThreads(b, 2, func() { ratios = append(ratios, seconds(1)/seconds(2)) })
+	slices.Sort(ratios)
+	b.ReportMetric(ratios[len(ratios)/2], "speedup")
+	b.ReportMetric(0, "ns/op") // leaves out the time of the pair
 }
 
 // timeVerify compares f and g on one thread, which must give want, and returns the seconds per run.
@@ -49,13 +69,8 @@ func BenchmarkCountPieces(b *testing.B) {
 		{publicNetwork("rescaled_2-32-32-1"), 1026},
 		{public("cases/networks/thin_spike.json", "domain=-1:1"), 8},
 	} {
-		var alone float64
-		b.Run(c.name()+"/threads=1", func(b *testing.B) { alone = timeCount(b, c.open(b), 1, c.cells) })
-		b.Run(c.name()+"/threads=2", func(b *testing.B) {
-			if seconds := timeCount(b, c.open(b), 2, c.cells); alone > 0 {
-				b.ReportMetric(alone/seconds, "speedup")
-			}
-		})
+		b.Run(c.name()+"/threads=1", func(b *testing.B) { timeCount(b, c.open(b), c.cells) })
+		b.Run(c.name()+"/threads=2", func(b *testing.B) { timeSpeedup(b, c.open(b), c.cells) })
 	}
 }
 
@@ -67,7 +82,7 @@ func BenchmarkWorstGap(b *testing.B) {
 	b.Run("count", func(b *testing.B) {
 		pair, err := hinge.Combine([]*big.Rat{big.NewRat(1, 1), big.NewRat(-1, 1)}, f, g)
 		stopOn(b, err)
-		counting = timeCount(b, pair, 1, 78005)
+		counting = timeCount(b, pair, 78005)
 	})
 	b.Run("worst", func(b *testing.B) {
 		if seconds := timeVerify(b, f, g, hinge.VerifyOptions{Worst: true}, hinge.Different); counting > 0 {

@@ -2,8 +2,10 @@ package cells
 
 import (
 	"context"
+	"runtime"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"github.com/hinge-relu/hinge/internal/fault"
 )
@@ -100,13 +102,24 @@ func (x *Complex) share(ctx context.Context, o Options, visit func(w *walker) vi
 	return x.run(ctx, c, func(w *walker) {
 		w.visitor = visit(w)
 		for c.hungry.Add(1); ; c.hungry.Add(1) {
-			path, ok := <-c.tasks
+			path, ok := c.next()
 			if !ok {
 				return
 			}
 			w.perform(path)
 		}
 	})
+}
+
+// next waits for a task, and reports false once the walk is over. It polls first,
+// because a task mostly comes within microseconds, and waking a thread takes about 50.
+func (c *crew) next() (path []int32, ok bool) {
+	const patience = 200 * time.Microsecond
+	for start := time.Now(); len(c.tasks) == 0 && c.open.Load() > 0 && time.Since(start) < patience; {
+		runtime.Gosched()
+	}
+	path, ok = <-c.tasks
+	return path, ok
 }
 
 func (w *walker) perform(path []int32) {

@@ -96,6 +96,10 @@ func newComplex(c *circuit.Circuit, f *frame) *Complex {
 			x.addRows(lift(out))
 		}
 	})
+	column := make([]int, x.dim+len(x.gates))
+	for l := range x.levels {
+		x.pack(&x.levels[l], column)
+	}
 	return x
 }
 
@@ -165,13 +169,17 @@ func (x *Complex) addLevel(fill func()) {
 	lv.end = len(x.rows)
 	lv.width = (lv.end - lv.first + block - 1) / block * block
 	x.rows = append(x.rows, make([]row, lv.first+lv.width-lv.end)...)
+}
 
-	column, size := map[int]int{}, 0
+// pack lists the sources of a level, and lays its weights out as a matrix unless they are sparse.
+// It keeps each source's place in column, where it may find stale entries of other levels.
+func (x *Complex) pack(lv *level, column []int) {
+	size := 0
 	for _, r := range x.rows[lv.first:lv.end] {
 		size += len(r.terms)
 		for _, t := range r.terms {
-			if _, ok := column[t.Var]; !ok {
-				column[t.Var], lv.sources = len(column), append(lv.sources, int32(t.Var))
+			if at := column[t.Var]; at >= len(lv.sources) || int(lv.sources[at]) != t.Var {
+				column[t.Var], lv.sources = len(lv.sources), append(lv.sources, int32(t.Var))
 			}
 		}
 	}
