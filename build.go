@@ -11,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/network"
 	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/source"
@@ -54,7 +55,7 @@ func Interpolate(x, y []*big.Rat) (*Func, error) {
 	}
 	f := ofSpline(spline.FromPoints(xs, ys))
 	f.Domain, f.Extends = polytope.FromBox(linear.Box{linear.Between(xs[0], xs[len(xs)-1])}), true
-	return built(f, "a spline through "+function.Plural(len(xs), "point")), nil
+	return built(f, "a spline through "+phrase.Plural(len(xs), "point")), nil
 }
 
 // FromSlopes returns the function that is 0 at the first x and has slopes[i] right of x[i], as a tariff does.
@@ -66,7 +67,7 @@ func FromSlopes(x, slopes []*big.Rat) (*Func, error) {
 	}
 	f := ofSpline(spline.FromSlopes(xs, ss))
 	f.Domain, f.Extends = polytope.FromBox(linear.Box{{Lo: xs[0], HasLo: true}}), true
-	return built(f, "a spline from "+function.Plural(len(xs), "slope")), nil
+	return built(f, "a spline from "+phrase.Plural(len(xs), "slope")), nil
 }
 
 // FromHinges returns intercept + slope x + the sum of changes[j] relu(x - knots[j]).
@@ -78,7 +79,7 @@ func FromHinges(intercept, slope *big.Rat, knots, changes []*big.Rat) (*Func, er
 	for j := range hinges {
 		hinges[j] = spline.Hinge{Knot: number(knots[j]), Change: number(changes[j])}
 	}
-	return built(ofSpline(spline.FromHinges(number(intercept), number(slope), hinges)), "a spline from "+function.Plural(len(hinges), "hinge")), nil
+	return built(ofSpline(spline.FromHinges(number(intercept), number(slope), hinges)), "a spline from "+phrase.Plural(len(hinges), "hinge")), nil
 }
 
 // forms returns the rows of a x + b.
@@ -151,7 +152,7 @@ func FromRegions(regions []Region) (*Func, error) {
 	if !f.Defined() {
 		return nil, fault.Inputf("every region is empty")
 	}
-	return built(f, function.Plural(len(own), "region")), nil
+	return built(f, phrase.Plural(len(own), "region")), nil
 }
 
 // sideBySide returns one circuit that runs all the functions on common inputs, and the outputs of each.
@@ -197,7 +198,7 @@ func joined(fs []*Func, summary string, op func(c *circuit.Circuit, values []lin
 		values := make([]linear.Form, len(fs))
 		for i, own := range outputs {
 			if len(own) != len(s.Outputs) {
-				return nil, fault.Inputf("function %d has %s, but the first has %d", i+1, function.Plural(len(own), "output"), len(s.Outputs))
+				return nil, fault.Inputf("function %d has %s, but the first has %d", i+1, phrase.Plural(len(own), "output"), len(s.Outputs))
 			}
 			values[i] = own[o]
 		}
@@ -237,7 +238,7 @@ func Compose(outer *Func, inner ...*Func) (f *Func, err error) {
 	}
 	c, args := s.Circuit, slices.Concat(outputs...)
 	if len(args) != len(outer.src.Inputs) {
-		return nil, fault.Inputf("the outer function has %s, but the inner ones have %s", function.Count(outer.src.Inputs, "input"), function.Plural(len(args), "output"))
+		return nil, fault.Inputf("the outer function has %s, but the inner ones have %s", phrase.Count(outer.src.Inputs, "input"), phrase.Plural(len(args), "output"))
 	}
 	reach := outer.src.Reach()
 	if len(c.Gates) == 0 {

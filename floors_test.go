@@ -18,7 +18,7 @@ const modulePath = "github.com/hinge-relu/hinge"
 // floors lists the packages from the bottom up, without "internal/". A package imports
 // only from lower floors.
 var floors = [][]string{
-	{"fault", "natural", "testfiles"},
+	{"fault", "natural", "phrase", "testfiles"},
 	{"rat", "output"},
 	{"linear", "identity"},
 	{"circuit", "lp"},

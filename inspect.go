@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/prove"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -138,7 +139,7 @@ func profileText(f *function.Func, own *prove.Profile, p Profile) string {
 	case own.Witness != nil:
 		r.line("  depth", "2 hidden layers are needed, and suffice: %s", own.Witness.Text(f.Named(f.Inputs, []string{p.Name})))
 	default:
-		r.line("  depth", "the least is %s", function.Plural(own.Depth, "hidden layer"))
+		r.line("  depth", "the least is %s", phrase.Plural(own.Depth, "hidden layer"))
 	}
 	return r.text()
 }

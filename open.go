@@ -11,7 +11,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 
@@ -89,9 +89,8 @@ func (o *ReadOptions) Set(flag, value string) (err error) {
 	case o.lists()[flag] != nil:
 		*o.lists()[flag] = append(*o.lists()[flag], value)
 	case flag == "header-row":
-		if o.HeaderRow, err = strconv.Atoi(value); err != nil || o.HeaderRow < 1 {
-			return fault.Inputf("--header-row is %q, but must be a line number, counting from 1", value)
-		}
+		o.HeaderRow, err = source.HeaderRow(value)
+		return err
 	case flag == "grid":
 		o.Grid, err = strconv.ParseBool(value)
 	default:
@@ -181,7 +180,7 @@ func (f *Func) String() string {
 		r.line("Read", "%s: %s", source.Title(s.Path), s.Summary)
 	}
 	r.more(s.Notes...)
-	r.line("Function", "%s, %s", function.Count(s.Inputs, "input"), function.Count(s.Outputs, "output"))
+	r.line("Function", "%s, %s", phrase.Count(s.Inputs, "input"), phrase.Count(s.Outputs, "output"))
 	r.line("Domain", "%s", s.DomainText())
 	return strings.TrimSuffix(r.String(), "\n")
 }

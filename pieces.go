@@ -12,9 +12,9 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/table"
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/output"
 	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/prove"
 	"github.com/hinge-relu/hinge/internal/source"
 	"github.com/hinge-relu/hinge/internal/spline"
@@ -100,7 +100,7 @@ func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (c Census
 		case ext != ".json" && ext != ".csv":
 			return c, fault.Inputf("%s: pieces are written as .json, or for one input as .csv", path)
 		case ext == ".csv" && len(f.src.Inputs) != 1:
-			return c, fault.Inputf("%s: a table has one input, but this function has %s; write .json, or use --fix or --along", path, function.Count(f.src.Inputs, "input"))
+			return c, fault.Inputf("%s: a table has one input, but this function has %s; write .json, or use --fix or --along", path, phrase.Count(f.src.Inputs, "input"))
 		}
 	}
 	if err := output.Vet(paths, f.src.Files); err != nil {
@@ -150,7 +150,7 @@ func takeCensus(ctx context.Context, p *prove.Pieces, w Work, list bool, emit fu
 			for o, law := range r.Laws {
 				texts[o] = p.Outputs[o] + " = " + p.Text(law)
 			}
-			c.listing = append(c.listing, function.List(texts)+"  on  "+p.PolyhedronText(r.Shape))
+			c.listing = append(c.listing, phrase.List(texts)+"  on  "+p.PolyhedronText(r.Shape))
 		}
 		c.Cells++
 		return emit(r)

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -55,12 +55,8 @@ func pointText(names []string, x []rat.Rat) string {
 }
 
 func briefs(x []rat.Rat) string {
-	items := make([]string, len(x))
-	for k, v := range x {
-		items[k] = v.Brief()
-	}
 	if len(x) == 1 {
-		return items[0]
+		return x[0].Brief()
 	}
-	return "(" + function.List(items) + ")"
+	return phrase.Tuple(rat.Briefs(x))
 }

@@ -27,6 +27,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/spline"
 )
@@ -95,7 +96,7 @@ func Compile(ctx context.Context, f *function.Func, o Options) (*Result, error) 
 		return nil, err
 	}
 	if o.MaxError != nil && len(f.Inputs) != 1 {
-		return nil, fault.Inputf("--max-error needs a function of one input, and this has %s", function.Count(f.Inputs, "input"))
+		return nil, fault.Inputf("--max-error needs a function of one input, and this has %s", phrase.Count(f.Inputs, "input"))
 	}
 	j := &job{Options: o, ctx: ctx, f: f}
 	if j.MaxNeurons == 0 {
@@ -169,5 +170,5 @@ func (j *job) why(depth int, why string) string {
 	case j.Depth == AnyDepth:
 		return "no depth was asked for, and this one gave the fewest neurons"
 	}
-	return "it gave the fewest neurons within " + function.Plural(j.Depth, "hidden layer")
+	return "it gave the fewest neurons within " + phrase.Plural(j.Depth, "hidden layer")
 }

@@ -7,8 +7,8 @@ import (
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -127,7 +127,7 @@ func (j *job) usePeeled(p Peeled, e expression, decide bool) (done bool, err err
 		return false, nil
 	case p.Witness != nil:
 		return true, fault.Impossiblef("no network with %s computes this: %s. Two layers suffice: use --depth 2",
-			function.Plural(j.Depth, "hidden layer"), p.Witness.Text(j.f))
+			phrase.Plural(j.Depth, "hidden layer"), p.Witness.Text(j.f))
 	}
 	return true, fault.TooLargef("no one-layer form was found, and no proof that there is none, since the regions leave holes or are rounded; use --depth 2, or raise --data-tol")
 }

@@ -5,9 +5,9 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/spline"
@@ -65,7 +65,7 @@ func (j *job) thin(c *curve) error {
 	if gap.Ray != nil || budget.Less(gap.Value) {
 		return fault.Internalf("the thinned spline failed its check: it leaves the band at %s", rat.Point(gap.Point))
 	}
-	j.notes = append(j.notes, fmt.Sprintf("thinned from %s to %d", function.Plural(len(spline.Knots(c.splines)), "knot"), len(spline.Knots(thinned))))
+	j.notes = append(j.notes, fmt.Sprintf("thinned from %s to %d", phrase.Plural(len(spline.Knots(c.splines)), "knot"), len(spline.Knots(thinned))))
 	c.splines, c.deviation = thinned, c.deviation.Add(gap.Value)
 	return nil
 }

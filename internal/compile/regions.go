@@ -11,9 +11,9 @@ import (
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/spline"
@@ -114,14 +114,6 @@ func (j *job) jumpError(jump *check.Jump, r *regions) error {
 		min(jump.A, jump.B)+1, max(jump.A, jump.B)+1, briefPoint(jump.Point), j.f.Outputs[jump.Output], jump.Size.Brief(), r.tolerances[jump.Output].Brief(), remedy)
 }
 
-func briefPoint(x []rat.Rat) string {
-	texts := make([]string, len(x))
-	for k, v := range x {
-		texts[k] = v.Brief()
-	}
-	return tuple(texts)
-}
-
 // fromRegions returns the lattices for the source, or nil if one layer has settled the job.
 func (j *job) fromRegions(decide bool) ([]expression, error) {
 	r, err := j.regions()
@@ -167,7 +159,7 @@ func (j *job) lattices(r *regions) ([]expression, error) {
 	}
 	var notes []string
 	if slices.ContainsFunc(within, func(t rat.Rat) bool { return !t.IsZero() }) {
-		notes = append(notes, fmt.Sprintf("the regions are continuous only to rounding: %s as written, %d merged, %d left", function.Plural(written, "law"), merged, written-merged))
+		notes = append(notes, fmt.Sprintf("the regions are continuous only to rounding: %s as written, %d merged, %d left", phrase.Plural(written, "law"), merged, written-merged))
 	}
 	var lattices []expression
 	hull := sync.OnceValue(r.hull)
@@ -178,7 +170,7 @@ func (j *job) lattices(r *regions) ([]expression, error) {
 		}
 		lattices = append(lattices, expression{
 			circuit: c, stated: r.stated, hull: hull, notes: notes, fixed: true,
-			method: fmt.Sprintf("a lattice of %s over %s", function.Plural(count, "term"), function.Plural(kept, "law")),
+			method: fmt.Sprintf("a lattice of %s over %s", phrase.Plural(count, "term"), phrase.Plural(kept, "law")),
 			proof:  "every term was bounded on every region",
 			check: sync.OnceValues(func() (deviation rat.Rat, err error) {
 				for o := 0; o < len(found) && err == nil; o++ {

@@ -11,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/spline"
@@ -74,7 +75,7 @@ func refuseJump(ctx context.Context, f *function.Func, branches *check.Atlas, re
 		return law.Eval(jump.Point).Add(rest.Eval(jump.Point)[jump.Output]).Brief()
 	}
 	return fault.Inputf("the conditional is not continuous: at %s = %s, %s jumps by %s, between %s and %s. A ReLU network cannot jump; make the branches meet",
-		tuple(f.Inputs), briefPoint(jump.Point), f.Outputs[jump.Output], jump.Size.Brief(), value(jump.B), value(jump.A))
+		phrase.Tuple(f.Inputs), briefPoint(jump.Point), f.Outputs[jump.Output], jump.Size.Brief(), value(jump.B), value(jump.A))
 }
 
 // settleTerms settles the gates that the outputs of c add up one by one, since together they
@@ -138,7 +139,7 @@ func settleTerms(ctx context.Context, f *function.Func, c *circuit.Circuit) (*fu
 	return nil, refuseJump(ctx, f, atlas, out)
 }
 
-func tuple(names []string) string { return "(" + function.List(names) + ")" }
+func briefPoint(x []rat.Rat) string { return phrase.Tuple(rat.Briefs(x)) }
 
 // intervalSplines returns the splines through the ends of regions of one input, if they
 // are exactly the law of each on its interval, and whether those leave no gap.

@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/identity"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -83,10 +84,10 @@ func (j *job) tooLarge(c, flat *circuit.Circuit, neurons float64, cause error) e
 		}
 	}
 	if neurons <= DefaultMaxNeurons { // the limit is the caller's own, and may rule out every depth
-		return fault.TooLargef("a network with %s exists, but needs %s. Raise --max-neurons, or try --depth %d", function.Plural(j.Depth, "hidden layer"), size, depth)
+		return fault.TooLargef("a network with %s exists, but needs %s. Raise --max-neurons, or try --depth %d", phrase.Plural(j.Depth, "hidden layer"), size, depth)
 	}
 	return fault.TooLargef("a network with %s exists, but needs %s. The least depth that hinge can build is %d: use --depth %d",
-		function.Plural(j.Depth, "hidden layer"), size, depth, depth)
+		phrase.Plural(j.Depth, "hidden layer"), size, depth, depth)
 }
 
 // reach returns the most values that k >= 2 layers can take.

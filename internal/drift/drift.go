@@ -121,7 +121,7 @@ func enclose(box linear.Box) ([]span, bool) {
 	spans := make([]span, len(box))
 	for i, r := range box {
 		spans[i] = span{r.Lo.FloatBelow(), r.Hi.FloatAbove()}
-		if !r.Bounded() || r.Empty() || !finite(spans[i].size()) {
+		if !r.Bounded() || r.Empty() || !rat.Finite(spans[i].size()) {
 			return nil, false
 		}
 	}

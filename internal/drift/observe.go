@@ -153,7 +153,7 @@ func (sim *simulation) errorAt(x []float64) (worst float64) {
 		}
 		values = st.readings
 	}
-	if !finite(worst) {
+	if !rat.Finite(worst) {
 		return math.Inf(1)
 	}
 	return worst

@@ -1,6 +1,10 @@
 package drift
 
-import "math"
+import (
+	"math"
+
+	"github.com/hinge-relu/hinge/internal/rat"
+)
 
 // A float64 operation is off by at most 2^-53 of its result, or by 2^-1075 if a
 // product underflows. Fusing a product into a sum only removes a rounding, so
@@ -21,8 +25,6 @@ func down(x float64) float64 { return -up(-x) }
 // and 4 * 2^-53 more where a weight came from rat.Approx. What is to spare pays
 // for the few operations that compute and apply the allowance itself.
 func slack(n int) float64 { return float64(n+8) * 0x1p-50 }
-
-func finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 // span is a closed interval.
 type span struct{ lo, hi float64 }
@@ -51,10 +53,10 @@ func (s span) top(c float64) float64 {
 
 // narrow intersects s with t. An end of t that overflowed says nothing.
 func (s *span) narrow(t span) {
-	if t.lo > s.lo && finite(t.lo) {
+	if t.lo > s.lo && rat.Finite(t.lo) {
 		s.lo = t.lo
 	}
-	if t.hi < s.hi && finite(t.hi) {
+	if t.hi < s.hi && rat.Finite(t.hi) {
 		s.hi = t.hi
 	}
 }

@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // sweeper bounds a network of one input whose last hidden layer holds only
@@ -244,7 +245,7 @@ func (w *sweeper) total(bias, biasErr float64) (worst float64) {
 		}
 		worst = max(worst, up((l.err+w.summation(count, max(l.positive, l.negative)*margin))*margin))
 	}
-	if !finite(worst) {
+	if !rat.Finite(worst) {
 		return math.Inf(1)
 	}
 	return worst

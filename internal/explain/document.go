@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
 // How much is shown before the middle is left out.
@@ -106,7 +106,7 @@ func abridge(n, most int, noun string, item func(i int), gap func(token)) {
 		item(i)
 	}
 	if n > most {
-		gap(token{kind: omission, text: function.Plural(n-head-tail, "more "+noun)})
+		gap(token{kind: omission, text: phrase.Plural(n-head-tail, "more "+noun)})
 	}
 	for i := n - tail; i < n; i++ {
 		item(i)

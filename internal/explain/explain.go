@@ -18,6 +18,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
 // Subject is what is explained.
@@ -72,7 +73,7 @@ func (d *derivation) opening() {
 	}
 	d.heading("The function")
 	d.say("It has %s and %s, and the network stands for it on this domain: %s. Throughout, $relu(u) = max(0, u)$.",
-		function.Plural(len(d.inputs), "input"), function.Plural(len(d.outputs), "output"), spelled.PolyhedronText(d.net.Domain))
+		phrase.Plural(len(d.inputs), "input"), phrase.Plural(len(d.outputs), "output"), spelled.PolyhedronText(d.net.Domain))
 	if renamedIn {
 		d.legend(d.inputs, d.net.Inputs, "input")
 	}
@@ -108,7 +109,7 @@ func (d *derivation) layers() {
 	d.heading("The network")
 	d.say("Construction: %s.", d.Result.Method)
 	d.each(len(hidden), maxLayers, "hidden layer", func(l int) {
-		d.say("Hidden layer %d has %s:", l+1, function.Plural(len(hidden[l]), "neuron"))
+		d.say("Hidden layer %d has %s:", l+1, phrase.Plural(len(hidden[l]), "neuron"))
 		d.each(len(hidden[l]), room(maxLines, hidden[l][:min(len(hidden[l]), 1)]...), "neuron", func(i int) {
 			d.add(equation, line{d.unit(l+1, i), equals}.then(relu(affine(hidden[l][i], func(v int) token { return d.unit(l, v) }))...))
 		})
@@ -144,7 +145,7 @@ func (d *derivation) closing() {
 	r := d.Result
 	d.heading("Why this depth")
 	d.say("The network has %s and %s: %s.",
-		function.Plural(len(d.net.Hidden()), "hidden layer"), function.Plural(d.net.Neurons(), "neuron"), r.Why)
+		phrase.Plural(len(d.net.Hidden()), "hidden layer"), phrase.Plural(d.net.Neurons(), "neuron"), r.Why)
 	d.each(len(r.Notes), maxLines, "note", func(i int) { d.say("Note: %s.", r.Notes[i]) })
 	d.heading("What was proved")
 	if r.Deviation.IsZero() {

@@ -9,8 +9,8 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -33,7 +33,7 @@ func (d *derivation) chosenForm() {
 		d.say("On the domain the function is affine:")
 	} else {
 		most = room(most, c.Gates[0].Args...)
-		d.say("The function is written in %s. A step takes the maximum or minimum of earlier values:", function.Plural(len(c.Gates), "step"))
+		d.say("The function is written in %s. A step takes the maximum or minimum of earlier values:", phrase.Plural(len(c.Gates), "step"))
 	}
 	d.each(len(c.Gates), most, "step", func(i int) {
 		g := c.Gates[i]
@@ -60,7 +60,7 @@ func (d *derivation) wangAndSun() {
 	d.heading("Wang and Sun's form")
 	d.say("Every continuous piecewise-linear function of $n$ inputs is a signed sum of minima of at most $n + 1$ affine laws "+
 		"(or of maxima, since $min(a, b) = -max(-a, -b)$). Here $n + 1 = %d$. Each hidden layer can halve a minimum, which gives the classical bound of %s.",
-		n+1, function.Plural(bits.Len(uint(n)), "hidden layer"))
+		n+1, phrase.Plural(bits.Len(uint(n)), "hidden layer"))
 	if d.Minima == nil {
 		d.say("For this function the form is too large to compute.")
 		return
@@ -90,7 +90,7 @@ func (d *derivation) signedSum(o int) {
 	var parts []string
 	for size, count := range slices.Backward(counts) {
 		if count > 0 {
-			parts = append(parts, fmt.Sprintf("%s of %d laws", function.Plural(count, "term"), size))
+			parts = append(parts, fmt.Sprintf("%s of %d laws", phrase.Plural(count, "term"), size))
 		}
 	}
 	most := maxMinima

@@ -3,8 +3,8 @@ package explain
 import (
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/spline"
 )
@@ -50,7 +50,7 @@ func (d *derivation) slopes(o int) {
 	s := d.Result.Splines[o]
 	start := line(nil).plus(s.Intercept, nil).plus(s.Slopes[0], line{d.inputs[0]})
 	if k := len(s.Knots); k > 0 {
-		d.add(paragraph, slices.Concat(line{d.outputs[o]}, prose(" has "+function.Plural(k, "knot")+", and its leftmost line is "), start.orZero(), prose(".")))
+		d.add(paragraph, slices.Concat(line{d.outputs[o]}, prose(" has "+phrase.Plural(k, "knot")+", and its leftmost line is "), start.orZero(), prose(".")))
 		rows := [][]line{{prose("knot"), prose("value"), prose("slope before"), prose("slope after"), prose("change")}}
 		abridge(k, maxLines, "knot", func(j int) {
 			rows = append(rows, []line{number(s.Knots[j]), number(s.Values[j]), number(s.Slopes[j]), number(s.Slopes[j+1]), number(s.Change(j))})
@@ -82,7 +82,7 @@ func (d *derivation) savings(knots []rat.Rat) {
 			"This network has %d neurons in %d hidden layers, %d fewer than the textbook's.", k, neurons, depth, k+2-neurons)
 	case depth > 1:
 		d.say("This network has %s in %d hidden layers, against the textbook's %d in one. It was not built to be smallest: %s.",
-			function.Plural(neurons, "neuron"), depth, k+2, d.Result.Method)
+			phrase.Plural(neurons, "neuron"), depth, k+2, d.Result.Method)
 	case neurons == k && d.skips():
 		d.say("A skip connection carries the linear term, which leaves one neuron per knot, $K = %d$."+fewest, k)
 	case neurons == k && !slices.ContainsFunc(d.net.Layers[0], func(u linear.Form) bool { return u.Coef(0).Sign() < 0 }):
@@ -94,7 +94,7 @@ func (d *derivation) savings(knots []rat.Rat) {
 		d.say("Without a skip connection, one layer of $K$ neurons suffices exactly if some choice of knots makes the leftmost slope plus their changes 0, in every output. " +
 			turnings(d.Result.Splines, knots))
 	default:
-		d.say("This network has %s, against the textbook's %d.", function.Plural(neurons, "neuron"), k+2)
+		d.say("This network has %s, against the textbook's %d.", phrase.Plural(neurons, "neuron"), k+2)
 	}
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -27,7 +28,7 @@ type preparation struct {
 // Eval returns the outputs at x. A point in a rounding gap between regions gets the nearest region's law.
 func (f *Func) Eval(x []rat.Rat) ([]rat.Rat, error) {
 	if len(x) != len(f.Inputs) {
-		return nil, fault.Inputf("the point %s has %s, but the function has %s", rat.Point(x), Plural(len(x), "coordinate"), Count(f.Inputs, "input"))
+		return nil, fault.Inputf("the point %s has %s, but the function has %s", rat.Point(x), phrase.Plural(len(x), "coordinate"), phrase.Count(f.Inputs, "input"))
 	}
 	if !f.Reach().Contains(x) {
 		return nil, fault.Inputf("the point %s is outside the domain, %s", rat.Point(x), f.DomainText())

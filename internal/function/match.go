@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/natural"
+	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
 // positions returns where each of names is in all, if every one is there exactly once.
@@ -70,7 +71,7 @@ func Match(a, b *Func) (left, right *Func, how string, err error) {
 	if how = "inputs by name"; !byName {
 		if how = "inputs by position"; len(a.Inputs) != len(b.Inputs) {
 			return nil, nil, "", fault.Inputf("the first source has %s and the second %s; drop some with --fix, or name a formula's inputs, as in f(x, y) = ...",
-				Count(a.Inputs, "input"), Count(b.Inputs, "input"))
+				phrase.Count(a.Inputs, "input"), phrase.Count(b.Inputs, "input"))
 		}
 	}
 	b, byName = AlignOutputs(a, b)
@@ -81,7 +82,7 @@ func Match(a, b *Func) (left, right *Func, how string, err error) {
 		how += ", outputs by position"
 	default:
 		return nil, nil, "", fault.Inputf("the first source has %s and the second %s; choose with --left select=K or --right select=K",
-			Count(a.Outputs, "output"), Count(b.Outputs, "output"))
+			phrase.Count(a.Outputs, "output"), phrase.Count(b.Outputs, "output"))
 	}
 	domain := a.Domain.With(b.Domain.Rows...).Tidy()
 	left, right = a.On(domain), b.On(domain)
@@ -108,7 +109,7 @@ func OnCommonInputs(fs []*Func) ([]*Func, error) {
 	}
 	for i, f := range fs {
 		if _, out[i], _ = AlignInputs(common, f); len(out[i].Inputs) != len(common.Inputs) {
-			return nil, fault.Inputf("function %d has %s, which do not match %s", i+1, Count(f.Inputs, "input"), Count(common.Inputs, "input"))
+			return nil, fault.Inputf("function %d has %s, which do not match %s", i+1, phrase.Count(f.Inputs, "input"), phrase.Count(common.Inputs, "input"))
 		}
 	}
 	return out, nil

@@ -3,36 +3,12 @@ package function
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
-
-// Plural returns "1 knot" or "2 knots".
-func Plural(n int, noun string) string {
-	if n == 1 {
-		return "1 " + noun
-	}
-	return fmt.Sprintf("%d %ss", n, noun)
-}
-
-// List joins items with commas, and leaves out the middle of a long list.
-func List(items []string) string {
-	if len(items) > 10 {
-		items = append(slices.Clone(items[:6]), "...", items[len(items)-1])
-	}
-	return strings.Join(items, ", ")
-}
-
-// Count returns "2 inputs (x, y)".
-func Count(names []string, noun string) string {
-	if len(names) == 0 {
-		return "no " + noun + "s"
-	}
-	return fmt.Sprintf("%s (%s)", Plural(len(names), noun), List(names))
-}
 
 // Text writes a form of the inputs.
 func (f *Func) Text(form linear.Form) string {
@@ -68,7 +44,7 @@ func (f *Func) PolyhedronText(p polytope.Polyhedron) string {
 	}
 	switch {
 	case len(items) > 0:
-		return List(items)
+		return phrase.List(items)
 	case p.Dim == 1:
 		return "all of R"
 	}

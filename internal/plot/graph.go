@@ -7,7 +7,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -62,9 +62,9 @@ func valueAxis(name string, values ...[]rat.Rat) axis {
 }
 
 func (fig *figure) single(x axis, name string, c curve) panel {
-	y, count := valueAxis(name, c.values()...), function.Plural(c.knots(), "knot")
+	y, count := valueAxis(name, c.values()...), phrase.Plural(c.knots(), "knot")
 	if len(c) != 1 {
-		count = function.Plural(c.knots()+len(c), "piece")
+		count = phrase.Plural(c.knots()+len(c), "piece")
 	}
 	return panel{
 		x: x, y: y, heading: []label{{fig.title(0), ink}}, remark: label{count, grey},

@@ -5,8 +5,8 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/spline"
 )
@@ -73,7 +73,7 @@ func (fig *figure) hinges(x axis, name string, s stretch) panel {
 	}
 	constant, line, hinges := s.terms()
 	y := valueAxis(name, append(hinges.values(), line.ends(), []rat.Rat{rat.Zero})...)
-	heading := "a line (dashed) + " + function.Plural(len(hinges), "hinge")
+	heading := "a line (dashed) + " + phrase.Plural(len(hinges), "hinge")
 	if !constant.IsZero() {
 		lo, hi := extent(s.Values, s.ends())
 		heading = number(constant, linear.Between(lo, hi)) + " + " + heading
@@ -111,7 +111,7 @@ func stems(x axis, s stretch) panel {
 	for _, tip := range envelope(tips) {
 		bySign[tip.y > zero] = append(bySign[tip.y > zero], [2]point{{tip.x, zero}, tip})
 	}
-	return panel{x: x, y: y, heading: []label{{"the weights of its " + function.Plural(len(changes), "hinge"), ink}}, paint: func(f frame) {
+	return panel{x: x, y: y, heading: []label{{"the weights of its " + phrase.Plural(len(changes), "hinge"), ink}}, paint: func(f frame) {
 		f.level(zero)
 		f.segments(signColour(1), 0.9, bySign[true])
 		f.segments(signColour(-1), 0.9, bySign[false])

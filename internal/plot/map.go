@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -41,7 +42,7 @@ func (fig *figure) maps(ctx context.Context) error {
 				}
 			}
 			if i < 2 {
-				p.remark = label{function.Plural(s.cells, "cell"), grey}
+				p.remark = label{phrase.Plural(s.cells, "cell"), grey}
 			}
 			fig.panels = append(fig.panels, p)
 		}
@@ -81,7 +82,7 @@ func (fig *figure) surfaces(ctx context.Context, fromSquare []linear.Form) (all 
 			return nil, fault.Inputf("the function covers no visible area of %s; choose another --domain, or follow a segment with --along", fig.fs[0].PolyhedronText(fig.fs[0].Domain))
 		}
 		if s.thin > 0 {
-			fig.note("the picture leaves out %s thinner than %g of its width", function.Plural(s.thin, "cell"), thinnest)
+			fig.note("the picture leaves out %s thinner than %g of its width", phrase.Plural(s.thin, "cell"), thinnest)
 		}
 		fs, all = append(fs, f), append(all, s)
 	}

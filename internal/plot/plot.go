@@ -19,6 +19,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -83,9 +84,9 @@ func drawable(fs []*function.Func) error {
 	case len(f.Inputs) == 0:
 		return fault.Inputf("a picture needs one or two inputs, but the function has none; leave one free in --fix, or use --along")
 	case len(f.Inputs) > 2:
-		return fault.Inputf("a picture shows one or two inputs, but the function has %s; set the others with --fix, or follow a segment with --along", function.Count(f.Inputs, "input"))
+		return fault.Inputf("a picture shows one or two inputs, but the function has %s; set the others with --fix, or follow a segment with --along", phrase.Count(f.Inputs, "input"))
 	case len(f.Outputs) == 0 || len(f.Outputs) > maxOutputs:
-		return fault.Inputf("a picture shows 1 to %d outputs, but the function has %s; choose with --select", maxOutputs, function.Count(f.Outputs, "output"))
+		return fault.Inputf("a picture shows 1 to %d outputs, but the function has %s; choose with --select", maxOutputs, phrase.Count(f.Outputs, "output"))
 	}
 	return nil
 }
@@ -110,7 +111,7 @@ func (fig *figure) locateWorst() {
 	for k, x := range fig.Worst {
 		at[k] = number(x, f.Domain.Range(linear.Variable(k)))
 	}
-	place := function.List(at)
+	place := phrase.List(at)
 	if len(at) > 1 {
 		place = "(" + place + ")"
 	}

@@ -137,3 +137,6 @@ func Approxes(x []Rat) []float64 {
 	}
 	return out
 }
+
+// Finite reports whether x is neither infinite nor NaN, and so is a rational.
+func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }

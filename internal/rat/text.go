@@ -89,3 +89,12 @@ func Shortest(lo, hi Rat) Rat {
 		}
 	}
 }
+
+// Briefs returns Brief of each number.
+func Briefs(x []Rat) []string {
+	texts := make([]string, len(x))
+	for k, v := range x {
+		texts[k] = v.Brief()
+	}
+	return texts
+}

@@ -5,6 +5,7 @@ package source
 import (
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -26,6 +27,15 @@ func Flag(name string) (string, error) {
 		return "", fault.Inputf("%q is not an option for reading a source; those are %s", name, strings.Join(Names, ", "))
 	}
 	return name, nil
+}
+
+// HeaderRow reads the value of --header-row.
+func HeaderRow(text string) (int, error) {
+	line, err := strconv.Atoi(strings.TrimSpace(text))
+	if err != nil || line < 1 {
+		return 0, fault.Inputf("--header-row is %q, but must be a line number, counting from 1", text)
+	}
+	return line, nil
 }
 
 // request is the flags for one source, and which of them it has used.

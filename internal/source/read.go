@@ -23,6 +23,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/network"
 	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/spline"
@@ -116,9 +117,9 @@ func Size(widths []int) string {
 	for i, w := range widths {
 		texts[i], total = strconv.Itoa(w), total+w
 	}
-	text := fmt.Sprintf("%s in %s", function.Plural(total, "neuron"), function.Plural(len(widths), "hidden layer"))
+	text := fmt.Sprintf("%s in %s", phrase.Plural(total, "neuron"), phrase.Plural(len(widths), "hidden layer"))
 	if len(widths) > 1 {
-		text += " (" + function.List(texts) + ")"
+		text += " (" + phrase.List(texts) + ")"
 	}
 	return text
 }
@@ -137,7 +138,7 @@ func (s *Source) readJSON(text string, r *request) error {
 }
 
 func (s *Source) setRegions(inputs, outputs []string, regions []partition.Region, r *request) error {
-	s.Func, s.Summary = function.New(inputs, outputs, function.Body{Regions: regions}), function.Plural(len(regions), "region")
+	s.Func, s.Summary = function.New(inputs, outputs, function.Body{Regions: regions}), phrase.Plural(len(regions), "region")
 	if text := r.one("data-tol"); text != "" {
 		tolerance, err := Number(text)
 		if err != nil || tolerance.Sign() < 0 {
@@ -175,7 +176,7 @@ func (o *opener) readONNX(s *Source, data []byte, path string) error {
 		s.Func = s.Named(m.Inputs, m.Outputs)
 	} else {
 		s.Func = function.New(m.Inputs, m.Outputs, function.Body{Circuit: m.Circuit})
-		s.Summary = fmt.Sprintf("a network of %s that is not a plain ReLU chain", function.Plural(len(m.Circuit.Gates), "two-way unit"))
+		s.Summary = fmt.Sprintf("a network of %s that is not a plain ReLU chain", phrase.Plural(len(m.Circuit.Gates), "two-way unit"))
 	}
 	s.Neural, s.Hint = true, m.Hint
 	for _, warning := range m.Warnings {
@@ -207,8 +208,8 @@ func (r *request) tableOptions(workbook bool) (o table.Options, err error) {
 		o.Delimiter = r.one("delimiter")
 	}
 	if text := r.one("header-row"); text != "" {
-		if o.HeaderRow, err = strconv.Atoi(strings.TrimSpace(text)); err != nil || o.HeaderRow < 1 {
-			return o, fault.Inputf("--header-row is %q, but must be a line number, counting from 1", text)
+		if o.HeaderRow, err = HeaderRow(text); err != nil {
+			return o, err
 		}
 	}
 	for _, flag := range []struct {
@@ -261,7 +262,7 @@ func (s *Source) readTable(data []byte, ext string, r *request) error {
 		s.Summary, s.Holds = "a grid of "+strings.Join(sizes, " x ")+" nodes", true
 		return nil
 	}
-	s.Summary = fmt.Sprintf("a table of %s, with %d distinct x and %s", function.Plural(t.Rows, "row"), t.Points, function.Plural(len(spline.Knots(t.Splines)), "knot"))
+	s.Summary = fmt.Sprintf("a table of %s, with %d distinct x and %s", phrase.Plural(t.Rows, "row"), t.Points, phrase.Plural(len(spline.Knots(t.Splines)), "knot"))
 	for o := 0; s.Holds && o < len(t.Splines); o++ {
 		s.Splines[o] = t.Splines[o].Hold(t.Domain[0])
 	}

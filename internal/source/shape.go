@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/vnnlib"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/polytope"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -70,7 +71,7 @@ func position(key string, names []string, noun string) (int, error) {
 	if i := slices.Index(names, key); i >= 0 {
 		return i, nil
 	}
-	return 0, misfitf("there is no %s %q: the source has %s, and positions count from 1", noun, key, function.Count(names, noun))
+	return 0, misfitf("there is no %s %q: the source has %s, and positions count from 1", noun, key, phrase.Count(names, noun))
 }
 
 // items splits lists at commas, except within a name that has one.
@@ -177,7 +178,7 @@ func along(f *function.Func, values []string) (*function.Func, error) {
 			return nil, err
 		}
 		if len(ends[i]) != len(f.Inputs) {
-			return nil, misfitf("the point %s has %s, but the source has %s", text, function.Plural(len(ends[i]), "coordinate"), function.Count(f.Inputs, "input"))
+			return nil, misfitf("the point %s has %s, but the source has %s", text, phrase.Plural(len(ends[i]), "coordinate"), phrase.Count(f.Inputs, "input"))
 		}
 	}
 	line := make([]linear.Form, len(f.Inputs))
@@ -200,7 +201,7 @@ func (s *Source) restrict(f *function.Func, values []string) (*function.Func, er
 		return nil, err
 	}
 	if len(box) != len(f.Inputs) {
-		return nil, misfitf("it has %s, but the source has %s", function.Plural(len(box), "range"), function.Count(f.Inputs, "input"))
+		return nil, misfitf("it has %s, but the source has %s", phrase.Plural(len(box), "range"), phrase.Count(f.Inputs, "input"))
 	}
 	return f.On(f.Domain.With(polytope.FromBox(box).Rows...).Tidy()), nil
 }

@@ -14,13 +14,6 @@ func show(text string) string {
 	return strconv.Quote(text)
 }
 
-func count(n int, noun string) string {
-	if n != 1 {
-		noun += "s"
-	}
-	return strconv.Itoa(n) + " " + noun
-}
-
 func characterHint(r rune) string {
 	switch {
 	case r == '|':

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -157,7 +158,7 @@ func (p *parser) arguments() (args []linear.Form) {
 
 func checkArity(name token, args []linear.Form, want int) {
 	if len(args) != want {
-		fail(name.at, "%s takes %s, not %d", name, count(want, "argument"), len(args))
+		fail(name.at, "%s takes %s, not %d", name, phrase.Plural(want, "argument"), len(args))
 	}
 }
 
@@ -165,7 +166,7 @@ func checkArity(name token, args []linear.Form, want int) {
 func (p *parser) call(name token, d *definition) linear.Form {
 	f := d.function
 	if p.tok.kind != '(' {
-		fail(name.at, "%s is a function and needs %s in brackets", name, count(f.arity, "argument"))
+		fail(name.at, "%s is a function and needs %s in brackets", name, phrase.Plural(f.arity, "argument"))
 	}
 	args := p.arguments()
 	checkArity(name, args, f.arity)
@@ -196,7 +197,7 @@ func (p *parser) index(name token, outputs int) int {
 	}
 	i, ok := k.Int64()
 	if !ok || i < 1 || i > int64(outputs) || !p.accept(']') {
-		fail(at, "%s has %s; pick one by its position, counting from 1, as in [1]", name, count(outputs, "output"))
+		fail(at, "%s has %s; pick one by its position, counting from 1, as in [1]", name, phrase.Plural(outputs, "output"))
 	}
 	return int(i - 1)
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -27,7 +28,7 @@ func Write(w io.Writer, n *network.Network) error {
 		return err
 	}
 	p := printer{Writer: bufio.NewWriterSize(w, 1<<16)}
-	p.text("# A ReLU network with " + count(len(n.Hidden()), "hidden layer") + " and " + count(n.Neurons(), "neuron") + ".\n")
+	p.text("# A ReLU network with " + phrase.Plural(len(n.Hidden()), "hidden layer") + " and " + phrase.Plural(n.Neurons(), "neuron") + ".\n")
 	if len(n.Domain.Rows) > 0 {
 		p.text("# It was compiled on a restricted domain, which a formula does not record.\n")
 	}

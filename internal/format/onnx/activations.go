@@ -6,7 +6,6 @@ import (
 	"math"
 
 	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -132,7 +131,7 @@ func (n *node) bound(name string, i int, sign float64) ([]linear.Form, error) {
 	if far := sign * x; far == math.MaxFloat32 || far >= math.MaxFloat64 {
 		return nil, nil
 	}
-	if !weights.Finite(x) {
+	if !rat.Finite(x) {
 		return nil, fmt.Errorf("the bound %q is %v, which leaves no finite result", name, x)
 	}
 	return []linear.Form{linear.Constant(rat.FromFloat(x))}, nil

@@ -8,7 +8,6 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
-	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -44,7 +43,7 @@ func (g *graph) dense(source *onnxpb.TensorProto) (*tensor, error) {
 	t.float = func(i int) float64 { return e.format.At(data, i) }
 	t.at = func(i int) linear.Form { return linear.Constant(rat.FromFloat(e.format.At(data, i))) }
 	for i := range t.size {
-		if x := t.float(i); !weights.Finite(x) {
+		if x := t.float(i); !rat.Finite(x) {
 			t.notFinite = fmt.Errorf("element %d is %v, but weights must be finite", i+1, x)
 			break
 		}

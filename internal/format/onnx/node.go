@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
-	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -136,7 +135,7 @@ func (n *node) float(name string, otherwise float32) float64 {
 // number returns a finite attribute. Defaults are float32, like the attributes themselves.
 func (n *node) number(name string, otherwise float32) rat.Rat {
 	x := n.float(name, otherwise)
-	if !weights.Finite(x) {
+	if !rat.Finite(x) {
 		n.failf("the attribute %q is %v, but must be finite", name, x)
 		x = float64(otherwise)
 	}

@@ -133,7 +133,7 @@ func (c *csvWriter) Float(batch []float64) error {
 	for point := range slices.Chunk(batch, c.outputs) {
 		line := c.out.AvailableBuffer()
 		for _, f := range point {
-			if !isFinite(f) {
+			if !rat.Finite(f) {
 				return overflow(c.points+1, "leave out --float")
 			}
 			format := byte('f')

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
 
@@ -113,12 +114,7 @@ func (r *npyReader) float(w uint64) float64 {
 	case r.itemBytes == 4:
 		return float64(math.Float32frombits(uint32(w)))
 	}
-	// A float16 in the low bits of a float32's fields is off by the difference of the biases.
-	bits := uint32(w&0x8000)<<16 | uint32(w&0x7fff)<<13
-	if w&0x7c00 == 0x7c00 {
-		bits |= 0x7f800000
-	}
-	return float64(math.Float32frombits(bits)) * 0x1p112
+	return weights.Half(uint16(w))
 }
 
 // notFinite reports the i-th unread item.
@@ -138,7 +134,7 @@ func (r *npyReader) Exact(x []rat.Rat) error {
 			x[i] = rat.Int(r.signed(w))
 		case r.kind == 'u':
 			x[i] = rat.FromInt(new(big.Int).SetUint64(w))
-		case isFinite(f):
+		case rat.Finite(f):
 			x[i] = rat.FromFloat(f)
 		default:
 			return r.notFinite(i)
@@ -160,7 +156,7 @@ func (r *npyReader) Float(batch []float64) (points int, err error) {
 		}
 		n := min(len(batch), len(r.unread)) / r.inputs
 		for i, w := range r.unread[:n*r.inputs] {
-			if batch[i] = r.float(w); !isFinite(batch[i]) {
+			if batch[i] = r.float(w); !rat.Finite(batch[i]) {
 				return points, r.notFinite(i)
 			}
 		}
@@ -200,7 +196,7 @@ func (w *npyWriter) Float(batch []float64) error {
 		raw := w.out.AvailableBuffer()
 		n := min(len(batch), max(cap(raw)/8, 1))
 		for i, f := range batch[:n] {
-			if !isFinite(f) {
+			if !rat.Finite(f) {
 				return overflow((w.items+i)/w.outputs+1, "write .csv, without --float")
 			}
 			raw = binary.LittleEndian.AppendUint64(raw, math.Float64bits(f))

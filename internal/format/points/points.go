@@ -6,8 +6,6 @@
 package points
 
 import (
-	"math"
-
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/rat"
 )
@@ -36,8 +34,6 @@ type Writer interface {
 func overflow(point int, remedy string) error {
 	return fault.Inputf("the value at point %d is too large for float64; %s", point, remedy)
 }
-
-func isFinite(f float64) bool { return math.Abs(f) <= math.MaxFloat64 }
 
 func noInputs() error {
 	return fault.Inputf("the function has no inputs, so there are no points to read; leave out --points")

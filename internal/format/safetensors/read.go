@@ -92,7 +92,7 @@ func newTensor(name string, info *st.TensorInfo, body []byte) (*tensor, error) {
 	}
 	t := &tensor{name, info.Shape, format, body[info.DataOffsets[0]:info.DataOffsets[1]]}
 	for i := range len(t.data) / format.Size() {
-		if x := format.At(t.data, i); !weights.Finite(x) {
+		if x := format.At(t.data, i); !rat.Finite(x) {
 			return nil, fault.Inputf("tensor %q, element %d is %v; weights must be finite", name, i+1, x)
 		}
 	}

@@ -36,7 +36,7 @@ func (f Format) Size() int { return [...]int{2, 2, 4, 8}[f] }
 func (f Format) At(data []byte, i int) float64 {
 	switch f {
 	case Float16:
-		return half(binary.LittleEndian.Uint16(data[2*i:]))
+		return Half(binary.LittleEndian.Uint16(data[2*i:]))
 	case BFloat16:
 		return float64(math.Float32frombits(uint32(binary.LittleEndian.Uint16(data[2*i:])) << 16))
 	case Float32:
@@ -45,7 +45,8 @@ func (f Format) At(data []byte, i int) float64 {
 	return math.Float64frombits(binary.LittleEndian.Uint64(data[8*i:]))
 }
 
-func half(bits uint16) float64 {
+// Half returns the float16 with the given bits.
+func Half(bits uint16) float64 {
 	sign, exp, fraction := 1-2*int(bits>>15), int(bits>>10&31), int(bits&1023)
 	switch {
 	case exp == 0:
@@ -57,9 +58,6 @@ func half(bits uint16) float64 {
 	}
 	return math.NaN()
 }
-
-// Finite reports whether x is neither infinite nor NaN.
-func Finite(x float64) bool { return math.Abs(x) <= math.MaxFloat64 }
 
 func put(data []byte, i int, d network.Dtype, x float64) {
 	if d == network.Float32 {

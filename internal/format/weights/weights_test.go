@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 func TestShortFloats(t *testing.T) {
@@ -21,7 +22,7 @@ func TestShortFloats(t *testing.T) {
 			t.Errorf("%#x in format %d is %v, want %v", c.bits, c.format, got, c.want)
 		}
 	}
-	if Finite(half(0x7e00)) {
+	if rat.Finite(Half(0x7e00)) {
 		t.Error("NaN counts as finite")
 	}
 }
