@@ -47,16 +47,12 @@ func (f Format) At(data []byte, i int) float64 {
 
 // Half returns the float16 with the given bits.
 func Half(bits uint16) float64 {
-	sign, exp, fraction := 1-2*int(bits>>15), int(bits>>10&31), int(bits&1023)
-	switch {
-	case exp == 0:
-		return math.Ldexp(float64(sign*fraction), -24)
-	case exp < 31:
-		return math.Ldexp(float64(sign*(1024+fraction)), exp-25)
-	case fraction == 0:
-		return math.Inf(sign)
+	// A float16 in the low bits of a float32's fields is off by the difference of the biases.
+	wide := uint32(bits&0x8000)<<16 | uint32(bits&0x7fff)<<13
+	if bits&0x7c00 == 0x7c00 {
+		wide |= 0x7f800000
 	}
-	return math.NaN()
+	return float64(math.Float32frombits(wide)) * 0x1p112
 }
 
 func put(data []byte, i int, d network.Dtype, x float64) {

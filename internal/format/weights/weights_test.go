@@ -25,6 +25,9 @@ func TestShortFloats(t *testing.T) {
 	if rat.Finite(Half(0x7e00)) {
 		t.Error("NaN counts as finite")
 	}
+	if !math.Signbit(Half(0x8000)) {
+		t.Error("minus zero loses its sign")
+	}
 }
 
 func TestNamesThatDoNotFitGiveWayToDefaults(t *testing.T) {
