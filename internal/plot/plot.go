@@ -113,7 +113,7 @@ func (fig *figure) locateWorst() {
 	}
 	place := phrase.List(at)
 	if len(at) > 1 {
-		place = "(" + place + ")"
+		place = phrase.Tuple(at)
 	}
 	w.caption = fmt.Sprintf("largest gap %s at %s", number(fig.Gap, linear.Interval{}), place)
 	a, errA := f.Eval(fig.Worst)

@@ -191,7 +191,7 @@ func (s *sampler) climb(ctx context.Context, rounds int, score func(points []flo
 func (s *sampler) exact(x []float64) []rat.Rat {
 	point := make([]rat.Rat, len(x))
 	for k, v := range x {
-		if math.IsInf(v, 0) || math.IsNaN(v) {
+		if !rat.Finite(v) {
 			return nil
 		}
 		point[k] = s.box[k].Clamp(rat.FromFloat(v))

@@ -114,7 +114,7 @@ type evaluation func(f *function.Func, x []rat.Rat) []rat.Rat
 func (s *sampler) estimate(f *function.Func, x []rat.Rat) []rat.Rat {
 	var y []rat.Rat
 	for _, v := range s.values(slices.Index(s.fs, f), rat.Approxes(x), 1) {
-		if math.IsNaN(v) || math.IsInf(v, 0) {
+		if !rat.Finite(v) {
 			return nil
 		}
 		y = append(y, rat.FromFloat(v))

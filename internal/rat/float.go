@@ -8,7 +8,7 @@ import (
 
 // FromFloat returns the exact value of f. It panics unless f is finite.
 func FromFloat(f float64) Rat {
-	if math.IsNaN(f) || math.IsInf(f, 0) {
+	if !Finite(f) {
 		panic("rat: not a finite number")
 	}
 	if f == 0 {
