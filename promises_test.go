@@ -1,6 +1,7 @@
 package hinge_test
 
 import (
+	"encoding/json"
 	"flag"
 	"fmt"
 	"go/importer"
@@ -219,4 +220,98 @@ func commandAPI(t *testing.T) (lines []string) {
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+// promisedReports lists commands with the exit code and the JSON keys that were released for them.
+// A key is followed by the type of its value, or by = and the value itself. Keys may be added, never removed.
+var promisedReports = []struct {
+	command string
+	code    int
+	keys    string
+}{
+	{"compile examples/thermistor.csv -o OUT.onnx --explain", 0, described + ` deviation="0" explanation:string neurons:number widths:[number]
+		files.exact_weights:bool files.float_error:number files.observed_error:number files.path:string`},
+	{"compile -e max(x,y) -o OUT.onnx", 0, `files.float_error:null files.observed_error:null files.exact_weights=true`},
+	{"pieces examples/thermistor.csv", 0, described + ` cells:number knots:number laws:number`},
+	{"pieces -e max(x,y) --count", 0, described + ` cells=2`},
+	{"verify -e max(x,y) -e max(y,x)", 0, `verdict="equal" bound=0 domain:string inputs:[string] matched:string`},
+	{"verify -e relu(x) -e x/2 --domain 0:3 --tol 2", 0, `verdict="within" bound:number`},
+	{"verify -e relu(x) -e x/2 --domain 0:3 --worst", 1, `verdict="different" bound:number gap="3/2" left:[string] right:[string] witness:[string]`},
+	{"verify -e relu(x) -e x/2 --worst", 1, `verdict="different" bound:null gap="inf" ray:[string] witness:[string]`},
+	{"verify -e x -e x --timeout 1ns", 3, `verdict="unknown" error.kind="timeout" error.message:string`},
+	{"inspect -e abs(abs(x)-1) --domain -2:2", 0, `domain:string inputs:[string] outputs.name:string outputs.min="0" outputs.max="1"
+		outputs.min_at:[string] outputs.max_at:[string] outputs.lipschitz="1" outputs.monotone:[string] outputs.min_depth=1
+		outputs.rises:[[[string]]] outputs.falls:[[[string]]] outputs.convex=false outputs.concave=false
+		outputs.not_convex:[[string]] outputs.not_concave:[[string]]`},
+	{"inspect -e x", 0, `outputs.min="-inf" outputs.max="inf" outputs.min_ray:[string] outputs.max_ray:[string] outputs.not_convex:null`},
+	{"eval -e x --at 1", 0, described + ` values:[[string]] points=1`},
+	{"eval -e x --at 1 --float", 0, `values:[[number]]`},
+	{"eval -e x --at 1 -o OUT.csv", 0, `files.path:string`},
+	{"plot -e abs(x) -o OUT.svg", 0, described + ` files.path:string notes:[string]`},
+	{"compile -e x+", 2, `error.kind="input" error.message:string`},
+	{"compile --no-such-flag", 2, `error.kind="input"`},
+	{"compile -e max(x,y,z) --depth 1", 3, `error.kind="impossible"`},
+	{"compile -e max(x,y,z) --max-neurons 1", 3, `error.kind="too-large"`},
+}
+
+// described is the keys that say which function a report is about.
+const described = "domain:string inputs:[string] outputs:[string]"
+
+// TestReports fails when a JSON key or an exit code no longer is what it was.
+func TestReports(t *testing.T) {
+	for _, promise := range promisedReports {
+		t.Run(promise.command, func(t *testing.T) {
+			args := strings.Fields(promise.command + " --json")
+			for i, arg := range args {
+				args[i] = strings.Replace(arg, "OUT", filepath.Join(t.TempDir(), "out"), 1)
+			}
+			var out, problems strings.Builder
+			if code := cli.Main(args, strings.NewReader(""), &out, &problems); code != promise.code {
+				t.Errorf("the exit code is %d, want %d: %s", code, promise.code, &problems)
+			}
+			var report map[string]any
+			stopOn(t, json.Unmarshal([]byte(out.String()), &report))
+			found := reportKeys("", report)
+			for key := range strings.FieldsSeq(promise.keys) {
+				if !slices.Contains(found, key) {
+					t.Errorf("a promise is broken: %s is not in %s", key, &out)
+				}
+			}
+		})
+	}
+}
+
+// reportKeys lists each key of an object twice: with its type, and with its value.
+// The first object of a list stands for all of them.
+func reportKeys(prefix string, object map[string]any) (keys []string) {
+	for key, value := range object {
+		inner := value
+		if list, ok := value.([]any); ok && len(list) > 0 {
+			inner = list[0]
+		}
+		if nested, ok := inner.(map[string]any); ok {
+			keys = append(keys, reportKeys(prefix+key+".", nested)...)
+			continue
+		}
+		text, _ := json.Marshal(value)
+		keys = append(keys, prefix+key+":"+jsonType(value), prefix+key+"="+string(text))
+	}
+	return keys
+}
+
+func jsonType(value any) string {
+	switch value := value.(type) {
+	case []any:
+		if len(value) == 0 {
+			return "[]"
+		}
+		return "[" + jsonType(value[0]) + "]"
+	case string:
+		return "string"
+	case float64:
+		return "number"
+	case bool:
+		return "bool"
+	}
+	return "null"
 }
