@@ -11,11 +11,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/points"
 	"github.com/hinge-relu/hinge/internal/output"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 

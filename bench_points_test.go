@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // cellSamples are points of a function's domain that floats hold exactly, and its values there.

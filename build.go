@@ -5,17 +5,18 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/source"
-	"github.com/hinge-relu/hinge/internal/spline"
 )
 
 func built(f *function.Func, summary string) *Func {
@@ -54,7 +55,7 @@ func Interpolate(x, y []*big.Rat) (*Func, error) {
 		return nil, err
 	}
 	f := ofSpline(spline.FromPoints(xs, ys))
-	f.Domain, f.Extends = polytope.FromBox(linear.Box{linear.Between(xs[0], xs[len(xs)-1])}), true
+	f.Domain, f.Extends = polytope.FromBox(interval.Box{interval.Between(xs[0], xs[len(xs)-1])}), true
 	return built(f, "a spline through "+phrase.Plural(len(xs), "point")), nil
 }
 
@@ -66,7 +67,7 @@ func FromSlopes(x, slopes []*big.Rat) (*Func, error) {
 		return nil, err
 	}
 	f := ofSpline(spline.FromSlopes(xs, ss))
-	f.Domain, f.Extends = polytope.FromBox(linear.Box{{Lo: xs[0], HasLo: true}}), true
+	f.Domain, f.Extends = polytope.FromBox(interval.Box{{Lo: xs[0], HasLo: true}}), true
 	return built(f, "a spline from "+phrase.Plural(len(xs), "slope")), nil
 }
 

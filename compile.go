@@ -5,11 +5,11 @@ import (
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/source"
-	"github.com/hinge-relu/hinge/internal/spline"
 )
 
 // Values of CompileOptions.Depth beside the positive ones and 0.

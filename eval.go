@@ -4,9 +4,9 @@ import (
 	"context"
 	"math/big"
 
-	"github.com/hinge-relu/hinge/internal/evaluate"
+	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
+	"github.com/hinge-relu/hinge/internal/analysis/prove"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/prove"
 )
 
 // Eval returns the outputs at a point, exactly. A point outside the domain is an

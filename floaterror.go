@@ -7,16 +7,17 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/drift"
-	"github.com/hinge-relu/hinge/internal/evaluate"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
+	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 // measure bounds and observes the error of the stored network.
 func (w *writer) measure() Written {
-	m := Written{FloatError: math.Inf(1), ExactWeights: drift.StoredExactly(w.stored), summary: w.stored.Dtype.String() + ", weights rounded"}
+	m := Written{FloatError: math.Inf(1), ExactWeights: floaterror.StoredExactly(w.stored), summary: w.stored.Dtype.String() + ", weights rounded"}
 	if m.ExactWeights {
 		m.summary = w.stored.Dtype.String() + ", weights stored exactly"
 	}
@@ -24,7 +25,7 @@ func (w *writer) measure() Written {
 		m.summary += "\nno bound on the float error, since the domain is unbounded (--domain gives one)"
 		return m
 	}
-	m.FloatError, m.Observed = slices.Max(drift.Run(w.stored, w.box)), drift.Observe(w.stored, w.box, w.accepts())
+	m.FloatError, m.Observed = slices.Max(floaterror.Run(w.stored, w.box)), floaterror.Observe(w.stored, w.box, w.accepts())
 	if math.IsInf(m.FloatError, 1) {
 		m.summary += fmt.Sprintf("\nno bound on the float error was found, as a value may overflow; worst observed %.2g", m.Observed)
 	} else {
@@ -88,7 +89,7 @@ func (w *writer) remedy() string {
 	var remedies []string
 	for k, side := range w.box {
 		if width := side.Hi.Sub(side.Lo); width.Sign() > 0 && width.Mul(rat.Int(20)).Less(side.Lo.Abs()) {
-			remedies = append(remedies, fmt.Sprintf("subtract an offset such as %s from %s", rat.Shortest(side.Lo, side.Hi).Brief(), w.from.Inputs[k]))
+			remedies = append(remedies, fmt.Sprintf("subtract an offset such as %s from %s", literal.Shortest(side.Lo, side.Hi).Brief(), w.from.Inputs[k]))
 		}
 	}
 	if !w.Float64 {

@@ -22,9 +22,9 @@ import (
 	"math/big"
 	"runtime"
 
-	"github.com/hinge-relu/hinge/internal/cells"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 

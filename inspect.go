@@ -8,10 +8,10 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/prove"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // Trend is how an output follows one input. It is empty if that was not decided.

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // inspectTop returns the faces with the most dimensions.

@@ -11,8 +11,8 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // This file is a slow, obvious oracle for functions of up to two inputs, and a maker of random sources.

@@ -9,15 +9,15 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/analysis/prove"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/table"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/output"
-	"github.com/hinge-relu/hinge/internal/partition"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/prove"
 	"github.com/hinge-relu/hinge/internal/source"
-	"github.com/hinge-relu/hinge/internal/spline"
 )
 
 // Census counts the pieces of a function.

@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 func TestPiecesAndEvalAgreeWithOracle(t *testing.T) {

@@ -6,12 +6,12 @@ import (
 	"io"
 	"path/filepath"
 
+	"github.com/hinge-relu/hinge/internal/analysis/prove"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/output"
 	"github.com/hinge-relu/hinge/internal/plot"
-	"github.com/hinge-relu/hinge/internal/prove"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 

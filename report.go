@@ -7,8 +7,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // report is text for a person: a label on the left, and facts on the right.
@@ -58,5 +59,5 @@ func briefs(x []rat.Rat) string {
 	if len(x) == 1 {
 		return x[0].Brief()
 	}
-	return phrase.Tuple(rat.Briefs(x))
+	return phrase.Tuple(literal.Briefs(x))
 }

@@ -6,11 +6,11 @@ import (
 	"math"
 	"math/big"
 
+	"github.com/hinge-relu/hinge/internal/analysis/prove"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/prove"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // Verdict is the answer to whether two functions are the same.

@@ -11,9 +11,10 @@ import (
 	"time"
 
 	"github.com/hinge-relu/hinge"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -139,11 +140,11 @@ func verifyOpen(t *testing.T, text string, o hinge.ReadOptions) *hinge.Func {
 	return f
 }
 
-func verifyNumber(text string) *big.Rat { return rat.MustParse(cmp.Or(text, "0")).Big() }
+func verifyNumber(text string) *big.Rat { return literal.MustParse(cmp.Or(text, "0")).Big() }
 
 // verifyNear reports whether a number has the digits of a decimal, to 12 places.
 func verifyNear(got *big.Rat, want string) bool {
-	return got != nil && rat.FromBig(got).Sub(rat.MustParse(want)).Abs().Less(rat.MustParse("1e-12"))
+	return got != nil && rat.FromBig(got).Sub(literal.MustParse(want)).Abs().Less(literal.MustParse("1e-12"))
 }
 
 func verifyMax(n int) string { return "max(" + strings.Join(network.Names("x", n), ", ") + ")" }

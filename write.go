@@ -10,8 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
 	"github.com/hinge-relu/hinge/internal/compile"
-	"github.com/hinge-relu/hinge/internal/drift"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/explain"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/csource"
@@ -23,8 +24,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/onnx"
 	"github.com/hinge-relu/hinge/internal/format/safetensors"
 	"github.com/hinge-relu/hinge/internal/format/smt"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/output"
 	"github.com/hinge-relu/hinge/internal/source"
 )
@@ -88,7 +88,7 @@ type writer struct {
 	*Network
 	WriteOptions
 	ctx    context.Context
-	box    linear.Box // where errors are bounded
+	box    interval.Box // where errors are bounded
 	stored *network.Stored
 	floats Written
 }
@@ -170,7 +170,7 @@ func (w *writer) writeLP(out io.Writer) error {
 	}
 	n := *w.result.Network
 	n.Domain = n.Domain.With(w.from.Domain.Rows...).Tidy()
-	return milp.Write(out, &n, drift.Ranges(&n, w.box))
+	return milp.Write(out, &n, floaterror.Ranges(&n, w.box))
 }
 
 func (w *writer) writeFloats(out io.Writer, format Format, name string) (written Written, err error) {
@@ -179,7 +179,7 @@ func (w *writer) writeFloats(out io.Writer, format Format, name string) (written
 		if w.Float64 {
 			dtype = network.Float64
 		}
-		if w.stored, err = drift.Rescale(w.result.Network, dtype, w.box).Store(dtype); err != nil {
+		if w.stored, err = floaterror.Rescale(w.result.Network, dtype, w.box).Store(dtype); err != nil {
 			return written, err
 		}
 		w.floats = w.measure()

@@ -10,14 +10,15 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/grid"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/grid"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 // Unit is a neuron, by hidden layer and position.
@@ -26,10 +27,10 @@ type Unit struct{ Layer, At int }
 // Network proves that n equals c on a box, by reading both into one normal form.
 // active names, for neurons that are said never to be cut off, the value of c
 // that they carry; intervals on c must then show that it is not negative.
-func Network(n *network.Network, c *circuit.Circuit, box linear.Box, active map[Unit]linear.Form) error {
+func Network(n *network.Network, c *circuit.Circuit, box interval.Box, active map[Unit]linear.Form) error {
 	table := circuit.NewNormal(c.Inputs)
 	values := table.Values(c)
-	var ranges linear.Box
+	var ranges interval.Box
 	if len(active) > 0 {
 		ranges = c.Ranges(box)
 	}
@@ -70,7 +71,7 @@ func Splines(ctx context.Context, n *network.Network, want []*spline.Spline) err
 }
 
 // Band returns the largest distance between two lists of splines on an interval, and where it is.
-func Band(a, b []*spline.Spline, on linear.Interval) (gap Peak) {
+func Band(a, b []*spline.Spline, on interval.Exact) (gap Peak) {
 	for o := range a {
 		difference := a[o].Within(on).Sub(b[o].Within(on))
 		for _, sense := range []int{1, -1} {

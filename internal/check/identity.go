@@ -4,9 +4,9 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/hinge-relu/hinge/internal/compile/identity"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/identity"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 var proved [identity.Most + 1]struct {

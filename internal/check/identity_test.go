@@ -4,8 +4,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hinge-relu/hinge/internal/identity"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/compile/identity"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 func TestIdentitiesAreProvedAndAlteredOnesRefused(t *testing.T) {

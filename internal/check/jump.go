@@ -5,12 +5,13 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/lp"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/lp"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // Jump is a point of region A, and in or beside region B, at which their laws differ.
@@ -45,14 +46,14 @@ func NewAtlas(ctx context.Context, regions []partition.Region, domain polytope.P
 }
 
 // Bounds returns the smallest box around all regions.
-func (a *Atlas) Bounds() linear.Box {
+func (a *Atlas) Bounds() interval.Box {
 	dim := a.Bodies[0].Shape.Dim
 	box, zero := a.Bodies[0].Bounds(), cells.NewLaw(linear.Form{}, dim)
 	for k := range box {
 		x := cells.NewLaw(linear.Variable(k), dim)
 		for _, body := range a.Bodies[1:] {
 			side := &box[k]
-			own, _ := linear.SplitBounds(dim, body.Shape.Rows)
+			own, _ := interval.SplitBounds(dim, body.Shape.Rows)
 			if side.HasHi && (!own[k].HasHi || side.Hi.Less(own[k].Hi)) && body.Exceeds(x, zero, side.Hi) {
 				side.Hi, side.HasHi = body.Max(x, zero)
 			}

@@ -6,15 +6,16 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/grid"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/grid"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/source"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
@@ -71,12 +72,12 @@ func TestSplinesRefusesOneChangedWeight(t *testing.T) {
 func TestNetworkRefusesOneChangedWeight(t *testing.T) {
 	f := formula(t, "min(max(x, 2y - 1), abs(x + y/3))")
 	eachChange(t, compiled(t, f, compile.Options{Depth: 2}).Network, func(n *network.Network) bool {
-		return check.Network(n, f.Circuit, make(linear.Box, 2), nil) == nil
+		return check.Network(n, f.Circuit, make(interval.Box, 2), nil) == nil
 	})
 }
 
 func TestNetworkRefusesAShiftThatIsTooSmall(t *testing.T) {
-	x, box := linear.Variable(0), linear.Box{linear.Between(rat.Int(-1), rat.One)}
+	x, box := linear.Variable(0), interval.Box{interval.Between(rat.Int(-1), rat.One)}
 	carry := func(shift rat.Rat, named linear.Form) error {
 		n := network.New(1, []network.Layer{{x.Shift(shift)}, {x.Shift(shift.Neg())}})
 		return check.Network(n, circuit.Affine(1, []linear.Form{x}), box, map[check.Unit]linear.Form{{}: named})
@@ -183,7 +184,7 @@ func negated(laws []linear.Form) []linear.Form {
 }
 
 func TestHingesRefusesAMovedCrease(t *testing.T) {
-	x, square := linear.Variable(0), polytope.FromBox(slices.Repeat(linear.Box{linear.Between(rat.Int(-1), rat.One)}, 2))
+	x, square := linear.Variable(0), polytope.FromBox(slices.Repeat(interval.Box{interval.Between(rat.Int(-1), rat.One)}, 2))
 	a := atlasOf(t, []partition.Region{{Shape: square.With(x), Laws: []linear.Form{x}}, {Shape: square.With(x.Neg()), Laws: []linear.Form{{}}}})
 	for text, want := range map[string]bool{"f(x, y) = relu(x)": true, "f(x, y) = relu(x + 1e-30 y)": false, "f(x, y) = relu(x) + 1e-30": false} {
 		_, failed, err := a.Hinges(context.Background(), formula(t, text).Circuit, []rat.Rat{rat.Zero})

@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // Winners returns c without the affine arguments that other affine arguments of

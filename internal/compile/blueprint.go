@@ -6,8 +6,8 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/identity"
+	"github.com/hinge-relu/hinge/internal/compile/identity"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // blueprint is the cheapest known way to take the extremum of n values in k layers.

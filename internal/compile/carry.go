@@ -3,10 +3,11 @@ package compile
 import (
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/subspace"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // way is how a value v crosses a layer.
@@ -92,7 +93,7 @@ func (l *layout) carry(s *stage) {
 // basis returns the cheapest basis of the span of forms, whose rank is at most
 // most, from the pools and the hinges. Earlier pools give better conditioned weights.
 func (l *layout) basis(s *stage, forms []linear.Form, pools [][]linear.Form, most int) (chosen []carrier, cost int) {
-	var span, taken linear.Shadow
+	var span, taken subspace.Modular
 	for i := 0; i < len(forms) && span.Rank() < most; i++ {
 		span.Add(forms[i])
 	}
@@ -147,7 +148,7 @@ func (l *layout) shift(f linear.Form) (sign, shift rat.Rat) {
 // supply returns the stage's needs as forms of its units.
 func (s *stage) supply() (network.Layer, error) {
 	var monics linear.Set
-	var span linear.Span
+	var span subspace.Span
 	var values, monicValues []linear.Form
 	for _, c := range s.carriers {
 		monic, lead := c.form.Linear().Monic()

@@ -5,12 +5,12 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 const (
@@ -133,7 +133,7 @@ func (j *job) usePeeled(p Peeled, e expression, decide bool) (done bool, err err
 }
 
 // variants returns circuits that equal that of e on a box, most promising first.
-func variants(e expression, box linear.Box, skip bool) []*circuit.Circuit {
+func variants(e expression, box interval.Box, skip bool) []*circuit.Circuit {
 	if e.fixed {
 		return []*circuit.Circuit{e.circuit}
 	}
@@ -180,7 +180,7 @@ func (j *job) trees(e expression) error {
 }
 
 // planned offers c, a variant of e, with the given plans.
-func (j *job) planned(e expression, c *circuit.Circuit, box linear.Box, plans []*check.Plan) error {
+func (j *job) planned(e expression, c *circuit.Circuit, box interval.Box, plans []*check.Plan) error {
 	lowered, err := check.Lower(c, plans, e.hats)
 	if err != nil {
 		return err
@@ -195,7 +195,7 @@ func (j *job) planned(e expression, c *circuit.Circuit, box linear.Box, plans []
 	return j.ctx.Err()
 }
 
-func (j *job) offerLayouts(e expression, form, lowered *circuit.Circuit, box linear.Box) {
+func (j *job) offerLayouts(e expression, form, lowered *circuit.Circuit, box interval.Box) {
 	ranges, levels := lowered.Ranges(box), lowered.Levels()
 	depth := circuit.Level(levels, lowered.Outputs...)
 	for _, late := range []bool{false, true} {

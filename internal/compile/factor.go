@@ -3,8 +3,8 @@ package compile
 import (
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // size returns the number of laws in all terms together.

@@ -5,10 +5,12 @@ import (
 	"math"
 	"math/bits"
 
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/subspace"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 // maxSubsetKnots is the most knots for which every choice of directions is tried.
@@ -75,7 +77,7 @@ func (t aligned) flat(j int) bool {
 //
 // K+1 neurons. A flat piece beside the anchor or a skip connection saves one. So
 // does any set of hinges whose slope changes cancel the leftmost slope, facing left.
-func (t aligned) hinges(on linear.Interval, skip, fewest bool) (n *network.Network, method string, mass float64) {
+func (t aligned) hinges(on interval.Exact, skip, fewest bool) (n *network.Network, method string, mass float64) {
 	masses, r, saves := t.masses(on), 0, false
 	for j, m := range masses {
 		if free := fewest && !skip && (t.flat(j) || t.flat(j+1)); free && !saves || free == saves && m < masses[r] {
@@ -140,7 +142,7 @@ func anchored(s *spline.Spline, r int, both [2]bool, skip bool) linear.Form {
 }
 
 // ends returns the ends of an interval in floats, or else the outer knots.
-func (t aligned) ends(on linear.Interval) (lo, hi float64) {
+func (t aligned) ends(on interval.Exact) (lo, hi float64) {
 	lo, hi = t.knots[0].Approx(), t.knots[len(t.knots)-1].Approx()
 	if on.HasLo {
 		lo = min(lo, on.Lo.Approx())
@@ -160,7 +162,7 @@ func magnitude(s *spline.Spline) (size float64) {
 
 // masses returns, per anchor, the largest sum of the magnitudes of the terms,
 // relative to the output. The sum is convex in x, so it is largest at an end.
-func (t aligned) masses(on linear.Interval) []float64 {
+func (t aligned) masses(on interval.Exact) []float64 {
 	k := len(t.knots)
 	masses := make([]float64, k)
 	lo, hi := t.ends(on)
@@ -188,7 +190,7 @@ func (t aligned) cancellingSet() (set uint64, ok bool) {
 	if k > maxSubsetKnots {
 		return 0, false
 	}
-	var shadow linear.Shadow
+	var shadow subspace.Modular
 	fingerprint := func(of func(*spline.Spline) rat.Rat) uint64 {
 		var sum rat.Rat
 		for _, s := range t.splines {
@@ -201,7 +203,7 @@ func (t aligned) cancellingSet() (set uint64, ok bool) {
 		for j := first; j < end; j++ {
 			change := fingerprint(func(s *spline.Spline) rat.Rat { return s.Change(j).Mul(sign) })
 			for _, sum := range all {
-				all = append(all, linear.AddResidues(sum, change))
+				all = append(all, subspace.AddResidues(sum, change))
 			}
 		}
 		return all

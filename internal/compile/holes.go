@@ -4,14 +4,15 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/lp"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/lp"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // tents returns terms for regions whose union is not convex, where their own laws may not suffice.
@@ -78,7 +79,7 @@ func (t *tent) lower(body *cells.Body, law *cells.Law, within rat.Rat) bool {
 		// The side was above the law at x, so this more than doubles its slope.
 		row := t.shape.Rows[wall]
 		need := law.Eval(x).Sub(t.laws[0].Eval(x)).Div(row.Eval(x))
-		t.laws[t.at[wall]] = cells.NewLaw(t.laws[0].AddScaled(rat.Shortest(need.Mul(rat.Int(2)), need.Mul(rat.Int(4))), row), t.shape.Dim)
+		t.laws[t.at[wall]] = cells.NewLaw(t.laws[0].AddScaled(literal.Shortest(need.Mul(rat.Int(2)), need.Mul(rat.Int(4))), row), t.shape.Dim)
 	}
 	return false
 }

@@ -6,11 +6,11 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 var errNoLattice = fault.Internalf("the regions have no lattice form among their own laws")

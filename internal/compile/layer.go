@@ -5,10 +5,11 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // layout is a circuit of two-way gates, arranged in layers.
@@ -19,7 +20,7 @@ import (
 // hinges' arguments and the carried values are what the layer before must supply.
 type layout struct {
 	c       *circuit.Circuit
-	ranges  linear.Box
+	ranges  interval.Box
 	levels  []int
 	stages  []*stage // from the last hidden layer to the first
 	first   []linear.Form
@@ -42,7 +43,7 @@ type stage struct {
 type need struct{ hinges, remainder, rest, bases linear.Form }
 
 // lay arranges c. With late, each gate is computed as late as its readers allow, and otherwise as early as possible.
-func lay(c *circuit.Circuit, ranges linear.Box, late, skip, plain bool) *layout {
+func lay(c *circuit.Circuit, ranges interval.Box, late, skip, plain bool) *layout {
 	l := &layout{c: c, ranges: ranges, levels: c.Levels(), first: c.Outputs, plain: plain}
 	depth := circuit.Level(l.levels, c.Outputs...)
 	if late {

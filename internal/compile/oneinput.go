@@ -4,20 +4,21 @@ import (
 	"fmt"
 
 	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/compile/approximate"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
-	"github.com/hinge-relu/hinge/internal/thin"
 )
 
 // curve is the splines that a one-input network is to compute.
 type curve struct {
 	splines   []*spline.Spline
-	on        linear.Interval // where float accuracy matters
+	on        interval.Exact // where float accuracy matters
 	stated    polytope.Polyhedron
 	deviation rat.Rat
 }
@@ -52,7 +53,7 @@ func (j *job) thin(c *curve) error {
 	if budget.Sign() < 0 {
 		return fault.Inputf("--max-error %s is below the rounding in the regions themselves, %s", j.MaxError.Brief(), c.deviation.Brief())
 	}
-	thinned, err := thin.Fit(j.ctx, c.splines, c.on, budget)
+	thinned, err := approximate.Fit(j.ctx, c.splines, c.on, budget)
 	if err != nil {
 		return err
 	}
@@ -63,7 +64,7 @@ func (j *job) thin(c *curve) error {
 	}
 	gap := check.Band(c.splines, thinned, c.on)
 	if gap.Ray != nil || budget.Less(gap.Value) {
-		return fault.Internalf("the thinned spline failed its check: it leaves the band at %s", rat.Point(gap.Point))
+		return fault.Internalf("the thinned spline failed its check: it leaves the band at %s", literal.Point(gap.Point))
 	}
 	j.notes = append(j.notes, fmt.Sprintf("thinned from %s to %d", phrase.Plural(len(spline.Knots(c.splines)), "knot"), len(spline.Knots(thinned))))
 	c.splines, c.deviation = thinned, c.deviation.Add(gap.Value)

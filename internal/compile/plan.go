@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // maxMatched is the most arguments among which the best pair is searched for.

@@ -9,17 +9,18 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/grid"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/grid"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 var trials = flag.Int("trials", 150, "how many random functions to compile")
@@ -52,10 +53,10 @@ func randomValue(rng *rand.Rand, c *circuit.Circuit, depth int) linear.Form {
 }
 
 func randomDomain(rng *rand.Rand, dim int) polytope.Polyhedron {
-	box := make(linear.Box, dim)
+	box := make(interval.Box, dim)
 	kind := rng.IntN(6)
 	for k := range box {
-		box[k] = linear.Interval{Lo: rat.Int(-1 - rng.Int64N(2)), Hi: rat.New(3+rng.Int64N(3), 3), HasLo: kind > 1, HasHi: kind > 2}
+		box[k] = interval.Exact{Lo: rat.Int(-1 - rng.Int64N(2)), Hi: rat.New(3+rng.Int64N(3), 3), HasLo: kind > 1, HasHi: kind > 2}
 	}
 	if kind == 5 && rng.IntN(3) == 0 {
 		box[0].Hi = box[0].Lo

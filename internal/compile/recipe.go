@@ -5,9 +5,9 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 )
 
 // Recipe is how a network was compiled. Files carry it as a hint for verify,
@@ -42,7 +42,7 @@ func (r Recipe) String() string {
 
 // ParseRecipe reads what String wrote for a function of dim inputs.
 func ParseRecipe(text string, dim int) (r Recipe, ok bool) {
-	box := make(linear.Box, dim)
+	box := make(interval.Box, dim)
 	for field := range strings.FieldsSeq(text) {
 		switch key, value, _ := strings.Cut(field, "="); key {
 		case "depth":
@@ -58,9 +58,9 @@ func ParseRecipe(text string, dim int) (r Recipe, ok bool) {
 			sides := strings.Split(value, ",")
 			for k := 0; k < dim && len(sides) == dim; k++ {
 				lo, hi, _ := strings.Cut(sides[k], ":")
-				low, lowErr := rat.Parse(lo)
-				high, highErr := rat.Parse(hi)
-				box[k] = linear.Interval{Lo: low, Hi: high, HasLo: lowErr == nil, HasHi: highErr == nil}
+				low, lowErr := literal.Parse(lo)
+				high, highErr := literal.Parse(hi)
+				box[k] = interval.Exact{Lo: low, Hi: high, HasLo: lowErr == nil, HasHi: highErr == nil}
 			}
 		}
 	}

@@ -7,22 +7,24 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // regions is a source's regions within its domain.
 type regions struct {
 	*check.Atlas
-	box        linear.Box
+	box        interval.Box
 	stated     polytope.Polyhedron // the network's domain
 	tolerances []rat.Rat           // by output
 	splines    []*spline.Spline    // for one input, if they are exactly the regions
@@ -39,7 +41,7 @@ func (j *job) regions() (*regions, error) {
 	outer := slices.Clone(r.box)
 	for k, side := range outer {
 		if margin := side.Hi.Sub(side.Lo).Div(rat.Int(1000)); side.Bounded() && max(side.Lo.Bits(), side.Hi.Bits()) > 32 {
-			outer[k] = linear.Between(rat.Shortest(side.Lo.Sub(margin), side.Lo), rat.Shortest(side.Hi, side.Hi.Add(margin)))
+			outer[k] = interval.Between(literal.Shortest(side.Lo.Sub(margin), side.Lo), literal.Shortest(side.Hi, side.Hi.Add(margin)))
 		}
 	}
 	r.stated = polytope.FromBox(outer).With(j.f.Domain.Rows...).Tidy()
@@ -70,7 +72,7 @@ func (j *job) regions() (*regions, error) {
 
 // gapWidth returns the widest gap that is taken for rounding: that of full precision, or
 // as large a share of the box as a stated tolerance is of the values, up to 1/10,000.
-func gapWidth(box linear.Box, tolerance *rat.Rat, magnitude rat.Rat) (gap rat.Rat) {
+func gapWidth(box interval.Box, tolerance *rat.Rat, magnitude rat.Rat) (gap rat.Rat) {
 	for _, side := range box {
 		size := rat.Max(side.Lo.Abs(), side.Hi.Abs())
 		if !side.Bounded() {
@@ -80,7 +82,7 @@ func gapWidth(box linear.Box, tolerance *rat.Rat, magnitude rat.Rat) (gap rat.Ra
 		}
 		gap = rat.Max(gap, size.Mul(partition.GapWidth))
 	}
-	return rat.Shortest(gap, gap.Mul(rat.New(9, 8)))
+	return literal.Shortest(gap, gap.Mul(rat.New(9, 8)))
 }
 
 // magnitude returns a short number just below the largest magnitude of the laws at the vertices of their regions.
@@ -101,7 +103,7 @@ func (r *regions) magnitude(laws []linear.Form) rat.Rat {
 		}
 	}
 	size := rat.FromFloat(largest)
-	return rat.Shortest(size.Mul(rat.New(999, 1000)), size)
+	return literal.Shortest(size.Mul(rat.New(999, 1000)), size)
 }
 
 func (j *job) jumpError(jump *check.Jump, r *regions) error {
@@ -280,7 +282,7 @@ func (r *regions) hull() polytope.Polyhedron {
 				}
 			}
 			if taken = append(taken, unit); bounded {
-				p = p.With(row.Shift(rat.Shortest(shift, shift.Add(shift))))
+				p = p.With(row.Shift(literal.Shortest(shift, shift.Add(shift))))
 			}
 		}
 	}

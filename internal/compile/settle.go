@@ -4,17 +4,19 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // Settle returns f without conditionals, once they are proved continuous on its domain, or a point where one jumps.
@@ -139,7 +141,7 @@ func settleTerms(ctx context.Context, f *function.Func, c *circuit.Circuit) (*fu
 	return nil, refuseJump(ctx, f, atlas, out)
 }
 
-func briefPoint(x []rat.Rat) string { return phrase.Tuple(rat.Briefs(x)) }
+func briefPoint(x []rat.Rat) string { return phrase.Tuple(literal.Briefs(x)) }
 
 // intervalSplines returns the splines through the ends of regions of one input, if they
 // are exactly the law of each on its interval, and whether those leave no gap.
@@ -150,7 +152,7 @@ func intervalSplines(a *check.Atlas, rounding rat.Rat) (splines []*spline.Spline
 		region int
 	}
 	var ends []end
-	spans := make([]linear.Interval, len(a.Bodies))
+	spans := make([]interval.Exact, len(a.Bodies))
 	for i, body := range a.Bodies {
 		spans[i] = body.Shape.Bounds()[0]
 		ends = append(ends, end{spans[i].Clamp(rat.Zero), i})
@@ -178,7 +180,7 @@ func intervalSplines(a *check.Atlas, rounding rat.Rat) (splines []*spline.Spline
 			}
 		}
 	}
-	slices.SortFunc(spans, func(a, b linear.Interval) int {
+	slices.SortFunc(spans, func(a, b interval.Exact) int {
 		if a.HasLo && b.HasLo {
 			return a.Lo.Cmp(b.Lo)
 		}

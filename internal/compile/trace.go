@@ -5,12 +5,14 @@ import (
 	"math/rand/v2"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // tracer follows a function along lines.
@@ -19,14 +21,14 @@ type tracer struct {
 	f      *function.Func
 	c      *circuit.Circuit // of f; nil for regions
 	walls  [][]*cells.Law   // of each region
-	box    linear.Box
+	box    interval.Box
 	base   []rat.Rat // in the interior of the domain
 	rng    *rand.Rand
 	traced int
 	span   int64 // of the random integers, which grows so that accidents do not repeat
 }
 
-func newTracer(ctx context.Context, f *function.Func, c *circuit.Circuit, box linear.Box, inside []rat.Rat) *tracer {
+func newTracer(ctx context.Context, f *function.Func, c *circuit.Circuit, box interval.Box, inside []rat.Rat) *tracer {
 	t := &tracer{ctx: ctx, f: f, c: c, box: box, rng: rand.New(rand.NewPCG(1, 1)), span: 4}
 	for _, r := range f.Regions {
 		walls := make([]*cells.Law, len(r.Shape.Rows))
@@ -110,17 +112,17 @@ func (t *tracer) randomPoint(x []rat.Rat, plane linear.Form) []rat.Rat {
 	reach := t.f.Domain.Preimage(1, line).Bounds()[0]
 	for k, side := range t.box {
 		if !direction[k].IsZero() {
-			reach = reach.Intersect(side.Add(linear.Between(x[k], x[k]).Neg()).Scale(direction[k].Inv()))
+			reach = reach.Intersect(side.Add(interval.Between(x[k], x[k]).Neg()).Scale(direction[k].Inv()))
 		}
 	}
 	if reach.HasHi {
-		step = rat.Shortest(reach.Hi.Mul(rat.New(1, 2)), reach.Hi.Mul(rat.New(9, 10)))
+		step = literal.Shortest(reach.Hi.Mul(rat.New(1, 2)), reach.Hi.Mul(rat.New(9, 10)))
 	}
 	return pointOn(line, step)
 }
 
 // trace returns the line through two points, its part in the domain, and where along it the law may change.
-func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on linear.Interval, breaks []rat.Rat, err error) {
+func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on interval.Exact, breaks []rat.Rat, err error) {
 	direction := make([]rat.Rat, len(from))
 	for k := range from {
 		direction[k] = to[k].Sub(from[k])
@@ -132,7 +134,7 @@ func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on linear.Interv
 	on = t.f.Domain.Preimage(1, line).Bounds()[0]
 	if t.c != nil {
 		if _, terms := arguments(t.c); terms > largeCircuit/4 && t.traced < 5 { // a deep network shows its witness on a short piece
-			on = on.Intersect(linear.Between(rat.Zero, rat.Pow2(2*t.traced-8)))
+			on = on.Intersect(interval.Between(rat.Zero, rat.Pow2(2*t.traced-8)))
 			t.traced++
 		}
 		splines, _, err := spline.FromCircuit(t.ctx, t.c.Precompose(1, line), on)
@@ -154,11 +156,11 @@ func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on linear.Interv
 }
 
 // middle returns a short number well inside a piece of an interval.
-func middle(breaks []rat.Rat, piece int, on linear.Interval) rat.Rat {
+func middle(breaks []rat.Rat, piece int, on interval.Exact) rat.Rat {
 	switch span := spline.Span(breaks, piece, on); {
 	case span.Bounded():
 		quarter := span.Hi.Sub(span.Lo).Div(rat.Int(4))
-		return rat.Shortest(span.Lo.Add(quarter), span.Hi.Sub(quarter))
+		return literal.Shortest(span.Lo.Add(quarter), span.Hi.Sub(quarter))
 	case span.HasLo:
 		return span.Lo.Ceil().Add(rat.One)
 	case span.HasHi:

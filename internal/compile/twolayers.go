@@ -3,10 +3,12 @@ package compile
 import (
 	"math"
 
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 // ramps returns two layers, of K+1 neurons each at most, in which no term is
@@ -42,7 +44,7 @@ func (t aligned) ramps() *network.Network {
 }
 
 // rampMass is the counterpart of masses for ramps: the total variation.
-func (t aligned) rampMass(on linear.Interval) (mass float64) {
+func (t aligned) rampMass(on interval.Exact) (mass float64) {
 	lo, hi := t.ends(on)
 	k := len(t.knots)
 	for _, s := range t.splines {
@@ -61,7 +63,7 @@ func (t aligned) rampMass(on linear.Interval) (mass float64) {
 // blocks. A neuron of layer 2 is a zigzag that is straight within each block and
 // crosses zero there once, at the block's p-th knot of one sign, as steeply as
 // that knot's slope change. A last pair per output carries what the gaps add.
-func zigzags(t aligned, splines []*spline.Spline, on linear.Interval, limit int) *network.Network {
+func zigzags(t aligned, splines []*spline.Spline, on interval.Exact, limit int) *network.Network {
 	signs := make([][]int8, len(t.splines))
 	for o, s := range t.splines {
 		for j := range t.knots {
@@ -81,7 +83,7 @@ func zigzags(t aligned, splines []*spline.Spline, on linear.Interval, limit int)
 	for _, j := range starts[1:] {
 		fifth := t.knots[j].Sub(t.knots[j-1]).Div(rat.Int(5))
 		at := func(n int64) rat.Rat { return t.knots[j-1].Add(fifth.Mul(rat.Int(n))) }
-		borders = append(borders, rat.Shortest(at(1), at(2)), rat.Shortest(at(3), at(4)))
+		borders = append(borders, literal.Shortest(at(1), at(2)), literal.Shortest(at(3), at(4)))
 	}
 	borders, starts = append(borders, t.knots[len(t.knots)-1].Add(rat.One)), append(starts, len(t.knots))
 

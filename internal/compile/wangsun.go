@@ -6,15 +6,16 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/subspace"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // Limits on Wang and Sun's form, which keep it within minutes.
@@ -126,7 +127,7 @@ func affineRank(laws []linear.Form) int {
 	for i, law := range laws {
 		differences[i] = law.Sub(laws[0])
 	}
-	return linear.RankAtLeast(differences) + 1
+	return subspace.RankAtLeast(differences) + 1
 }
 
 // latticeLaws returns the distinct affine leaves of an output that is nested maxima and minima, without sums.

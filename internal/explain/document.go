@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 

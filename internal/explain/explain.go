@@ -15,9 +15,9 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 

@@ -10,14 +10,15 @@ import (
 	"unicode/utf8"
 
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 const fourPoints = "f(x) = interp(x, (0,1), (1,3), (3,2), (4,4))"
@@ -160,8 +161,8 @@ func TestSeveralInputs(t *testing.T) {
 func TestNumerals(t *testing.T) {
 	for want, x := range map[string]rat.Rat{
 		"0": rat.Zero, "-1/10": rat.New(-1, 10), "13421773/134217728": rat.FromFloat(float64(float32(0.1))),
-		"~0.1": rat.FromFloat(0.1), "-~1e500": rat.Int(10).Pow(500).Neg(), "~3.333333e-31": rat.MustParse("1e-30").Div(rat.Int(3)),
-		"~1.010034e-301030": rat.Pow2(-1_000_000), "~1e20": rat.MustParse("99999999999999999999"), "~1.1259e15": rat.Pow2(50),
+		"~0.1": rat.FromFloat(0.1), "-~1e500": rat.Int(10).Pow(500).Neg(), "~3.333333e-31": literal.MustParse("1e-30").Div(rat.Int(3)),
+		"~1.010034e-301030": rat.Pow2(-1_000_000), "~1e20": literal.MustParse("99999999999999999999"), "~1.1259e15": rat.Pow2(50),
 	} {
 		if got := number(x).text(); got != want {
 			t.Errorf("got %s, want %s", got, want)

@@ -3,10 +3,10 @@ package explain
 import (
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
 )
 
 // Limits within which every way of turning the hinges is tried.

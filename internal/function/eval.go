@@ -5,11 +5,12 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // unprepared is how many points a body evaluates directly, before preparing a quicker way is worth its cost.
@@ -28,10 +29,10 @@ type preparation struct {
 // Eval returns the outputs at x. A point in a rounding gap between regions gets the nearest region's law.
 func (f *Func) Eval(x []rat.Rat) ([]rat.Rat, error) {
 	if len(x) != len(f.Inputs) {
-		return nil, fault.Inputf("the point %s has %s, but the function has %s", rat.Point(x), phrase.Plural(len(x), "coordinate"), phrase.Count(f.Inputs, "input"))
+		return nil, fault.Inputf("the point %s has %s, but the function has %s", literal.Point(x), phrase.Plural(len(x), "coordinate"), phrase.Count(f.Inputs, "input"))
 	}
 	if !f.Reach().Contains(x) {
-		return nil, fault.Inputf("the point %s is outside the domain, %s", rat.Point(x), f.DomainText())
+		return nil, fault.Inputf("the point %s is outside the domain, %s", literal.Point(x), f.DomainText())
 	}
 	eval := f.direct
 	if p := f.prepared; p.calls.Load() >= unprepared || p.calls.Add(1) >= unprepared {
@@ -40,7 +41,7 @@ func (f *Func) Eval(x []rat.Rat) ([]rat.Rat, error) {
 	}
 	y := eval(x)
 	if y == nil {
-		return nil, fault.Inputf("the point %s is outside the domain: no region contains it", rat.Point(x))
+		return nil, fault.Inputf("the point %s is outside the domain: no region contains it", literal.Point(x))
 	}
 	return y, nil
 }

@@ -6,14 +6,15 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/grid"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/grid"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 // Func is a function of one of five kinds. It is immutable: methods return changed copies.
@@ -122,7 +123,7 @@ func (f *Func) IsUnion() bool { return f.Regions != nil && !f.Tiled }
 // Cropped returns the part of the grid that matters on the reach.
 func (f *Func) Cropped() *grid.Grid { return f.Grid.Crop(f.image(f.Reach().Bounds())) }
 
-func (f *Func) image(box linear.Box) (image linear.Box) {
+func (f *Func) image(box interval.Box) (image interval.Box) {
 	for _, u := range f.through() {
 		image = append(image, box.Range(u))
 	}

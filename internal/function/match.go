@@ -3,8 +3,8 @@ package function
 import (
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/natural"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )

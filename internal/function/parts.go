@@ -3,11 +3,11 @@ package function
 import (
 	"iter"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 // Part is a nonempty convex part of the domain, with the function there.
@@ -65,9 +65,9 @@ func (f *Func) Parts(within polytope.Polyhedron) iter.Seq[Part] {
 
 // Near returns those of the first n regions that may contain x.
 func (f *Func) Near(x []rat.Rat, n int) (near []partition.Region) {
-	box := make(linear.Box, len(x))
+	box := make(interval.Box, len(x))
 	for k, v := range x {
-		box[k] = linear.Between(v, v)
+		box[k] = interval.Between(v, v)
 	}
 	point := partition.FrameOf(box)
 	for i, frame := range f.frames()[:n] {

@@ -4,10 +4,11 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // Text writes a form of the inputs.
@@ -29,14 +30,14 @@ func (f *Func) DomainText() string {
 
 // PolyhedronText describes a set of inputs.
 func (f *Func) PolyhedronText(p polytope.Polyhedron) string {
-	box, others := linear.SplitBounds(p.Dim, p.Rows)
+	box, others := interval.SplitBounds(p.Dim, p.Rows)
 	var items []string
 	for v, side := range box {
 		if side.HasLo || side.HasHi {
 			items = append(items, f.Inputs[v]+" in "+side.String())
 		}
 	}
-	if len(items) == len(box) && len(box) > 2 && !slices.ContainsFunc(box, func(side linear.Interval) bool { return side.String() != box[0].String() }) {
+	if len(items) == len(box) && len(box) > 2 && !slices.ContainsFunc(box, func(side interval.Exact) bool { return side.String() != box[0].String() }) {
 		items = []string{"every input in " + box[0].String()}
 	}
 	for _, i := range others {

@@ -6,8 +6,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // axis maps an interval to [0, 1].
@@ -80,7 +80,7 @@ func roundStep(x rat.Rat) (step rat.Rat, exp int) {
 }
 
 // number writes x with four digits, or with those that place it within an interval.
-func number(x rat.Rat, within linear.Interval) string {
+func number(x rat.Rat, within interval.Exact) string {
 	if x.IsZero() {
 		return "0"
 	}

@@ -4,10 +4,11 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 // curve is one output of a function of one input, from left to right. Only
@@ -35,7 +36,7 @@ func curves(ctx context.Context, f *function.Func) ([]curve, error) {
 
 // piece is an interval with a law for each output.
 type piece struct {
-	linear.Interval
+	interval.Exact
 	laws []linear.Form
 }
 
@@ -56,7 +57,7 @@ func pieces(ctx context.Context, f *function.Func) ([]piece, error) {
 	for _, t := range slices.Backward(tiles) {
 		i, _ := slices.BinarySearchFunc(ends, t.Lo, rat.Rat.Cmp)
 		for from[i] = t; ends[i].Less(t.Hi); i++ {
-			from[i] = piece{linear.Between(ends[i], ends[i+1]), t.laws}
+			from[i] = piece{interval.Between(ends[i], ends[i+1]), t.laws}
 		}
 	}
 	return slices.DeleteFunc(from, func(p piece) bool { return p.laws == nil }), nil
@@ -91,7 +92,7 @@ func regionCurves(ctx context.Context, f *function.Func) ([]curve, error) {
 func (c curve) sub(d curve) (difference curve) {
 	for len(c) > 0 && len(d) > 0 {
 		a, b := c[0], d[0]
-		on := linear.Between(rat.Max(a.lo, b.lo), rat.Min(a.hi, b.hi))
+		on := interval.Between(rat.Max(a.lo, b.lo), rat.Min(a.hi, b.hi))
 		if on.Lo.Less(on.Hi) || !on.Empty() && (a.lo.Equal(a.hi) || b.lo.Equal(b.hi)) {
 			difference = append(difference, stretch{a.Within(on).Sub(b.Within(on)), on.Lo, on.Hi})
 		}

@@ -5,10 +5,10 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
 )
 
 // maxHinges is the most hinges that can be told apart.
@@ -76,7 +76,7 @@ func (fig *figure) hinges(x axis, name string, s stretch) panel {
 	heading := "a line (dashed) + " + phrase.Plural(len(hinges), "hinge")
 	if !constant.IsZero() {
 		lo, hi := extent(s.Values, s.ends())
-		heading = number(constant, linear.Between(lo, hi)) + " + " + heading
+		heading = number(constant, interval.Between(lo, hi)) + " + " + heading
 	}
 	return panel{x: x, y: y, heading: []label{{"= " + heading, ink}}, paint: func(f frame) {
 		f.level(y.at(rat.Zero))

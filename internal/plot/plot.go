@@ -16,11 +16,12 @@ import (
 	"io"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 const maxOutputs = 8
@@ -115,7 +116,7 @@ func (fig *figure) locateWorst() {
 	if len(at) > 1 {
 		place = phrase.Tuple(at)
 	}
-	w.caption = fmt.Sprintf("largest gap %s at %s", number(fig.Gap, linear.Interval{}), place)
+	w.caption = fmt.Sprintf("largest gap %s at %s", number(fig.Gap, interval.Exact{}), place)
 	a, errA := f.Eval(fig.Worst)
 	b, errB := fig.fs[1].Eval(fig.Worst)
 	if errA != nil || errB != nil {

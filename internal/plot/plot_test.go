@@ -11,9 +11,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 func picture(t testing.TB, o Options, fs ...*function.Func) (file []byte, notes string) {

@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 )
 
 // polygon is the corners of a convex polygon in the unit square, counterclockwise.

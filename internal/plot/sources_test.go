@@ -5,16 +5,18 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/format/mpt3"
 	"github.com/hinge-relu/hinge/internal/format/onnx"
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -34,9 +36,9 @@ func parse(t testing.TB, text string) *function.Func {
 
 // on returns f with every input in [lo, hi].
 func on(f *function.Func, lo, hi string) *function.Func {
-	box := make(linear.Box, len(f.Inputs))
+	box := make(interval.Box, len(f.Inputs))
 	for k := range box {
-		box[k] = linear.Between(rat.MustParse(lo), rat.MustParse(hi))
+		box[k] = interval.Between(literal.MustParse(lo), literal.MustParse(hi))
 	}
 	return f.On(polytope.FromBox(box))
 }
@@ -89,5 +91,5 @@ func noisy(n int) *function.Func {
 	}
 	ys[n/3] = rat.Int(int64(n))
 	f := function.New([]string{"t"}, []string{"y"}, function.Body{Splines: []*spline.Spline{spline.FromPoints(xs, ys)}})
-	return f.On(polytope.FromBox(linear.Box{linear.Between(xs[0], xs[n-1])}))
+	return f.On(polytope.FromBox(interval.Box{interval.Between(xs[0], xs[n-1])}))
 }

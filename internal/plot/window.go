@@ -5,14 +5,16 @@ import (
 	"errors"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/cells"
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/subspace"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // Window returns the bounded domain to draw. That is the functions' domain if it
@@ -57,7 +59,7 @@ func errNowhere() error { return fault.Inputf("the domain is empty, so there is 
 
 // aroundRegions returns the domain of f within the box around its regions.
 func aroundRegions(ctx context.Context, f *function.Func) (polytope.Polyhedron, error) {
-	var box linear.Box
+	var box interval.Box
 	for tile := range f.Tiles() {
 		if err := ctx.Err(); err != nil {
 			return f.Domain, err
@@ -85,7 +87,7 @@ func (m landmarks) add(x []rat.Rat) {
 
 // addShape adds the corners of a shape or, if it has none, the point of each wall that is nearest to 0.
 func (m landmarks) addShape(shape polytope.Polyhedron) {
-	if linear.RankAtLeast(shape.Rows) == len(m) {
+	if subspace.RankAtLeast(shape.Rows) == len(m) {
 		points, exact := cells.NewBody(shape).Points()
 		for i := range points {
 			m.add(exact(i))
@@ -122,7 +124,7 @@ func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
 		if n := len(coords); n >= 12 && !f.Piecewise() && (f.Neural || len(m) == 2) {
 			lo, hi := coords[n/4], coords[n-1-n/4]
 			reach := hi.Sub(lo).Mul(rat.New(3, 2))
-			near := linear.Between(lo.Sub(reach), hi.Add(reach))
+			near := interval.Between(lo.Sub(reach), hi.Add(reach))
 			coords = slices.DeleteFunc(coords, func(x rat.Rat) bool { return !near.Contains(x) })
 		}
 		m[k] = append(m[k], coords...)
@@ -155,8 +157,8 @@ func (m landmarks) addCells(ctx context.Context, c *circuit.Circuit, domain poly
 }
 
 // window closes the open ends of a box at round numbers, some way beyond the landmarks.
-func (m landmarks) window(box linear.Box) polytope.Polyhedron {
-	closed := make(linear.Box, len(box))
+func (m landmarks) window(box interval.Box) polytope.Polyhedron {
+	closed := make(interval.Box, len(box))
 	for k, side := range box {
 		var ends []rat.Rat
 		if side.HasLo {
@@ -173,7 +175,7 @@ func (m landmarks) window(box linear.Box) polytope.Polyhedron {
 			}
 		}
 		step, _ := roundStep(room.Div(rat.Int(2)))
-		closed[k] = side.Intersect(linear.Between(lo.Sub(room).Div(step).Floor().Mul(step), hi.Add(room).Div(step).Ceil().Mul(step)))
+		closed[k] = side.Intersect(interval.Between(lo.Sub(room).Div(step).Floor().Mul(step), hi.Add(room).Div(step).Ceil().Mul(step)))
 	}
 	return polytope.FromBox(closed)
 }

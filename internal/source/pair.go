@@ -7,10 +7,10 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // OpenBoth reads two sources. A common flag applies to each that it fits, and must fit one.

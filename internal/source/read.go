@@ -13,6 +13,9 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/mpt3"
@@ -21,12 +24,10 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/safetensors"
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
 )
 
 func decoder() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
@@ -271,7 +272,7 @@ func (s *Source) readTable(data []byte, ext string, r *request) error {
 
 // Number reads a number as people type it in a flag.
 func Number(text string) (rat.Rat, error) {
-	x, err := rat.Parse(strings.ReplaceAll(strings.TrimSpace(text), "\u2212", "-"))
+	x, err := literal.Parse(strings.ReplaceAll(strings.TrimSpace(text), "\u2212", "-"))
 	if err != nil {
 		return x, fault.Inputf("%q: %w", text, err)
 	}

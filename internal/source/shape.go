@@ -7,14 +7,15 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/vnnlib"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // misfit is an error in a flag that may yet fit another source.
@@ -186,11 +187,11 @@ func along(f *function.Func, values []string) (*function.Func, error) {
 		line[k] = linear.Variable(0).Scale(ends[1][k].Sub(ends[0][k])).Shift(ends[0][k])
 	}
 	g := f.Precompose([]string{"t"}, line)
-	return g.On(g.Domain.With(polytope.FromBox(linear.Box{linear.Between(rat.Zero, rat.One)}).Rows...).Tidy()), nil
+	return g.On(g.Domain.With(polytope.FromBox(interval.Box{interval.Between(rat.Zero, rat.One)}).Rows...).Tidy()), nil
 }
 
 func (s *Source) restrict(f *function.Func, values []string) (*function.Func, error) {
-	var box linear.Box
+	var box interval.Box
 	var err error
 	if text := strings.Join(values, ","); Extension(text) == ".vnnlib" {
 		box, err = s.readBox(text)
@@ -206,7 +207,7 @@ func (s *Source) restrict(f *function.Func, values []string) (*function.Func, er
 	return f.On(f.Domain.With(polytope.FromBox(box).Rows...).Tidy()), nil
 }
 
-func (s *Source) readBox(path string) (linear.Box, error) {
+func (s *Source) readBox(path string) (interval.Box, error) {
 	if s.scaling {
 		return nil, fault.Inputf("the .nnet header scales the inputs, so the box may be in either units: " +
 			"add --scaling ignore if it is in normalised units, as in most benchmarks, or --scaling apply if it is in physical ones")
@@ -220,13 +221,13 @@ func (s *Source) readBox(path string) (linear.Box, error) {
 	return box, named(spec, err)
 }
 
-func ranges(text string) (box linear.Box, err error) {
+func ranges(text string) (box interval.Box, err error) {
 	for field := range strings.SplitSeq(text, ",") {
 		lo, hi, ok := strings.Cut(field, ":")
 		if !ok || strings.Contains(lo, "=") {
 			return nil, fault.Inputf("%q is not a range LO:HI; give one for all inputs, as in -1:1, or one for each in order, as in 0:1,2:, or a .vnnlib file", field)
 		}
-		var side linear.Interval
+		var side interval.Exact
 		if side.HasLo = !slices.Contains([]string{"", "-inf"}, strings.ToLower(strings.TrimSpace(lo))); side.HasLo {
 			side.Lo, err = Number(lo)
 		}

@@ -12,9 +12,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // Spec says where a function is: in a formula if Path is empty, else in Reader if that is set, else in the file.

@@ -8,11 +8,11 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // tooDeep is reported alone, without the thousand places that led to it.

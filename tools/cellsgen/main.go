@@ -1,4 +1,4 @@
-// Command cellsgen writes the AVX2 kernels of internal/cells. Run it with go
+// Command cellsgen writes the AVX2 kernels of internal/search/cells. Run it with go
 // generate in that package, whose kernels.go says what each computes.
 package main
 

@@ -8,7 +8,7 @@ import (
 	"github.com/mmcloughlin/avo/reg"
 )
 
-// These match the constants of internal/evaluate.
+// These match the constants of internal/analysis/evaluate.
 const (
 	tileRows  = 5
 	slotShift = 8

@@ -1,4 +1,4 @@
-// Command evalgen writes the vector kernels of internal/evaluate. Run it with
+// Command evalgen writes the vector kernels of internal/analysis/evaluate. Run it with
 // go generate in that package.
 package main
 

@@ -15,7 +15,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/identifier"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Write writes the function void name(const T *in, T *out), T being float or double.

@@ -12,9 +12,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/exactjson/samples"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // caller evaluates in place the points on standard input.

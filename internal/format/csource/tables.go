@@ -5,7 +5,7 @@ import (
 	"math"
 	"strconv"
 
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // tables writes the weights of m; index is the name for the table of their positions.

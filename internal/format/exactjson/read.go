@@ -5,8 +5,8 @@ package exactjson
 import (
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/partition"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 // version is that of the files written, and the newest that is read.

@@ -3,10 +3,10 @@ package exactjson
 import (
 	"strconv"
 
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 // readRegions takes the numbers of inputs and outputs from the first law.

@@ -9,8 +9,9 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 type file struct {
@@ -165,18 +166,18 @@ func (v value) strings() []string {
 
 // number reads a JSON number, or a string that holds a decimal or a fraction.
 func (v value) number() rat.Rat {
-	read := rat.Parse
+	read := literal.Parse
 	if v.file.long {
-		read = rat.ParseLong
+		read = literal.ParseLong
 	}
 	x, err := read(strings.Trim(v.file.text[v.start:v.end], `"`))
-	if errors.Is(err, rat.ErrSyntax) && v.is('"') {
+	if errors.Is(err, literal.ErrSyntax) && v.is('"') {
 		x, err = read(strings.ReplaceAll(strings.TrimSpace(v.string()), "−", "-"))
 	}
 	switch {
 	case v.is('n'):
 		v.fail("expected a number, found null, which MATLAB writes for NaN and Inf; leave out a row whose bound is infinite")
-	case errors.Is(err, rat.ErrSyntax):
+	case errors.Is(err, literal.ErrSyntax):
 		v.fail(`expected a finite number such as -1.5 or "2/3", found %s`, v)
 	case err != nil:
 		v.fail("%v", err)

@@ -6,11 +6,11 @@ import (
 	"io"
 	"strconv"
 
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 // WriteNetwork writes n, with a line for each unit's weights. A hint that is

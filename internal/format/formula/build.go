@@ -5,10 +5,10 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // bitsPerNode makes a long number count as several nodes, so that the limit on

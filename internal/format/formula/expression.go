@@ -3,9 +3,10 @@ package formula
 import (
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // value is what an expression stands for. A bracket may hold either a number
@@ -183,7 +184,7 @@ func (p *parser) operand() value {
 
 func (p *parser) literal() rat.Rat {
 	t := p.next()
-	x, err := rat.Parse(strings.Map(func(r rune) rune {
+	x, err := literal.Parse(strings.Map(func(r rune) rune {
 		if isMinus(r) {
 			return '-'
 		}

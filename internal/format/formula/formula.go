@@ -12,8 +12,8 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // Setting is one option of a use statement, such as x="Resistance". A name

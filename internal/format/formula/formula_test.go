@@ -11,10 +11,10 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // load knows pair.onnx, which is (max(a, b), a - b), and abs.csv.

@@ -3,10 +3,10 @@ package formula
 import (
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/phrase"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // symbol is all that one name means.

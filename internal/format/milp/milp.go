@@ -11,16 +11,16 @@ import (
 	"io"
 	"strconv"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/identifier"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Write writes the model that maximises y1 over the domain of n, which must be
 // bounded. Per hidden layer, ranges bounds each neuron's argument on that domain.
-func Write(w io.Writer, n *network.Network, ranges []linear.Box) error {
+func Write(w io.Writer, n *network.Network, ranges []interval.Box) error {
 	box, err := inputBox(n)
 	if err != nil {
 		return err
@@ -53,11 +53,11 @@ func Write(w io.Writer, n *network.Network, ranges []linear.Box) error {
 	for i := range n.Outputs {
 		m.line("", variable("y", 0, i), "free")
 	}
-	m.neurons(func(l, i int, r linear.Interval) {
+	m.neurons(func(l, i int, r interval.Exact) {
 		m.bound(variable("h", l, i), rat.Max(r.Lo, rat.Zero).Div(scale(r)), r.Hi.Div(scale(r)))
 	})
 	heading := "Binaries\n"
-	m.neurons(func(l, i int, r linear.Interval) {
+	m.neurons(func(l, i int, r interval.Exact) {
 		if r.Lo.Sign() < 0 {
 			m.line(heading, variable("z", l, i))
 			heading = ""
@@ -67,7 +67,7 @@ func Write(w io.Writer, n *network.Network, ranges []linear.Box) error {
 	return m.close()
 }
 
-func inputBox(n *network.Network) (linear.Box, error) {
+func inputBox(n *network.Network) (interval.Box, error) {
 	box, whole := n.Domain.AsBox()
 	if !whole {
 		if n.Domain.Empty() {
@@ -83,7 +83,7 @@ func inputBox(n *network.Network) (linear.Box, error) {
 	return box, nil
 }
 
-func checkRanges(n *network.Network, ranges []linear.Box) error {
+func checkRanges(n *network.Network, ranges []interval.Box) error {
 	for l, layer := range n.Hidden() {
 		if len(ranges) != len(n.Hidden()) || len(ranges[l]) != len(layer) || !ranges[l].Bounded() {
 			return fault.Internalf("layer %d lacks a bounded range for each neuron", l+1)
@@ -93,8 +93,8 @@ func checkRanges(n *network.Network, ranges []linear.Box) error {
 }
 
 // withoutSpecks widens an end that is barely across 0, since solvers drop tiny coefficients with a warning.
-func withoutSpecks(ranges []linear.Box) []linear.Box {
-	wider := make([]linear.Box, len(ranges))
+func withoutSpecks(ranges []interval.Box) []interval.Box {
+	wider := make([]interval.Box, len(ranges))
 	for l, layer := range ranges {
 		for _, r := range layer {
 			if speck := rat.Max(r.Hi, r.Lo.Neg()).Mul(rat.Pow2(-20)); r.Lo.Sign() < 0 && r.Hi.Sign() > 0 {
@@ -108,7 +108,7 @@ func withoutSpecks(ranges []linear.Box) []linear.Box {
 
 type model struct {
 	*file
-	ranges []linear.Box
+	ranges []interval.Box
 	inputs []input
 }
 
@@ -121,7 +121,7 @@ func variable(prefix string, l, i int) string {
 }
 
 // neurons visits those that are not always 0.
-func (m *model) neurons(visit func(l, i int, r linear.Interval)) {
+func (m *model) neurons(visit func(l, i int, r interval.Exact)) {
 	for l, layer := range m.ranges {
 		for i, r := range layer {
 			if r.Hi.Sign() > 0 {

@@ -4,21 +4,21 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/exactjson/samples"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // intervals bounds each neuron's argument by interval arithmetic.
-func intervals(n *network.Network) (ranges []linear.Box) {
+func intervals(n *network.Network) (ranges []interval.Box) {
 	box := n.Domain.Bounds()
 	for _, layer := range n.Hidden() {
-		var before, after linear.Box
+		var before, after interval.Box
 		for _, unit := range layer {
 			r := box.Range(unit)
-			before, after = append(before, r), append(after, r.Max(linear.Between(rat.Zero, rat.Zero)))
+			before, after = append(before, r), append(after, r.Max(interval.Between(rat.Zero, rat.Zero)))
 		}
 		ranges, box = append(ranges, before), after
 	}

@@ -12,11 +12,12 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/exactjson/samples"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 const solve = `
@@ -75,7 +76,7 @@ func TestHighsFindsTheMaximum(t *testing.T) {
 		late.Layers[0], late.Domain = linear.SubstituteAll(late.Layers[0], shift), late.Domain.Preimage(2, shift)
 		networks = append(networks, cut, late)
 		for _, unit := range []string{"1e-12", "1e-6", "1e6", "1e10"} {
-			networks = append(networks, stretched(samples.Random(seed, 2, 5, 4, 1), rat.MustParse(unit)))
+			networks = append(networks, stretched(samples.Random(seed, 2, 5, 4, 1), literal.MustParse(unit)))
 		}
 	}
 	args, dir := []string{"-c", solve}, t.TempDir()

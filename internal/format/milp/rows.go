@@ -3,14 +3,16 @@ package milp
 import (
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // scale returns the unit in which a value is measured. Solvers have absolute
 // tolerances and drop tiny coefficients, so an extreme range is brought near 1.
-func scale(r linear.Interval) rat.Rat {
+func scale(r interval.Exact) rat.Rat {
 	if e := rat.Max(r.Hi, r.Lo.Neg()).Log2(); e < -6 || e > 12 {
 		return rat.Pow2(e)
 	}
@@ -23,12 +25,12 @@ type input struct {
 	term
 }
 
-func newInput(i int, r linear.Interval) input {
+func newInput(i int, r interval.Exact) input {
 	var x input
 	if nearest := r.Clamp(rat.Zero); nearest.Log2() > 12 {
-		x.origin = rat.Shortest(r.Lo, r.Hi)
+		x.origin = literal.Shortest(r.Lo, r.Hi)
 	}
-	x.term = term{scale(linear.Between(r.Lo.Sub(x.origin), r.Hi.Sub(x.origin))), variable("x", 0, i)}
+	x.term = term{scale(interval.Between(r.Lo.Sub(x.origin), r.Hi.Sub(x.origin))), variable("x", 0, i)}
 	if x.rescaled() {
 		x.variable = variable("u", 0, i)
 	}
@@ -65,10 +67,10 @@ func (m *model) constraints(n *network.Network) {
 			for _, t := range left {
 				largest = rat.Max(largest, t.coef.Abs())
 			}
-			m.row(variable("domain", 0, i), left, "<=", right, scale(linear.Between(rat.Zero, largest)))
+			m.row(variable("domain", 0, i), left, "<=", right, scale(interval.Between(rat.Zero, largest)))
 		}
 	}
-	m.neurons(func(l, i int, r linear.Interval) {
+	m.neurons(func(l, i int, r interval.Exact) {
 		unit := scale(r)
 		h, z := term{unit, variable("h", l, i)}, variable("z", l, i)
 		left, right := m.sides(n.Layers[l-1][i], l-1)

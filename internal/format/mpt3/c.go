@@ -3,8 +3,8 @@ package mpt3
 import (
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 const (

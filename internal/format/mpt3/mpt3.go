@@ -12,10 +12,11 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 // table is a named literal: a number, a list or a matrix.
@@ -108,11 +109,11 @@ func (r *reader) number(t *table, suffixes string) {
 	if before, _, continued := strings.Cut(word, "..."); continued {
 		word, r.pos = before, at+len(before)
 	}
-	x, err := rat.Parse(strings.TrimRight(word, suffixes))
+	x, err := literal.Parse(strings.TrimRight(word, suffixes))
 	switch {
 	case at == len(r.text):
 		r.fail(t.at, "the file ends within %s; was it cut short?", t.name)
-	case errors.Is(err, rat.ErrSyntax):
+	case errors.Is(err, literal.ErrSyntax):
 		found, _, _ := strings.Cut(r.text[at:], "\n")
 		r.fail(at, "%s must hold plain finite numbers, but here is %.24q", t.name, found)
 	case err != nil:

@@ -5,10 +5,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -170,7 +171,7 @@ func TestPublicFiles(t *testing.T) {
 	} {
 		inputs, regions, err := test.read(string(testfiles.Read(t, test.name)))
 		if err != nil || inputs != test.inputs || len(regions) != test.regions || len(regions[0].Laws) != test.outputs ||
-			!regions[0].Shape.Rows[0].Const.Equal(rat.MustParse(test.firstBound)) {
+			!regions[0].Shape.Rows[0].Const.Equal(literal.MustParse(test.firstBound)) {
 			t.Errorf("%s: %d inputs, %d regions, %v", test.name, inputs, len(regions), err)
 		}
 	}

@@ -4,9 +4,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/partition"
-	"github.com/hinge-relu/hinge/internal/polytope"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 const scriptFormat = "toMatlab or toPython"

@@ -6,8 +6,9 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // lines hands out the lines of a file that hold numbers.
@@ -53,9 +54,9 @@ func (l *lines) errorf(format string, args ...any) error {
 
 // parse reads field i of the current line.
 func (l *lines) parse(fields []string, i int, what string) (rat.Rat, error) {
-	x, err := rat.Parse(fields[i])
+	x, err := literal.Parse(fields[i])
 	switch {
-	case errors.Is(err, rat.ErrSyntax):
+	case errors.Is(err, literal.ErrSyntax):
 		return x, l.errorf("field %d, %.40q, is not a finite number; expected %s (a comment starts with //)", i+1, fields[i], what)
 	case err != nil:
 		return x, l.errorf("field %d is %v", i+1, err)

@@ -14,10 +14,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // File is the contents of a .nnet file.
@@ -29,7 +31,7 @@ type File struct {
 
 // header is what surrounds the layers.
 type header struct {
-	limits        linear.Box
+	limits        interval.Box
 	means, ranges []rat.Rat // per input, then per output
 }
 
@@ -56,7 +58,7 @@ func Read(text string) (*File, error) {
 	f := &File{Network: network.New(sizes[0], layers)}
 	f.Scales = slices.ContainsFunc(h.means, func(x rat.Rat) bool { return !x.IsZero() }) ||
 		slices.ContainsFunc(h.ranges, func(x rat.Rat) bool { return !x.IsOne() })
-	if f.Scales || slices.ContainsFunc(h.limits, func(a linear.Interval) bool { return a.HasLo || a.HasHi }) {
+	if f.Scales || slices.ContainsFunc(h.limits, func(a interval.Exact) bool { return a.HasLo || a.HasHi }) {
 		f.Scaled = h.apply(f.Network)
 	}
 	return f, nil
@@ -118,11 +120,11 @@ func readHeader(l *lines, inputs, outputs int) (h header, err error) {
 		return h, err
 	}
 	// With one input a lone 0 is a true limit, unless both lines are one.
-	h.limits = make(linear.Box, inputs)
+	h.limits = make(interval.Box, inputs)
 	if inputs > 1 || !minima[0].zero() || !maxima[0].zero() {
 		for i := range h.limits {
 			lo, hi := minima[i], maxima[i]
-			h.limits[i] = linear.Interval{Lo: lo.value, Hi: hi.value, HasLo: lo.beyond == 0, HasHi: hi.beyond == 0}
+			h.limits[i] = interval.Exact{Lo: lo.value, Hi: hi.value, HasLo: lo.beyond == 0, HasHi: hi.beyond == 0}
 			if h.limits[i].Empty() || lo.beyond == above || hi.beyond == below {
 				return h, l.errorf("the maximum of input %d is below its minimum; the line of minima comes first", i+1)
 			}
@@ -160,7 +162,7 @@ func readLimits(l *lines, inputs int, what string) ([]limit, error) {
 		return nil, err
 	}
 	// The largest float32 stands for infinity, to however many digits it was printed.
-	huge := rat.MustParse("3.4e38")
+	huge := literal.MustParse("3.4e38")
 	limits := make([]limit, len(fields))
 	for i, field := range fields {
 		switch strings.ToLower(strings.TrimPrefix(field, "+")) {

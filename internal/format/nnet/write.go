@@ -10,7 +10,7 @@ import (
 	"strconv"
 
 	"github.com/hinge-relu/hinge/internal/format/weights"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Write writes n with a header that neither clamps nor scales. Every decimal is

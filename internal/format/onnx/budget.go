@@ -4,8 +4,8 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
 )
 
 // A few bytes can claim a huge shape, and broadcasting or convolution can

@@ -9,9 +9,9 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
-	"github.com/hinge-relu/hinge/internal/rat"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 

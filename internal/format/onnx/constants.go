@@ -7,9 +7,9 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // dense returns a tensor of the file. Its elements stay in their bytes until they are asked for.

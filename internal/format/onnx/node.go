@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // node is one application of an operator. Reading an attribute takes it out of

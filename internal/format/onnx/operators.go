@@ -5,8 +5,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // operator is one entry of the ONNX specification, in all its versions.

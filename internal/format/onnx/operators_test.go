@@ -7,10 +7,11 @@ import (
 	"runtime"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // examples maps a model's exact outputs at x = (1, -2, 3, -4, ...) to the model.
@@ -61,7 +62,7 @@ func TestOperators(t *testing.T) {
 		for i := range x {
 			x[i] = rat.Int(int64((i + 1) * (1 - i%2*2)))
 		}
-		if got := rat.Point(m.Circuit.Eval(x)); got != want || m.Warnings != nil {
+		if got := literal.Point(m.Circuit.Eval(x)); got != want || m.Warnings != nil {
 			t.Errorf("got %s, want %s; warnings %q", got, want, m.Warnings)
 		}
 	}
@@ -150,7 +151,7 @@ func FuzzRead(f *testing.F) {
 		}
 		x := make([]rat.Rat, len(m.Inputs))
 		x[0] = rat.One
-		if got, want := rat.Point(m.Network.Eval(x)), rat.Point(m.Circuit.Eval(x)); got != want {
+		if got, want := literal.Point(m.Network.Eval(x)), literal.Point(m.Circuit.Eval(x)); got != want {
 			t.Errorf("the network gives %s, the circuit %s", got, want)
 		}
 	})

@@ -13,7 +13,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // runtimeScript prints, per file, three random points and onnxruntime's values

@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // randomNode returns one operator on odd shapes, indices and attributes, which

@@ -15,11 +15,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
-	"github.com/hinge-relu/hinge/internal/circuit"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // hintKey is the metadata entry that holds Model.Hint.

@@ -6,7 +6,7 @@ import (
 	"slices"
 	"sort"
 
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 )
 
 // rearrange returns a tensor of the given shape whose elements come from x.

@@ -6,7 +6,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 )
 
 const (

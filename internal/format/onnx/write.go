@@ -12,7 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 const (

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // written saves n, which must give so many notes, and returns the path.

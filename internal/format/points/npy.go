@@ -10,9 +10,9 @@ import (
 	"math/big"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 type npyReader struct {

@@ -6,8 +6,8 @@
 package points
 
 import (
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // Reader reads points in the order of the file.

@@ -14,7 +14,8 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // readAll reads a file exactly and again in floats, which must be the exact numbers rounded.
@@ -28,7 +29,7 @@ func readAll(t *testing.T, inputs int, open func() (Reader, error)) (string, err
 	var rounded, floats []float64
 	x := make([]rat.Rat, inputs)
 	for err = r.Exact(x); err == nil; err = r.Exact(x) {
-		text.WriteString(rat.Point(x))
+		text.WriteString(literal.Point(x))
 		for _, v := range x {
 			rounded = append(rounded, v.Float64())
 		}

@@ -12,12 +12,12 @@ import (
 
 	st "github.com/nlpodyssey/safetensors"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights"
-	"github.com/hinge-relu/hinge/internal/linear"
+	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/natural"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 const remedy = "export any other model to .onnx"

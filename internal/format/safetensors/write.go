@@ -8,7 +8,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Write writes n as the state of a torch.nn.Sequential of Linear and ReLU

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/exactjson/samples"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 func z3(t *testing.T, script string) string {

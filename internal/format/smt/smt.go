@@ -10,11 +10,11 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/identifier"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Write writes one define-fun for each output, name_1, name_2, ..., and no

@@ -5,7 +5,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/format/exactjson/samples"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 func written(t *testing.T, n *network.Network) string {

@@ -7,11 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
-	"github.com/hinge-relu/hinge/internal/grid"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/function/grid"
 )
 
 // readMatrix reads a table whose first column is input 1 and whose first row is input 2.
@@ -76,7 +77,7 @@ func (t *Table) buildGrid(s *samples) error {
 			return fault.Inputf("a grid needs at least two different values of each input, and %s has %d; add rows, or leave that input out",
 				records.Quote(t.Inputs[i]), len(axis))
 		}
-		g.Axes, t.Domain = append(g.Axes, axis), append(t.Domain, linear.Between(axis[0], axis[len(axis)-1]))
+		g.Axes, t.Domain = append(g.Axes, axis), append(t.Domain, interval.Between(axis[0], axis[len(axis)-1]))
 		nodes.Mul(nodes, big.NewInt(int64(len(axis))))
 	}
 	if missing := new(big.Int).Sub(nodes, big.NewInt(int64(len(s.lines)))); missing.Sign() > 0 {
@@ -116,7 +117,7 @@ func missingNodes(s *samples, axes [][]rat.Rat) string {
 		case len(names) == most:
 			return strings.Join(names, ", ") + ", ..."
 		default:
-			names = append(names, rat.Point(node))
+			names = append(names, literal.Point(node))
 		}
 		for carry = len(axes) - 1; carry >= 0; carry-- {
 			if index[carry] = (index[carry] + 1) % len(axes[carry]); index[carry] > 0 {

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // samples are the points of a table, stored by column.

@@ -11,12 +11,12 @@ import (
 	"io"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
-	"github.com/hinge-relu/hinge/internal/grid"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/grid"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 // Options are the command line's flags for a table. The zero value detects everything.
@@ -34,7 +34,7 @@ type Table struct {
 	Inputs, Outputs []string
 	Splines         []*spline.Spline // for one input: per output, with the end slopes extended
 	Grid            *grid.Grid       // for several inputs
-	Domain          linear.Box
+	Domain          interval.Box
 	Rows, Points    int      // rows of data, and distinct x or nodes
 	Notes           []string // what was assumed, skipped or merged
 }
@@ -140,12 +140,12 @@ func (t *Table) buildSplines(s *samples, slopes bool) error {
 	switch {
 	case slopes && len(x) > 0:
 		build = func(y []rat.Rat) *spline.Spline { return spline.FromSlopes(x, y) }
-		t.Domain = linear.Box{{Lo: x[0], HasLo: true}}
+		t.Domain = interval.Box{{Lo: x[0], HasLo: true}}
 	case len(x) < 2:
 		return fault.Inputf("a function needs at least two different values of %s, and the table has %d; add rows",
 			records.Quote(t.Inputs[0]), len(x))
 	default:
-		t.Domain = linear.Box{linear.Between(x[0], x[len(x)-1])}
+		t.Domain = interval.Box{interval.Between(x[0], x[len(x)-1])}
 	}
 	for _, y := range s.columns[1:] {
 		t.Splines = append(t.Splines, build(y))

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 // flags reads options written as "x=1|y=Power|grid".
@@ -48,7 +48,7 @@ func describe(t *Table) string {
 	}
 	if t.Grid != nil {
 		for _, list := range slices.Concat(t.Grid.Axes, t.Grid.Values) {
-			parts = append(parts, rat.Point(list))
+			parts = append(parts, literal.Point(list))
 		}
 	}
 	return strings.Join(parts, " ")

@@ -5,16 +5,17 @@ import (
 	"io"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
-	"github.com/hinge-relu/hinge/internal/spline"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 // Write writes the splines on an interval as CSV, exactly: a row for each knot
 // inside it and for each end. A row one beyond the outer knot stands for a missing end.
-func Write(w io.Writer, input string, outputs []string, splines []*spline.Spline, on linear.Interval) error {
+func Write(w io.Writer, input string, outputs []string, splines []*spline.Spline, on interval.Exact) error {
 	if on.Bounded() && !on.Lo.Less(on.Hi) {
 		return fault.Inputf("a table needs two different values of the input, and the domain is %v; widen it", on)
 	}
@@ -49,7 +50,7 @@ func Write(w io.Writer, input string, outputs []string, splines []*spline.Spline
 	return out.Flush()
 }
 
-func withEnds(knots []rat.Rat, on linear.Interval) []rat.Rat {
+func withEnds(knots []rat.Rat, on interval.Exact) []rat.Rat {
 	first, last := rat.One, rat.Zero // a line without ends is written at 0 and 1
 	switch {
 	case len(knots) > 0:
@@ -72,7 +73,7 @@ func withEnds(knots []rat.Rat, on linear.Interval) []rat.Rat {
 func appendNumber(line []byte, v rat.Rat) ([]byte, error) {
 	text := v.Exact()
 	if len(text) > fault.MaxDigits {
-		if _, err := rat.Parse(text); err != nil {
+		if _, err := literal.Parse(text); err != nil {
 			return nil, fault.Inputf("the table would hold %w, and could not be read back; write .json instead", err)
 		}
 	}

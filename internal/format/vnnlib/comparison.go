@@ -4,9 +4,9 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
 const notBox = "so the inputs do not form a box; keep only bounds such as (<= X_0 1)"
@@ -63,9 +63,9 @@ func (p property) value(e expr) (linear.Form, error) {
 	if i, ok := p.inputs[e.word]; ok {
 		return linear.Variable(i), nil
 	}
-	x, err := rat.Parse(e.word)
+	x, err := literal.Parse(e.word)
 	switch {
-	case errors.Is(err, rat.ErrSyntax):
+	case errors.Is(err, literal.ErrSyntax):
 		err = e.errorf("%.40q is neither a finite number with a decimal point nor a declared variable", e.word)
 	case err != nil:
 		err = e.errorf("%v", err)

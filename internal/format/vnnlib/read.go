@@ -10,8 +10,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/linear"
 )
 
 // property is the variables declared so far.
@@ -21,10 +21,10 @@ type property struct {
 }
 
 // bounds is a box, by its inputs that have a bound. nil is the empty set.
-type bounds map[int]linear.Interval
+type bounds map[int]interval.Exact
 
 // Read returns the box that the text of a .vnnlib file puts on X_0, X_1, ...
-func Read(text string) (linear.Box, error) {
+func Read(text string) (interval.Box, error) {
 	commands, err := parse(text)
 	if err != nil {
 		return nil, err
@@ -51,7 +51,7 @@ func Read(text string) (linear.Box, error) {
 			return nil, err
 		}
 	}
-	box := make(linear.Box, max(len(p.inputs), 1))
+	box := make(interval.Box, max(len(p.inputs), 1))
 	for i := range box {
 		if _, ok := p.inputs["X_"+strconv.Itoa(i)]; !ok {
 			return nil, fault.Inputf("X_%d is not declared; declare every input, from (declare-const X_0 Real) upwards", i)
@@ -146,8 +146,8 @@ func (a bounds) intersect(b bounds) bounds {
 	if len(a) < len(b) {
 		a, b = b, a
 	}
-	for i, interval := range b {
-		if a[i] = a[i].Intersect(interval); a[i].Empty() {
+	for i, side := range b {
+		if a[i] = a[i].Intersect(side); a[i].Empty() {
 			return nil
 		}
 	}

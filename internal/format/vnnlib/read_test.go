@@ -87,8 +87,8 @@ func FuzzRead(f *testing.F) {
 		if err == nil && len(box) == 0 {
 			t.Error("a box without inputs")
 		}
-		for _, interval := range box {
-			if interval.Empty() {
+		for _, side := range box {
+			if side.Empty() {
 				t.Errorf("the box %v is empty", box)
 			}
 		}

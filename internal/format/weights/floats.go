@@ -7,7 +7,7 @@ import (
 	"math"
 
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/network"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Format is a little-endian binary floating-point format.

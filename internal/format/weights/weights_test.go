@@ -5,8 +5,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 func TestShortFloats(t *testing.T) {

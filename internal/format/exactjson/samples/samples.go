@@ -5,10 +5,11 @@ import (
 	"errors"
 	"math/rand/v2"
 
-	"github.com/hinge-relu/hinge/internal/linear"
-	"github.com/hinge-relu/hinge/internal/network"
-	"github.com/hinge-relu/hinge/internal/polytope"
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Names are column names that would break out of a comment, a quotation or a
@@ -38,9 +39,9 @@ func Random(seed uint64, sizes ...int) *network.Network {
 		layers = append(layers, layer)
 	}
 	n := network.New(sizes[0], layers)
-	box := make(linear.Box, sizes[0])
+	box := make(interval.Box, sizes[0])
 	for i := range box {
-		box[i] = linear.Between(rat.Int(-1), rat.One)
+		box[i] = interval.Between(rat.Int(-1), rat.One)
 	}
 	n.Domain = polytope.FromBox(box)
 	return n

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/hinge-relu/hinge/internal/rat"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 )
 
 // kind is what a cell looks like.
@@ -50,8 +50,8 @@ func classify(cell string) kind {
 func isNumber(cell string, mark byte) bool {
 	s, ok := respell(cell, mark)
 	if ok {
-		_, err := rat.Parse(s.plain)
-		ok = !errors.Is(err, rat.ErrSyntax)
+		_, err := literal.Parse(s.plain)
+		ok = !errors.Is(err, literal.ErrSyntax)
 	}
 	return ok
 }

@@ -7,11 +7,12 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/rat"
 )
 
-// spelling is a cell rewritten in the grammar of rat.Parse.
+// spelling is a cell rewritten in the grammar of literal.Parse.
 type spelling struct {
 	plain     string
 	separator rune // between thousands, or 0
@@ -21,7 +22,7 @@ type spelling struct {
 func otherMark(mark byte) byte { return '.' + ',' - mark }
 
 // respell reads cell as a number with the given decimal mark. It checks the
-// marks and leaves the rest of the grammar to rat.Parse.
+// marks and leaves the rest of the grammar to literal.Parse.
 func respell(cell string, mark byte) (s spelling, ok bool) {
 	if strings.Contains(cell, "\xe2") {
 		cell = strings.ReplaceAll(strings.ReplaceAll(cell, "−", "-"), "–", "-")
@@ -76,7 +77,7 @@ func countDigits(s string) (n int) {
 func (r *Reader) Number(column int) (rat.Rat, error) {
 	cell := r.cell(column)
 	if r.mark == '.' || r.options.Workbook && provenMark(cell) == '.' {
-		if v, err := rat.Parse(cell); err == nil {
+		if v, err := literal.Parse(cell); err == nil {
 			return v, nil
 		}
 	}
@@ -84,9 +85,9 @@ func (r *Reader) Number(column int) (rat.Rat, error) {
 	if err != nil {
 		return rat.Zero, err
 	}
-	v, err := rat.Parse(s.plain)
+	v, err := literal.Parse(s.plain)
 	switch {
-	case errors.Is(err, rat.ErrSyntax):
+	case errors.Is(err, literal.ErrSyntax):
 		return v, r.notNumber(column)
 	case err != nil:
 		return v, fault.Inputf("%s: %s has %w", r.place(column), Quote(cell), err)

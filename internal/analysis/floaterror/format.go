@@ -1,0 +1,105 @@
+package floaterror
+
+import (
+	"math"
+
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/network"
+)
+
+// format describes the arithmetic of a dtype, which rounds to nearest.
+type format struct {
+	roundoff float64 // half the distance from 1 to the next number
+	normal   float64 // the smallest normal number: anything below may become 0
+	largest  float64
+}
+
+func formatOf(d network.Dtype) *format {
+	if d == network.Float32 {
+		return &format{0x1p-24, 0x1p-126, math.MaxFloat32}
+	}
+	return &format{0x1p-53, 0x1p-1022, math.MaxFloat64}
+}
+
+const (
+	mantissaBits = 1<<52 - 1
+	exponentBits = 0x7ff << 52
+)
+
+// rounding bounds the error of one rounding of a number of at most the given
+// size, underflow aside: half the spacing of the numbers at that size.
+func (f *format) rounding(size float64) float64 {
+	return f.roundoff * math.Float64frombits(math.Float64bits(size)&exponentBits)
+}
+
+// scalesExactly reports whether products with w need no rounding, underflow aside.
+func scalesExactly(w float64) bool { return math.Float64bits(w)&mantissaBits == 0 }
+
+// summation bounds the error of adding up n nonzero products, given that the
+// positive ones total at most side and so do the negative ones. The rounding of
+// the products themselves is not included, but their underflow is.
+//
+// Adding 0 is exact, so whatever the order, at most n-1 additions round. Rounding
+// is monotone, so a partial sum lies between the computed sums of its negative
+// and of its positive terms, and these are at most side (1+u)^n in size, for the
+// roundoff u. Each of the 2n operations may also lose a subnormal number.
+func (f *format) summation(n, side float64) float64 {
+	growth := 1 + 2*n*f.roundoff // at least exp(nu) while nu <= 1
+	if n*f.roundoff > 1 {
+		growth = 2 * math.Exp(n*f.roundoff)
+	}
+	reach := up(side * up(growth))
+	if !(reach <= f.largest) {
+		return math.Inf(1)
+	}
+	return up(up(max(n-1, 0)*f.rounding(reach)) + 2*n*f.normal)
+}
+
+// weight is a coefficient of the reference network beside that of its twin.
+type weight struct {
+	value float64 // the reference's, as close as rat.Approx gives it
+	shift float64 // the twin's minus the reference's ...
+	doubt float64 // ... give or take this
+}
+
+// stored pairs x with w, the number of format f nearest to it.
+func (f *format) stored(x rat.Rat, w float64) weight {
+	switch {
+	case math.Abs(w) < f.normal && !x.IsZero():
+		// The run may read w as 0. Either is within |x| of x.
+		v := x.Approx()
+		return weight{v, 0, up(math.Abs(v))}
+	case equal(x, w):
+		return weight{value: w}
+	case f.largest == math.MaxFloat64:
+		return weight{w, 0, up(f.rounding(math.Abs(w)))}
+	}
+	v := x.Approx()
+	return weight{v, w - v, math.Abs(v) * 0x1p-50}
+}
+
+// paired pairs the reference's coefficient a with the twin's b.
+func paired(a, b rat.Rat) weight {
+	v := a.Approx()
+	if a.Equal(b) {
+		return weight{value: v}
+	}
+	shift := b.Approx() - v
+	if math.Abs(shift) > math.Abs(v)*0x1p-36 {
+		return weight{v, shift, up((math.Abs(v) + math.Abs(shift)) * 0x1p-49)}
+	}
+	shift = b.Sub(a).Approx()
+	return weight{v, shift, up(math.Abs(shift) * 0x1p-50)}
+}
+
+// distance bounds the difference between the two coefficients.
+func (w weight) distance() float64 { return math.Abs(w.shift) + w.doubt }
+
+// equal reports whether x is the finite w.
+func equal(x rat.Rat, w float64) bool {
+	if n, ok := x.Int64(); ok && -1<<53 <= n && n <= 1<<53 {
+		return float64(n) == w
+	}
+	// Approx is exact on a number that a float64 holds, and cheaper than FromFloat.
+	return x.Approx() == w && rat.FromFloat(w).Equal(x)
+}

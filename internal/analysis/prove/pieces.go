@@ -1,0 +1,198 @@
+package prove
+
+import (
+	"context"
+	"crypto/sha256"
+	"math"
+	"strconv"
+
+	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/search/cells"
+)
+
+// Pieces is a function, ready to be taken apart on its domain.
+type Pieces struct {
+	*function.Func
+	Curves []*spline.Spline // for one input; for regions with gaps or rounding, their continuous version
+	breaks []rat.Rat        // for one input other than regions: the borders of the cells
+}
+
+// NewPieces prepares f.
+func NewPieces(ctx context.Context, f *function.Func) (*Pieces, error) {
+	f, err := compile.Straighten(ctx, f.On(f.Domain))
+	if err != nil {
+		return nil, err
+	}
+	p := &Pieces{Func: f}
+	switch {
+	case len(f.Inputs) != 1:
+	case f.Regions != nil:
+		if r, err := compile.Compile(ctx, f, compile.Options{Depth: 1}); err == nil { // regions that jump have no knots to speak of
+			p.Curves = r.Splines
+		}
+		err = ctx.Err()
+	case f.Neural && f.Splines == nil:
+		var gates []*spline.Spline
+		p.Curves, gates, err = spline.FromCircuit(ctx, f.AsCircuit(), f.Domain.Bounds()[0])
+		p.breaks = spline.Knots(gates)
+	default:
+		p.Curves, err = f.AsSplines(ctx)
+		p.breaks = spline.Knots(p.Curves)
+	}
+	return p, err
+}
+
+// tile is a cell during a visit.
+type tile interface {
+	Law(output int) linear.Form
+	Slopes(output int, slopes, errs []float64)
+	Shape() polytope.Polyhedron
+	Order() []int32 // nil where tiles come in order
+}
+
+// known is a tile whose laws are at hand.
+type known struct {
+	laws  []linear.Form
+	shape func() polytope.Polyhedron
+}
+
+func (k known) Law(o int) linear.Form      { return k.laws[o] }
+func (k known) Shape() polytope.Polyhedron { return k.shape() }
+
+func (k known) Order() []int32 { return nil }
+
+func (k known) Slopes(o int, slopes, errs []float64) {
+	clear(slopes)
+	clear(errs)
+	for _, t := range k.laws[o].Terms {
+		slopes[t.Var] = t.Coef.Approx()
+		errs[t.Var] = math.Abs(slopes[t.Var])*0x1p-50 + 0x1p-1000
+	}
+}
+
+// listed reports whether the cells are known without a walk.
+func (p *Pieces) listed() bool { return len(p.Inputs) == 1 || p.Piecewise() }
+
+func (p *Pieces) list(ctx context.Context, visit func(known) error) (err error) {
+	if len(p.Inputs) != 1 || p.Regions != nil {
+		for part := range p.Tiles() {
+			if err = ctx.Err(); err == nil && !p.hidden(part) {
+				err = visit(known{part.Circuit.Outputs, func() polytope.Polyhedron { return cells.NewBody(part.Shape).Irredundant() }})
+			}
+			if err != nil {
+				break
+			}
+		}
+		return err
+	}
+	on, pieces := p.Domain.Bounds()[0], make([]int, len(p.Curves))
+	for j := 0; j <= len(p.breaks) && err == nil; j++ {
+		laws := make([]linear.Form, len(p.Curves))
+		for o, s := range p.Curves {
+			if j > 0 && pieces[o] < len(s.Knots) && s.Knots[pieces[o]].Equal(p.breaks[j-1]) {
+				pieces[o]++
+			}
+			laws[o] = s.Law(pieces[o])
+		}
+		if err = ctx.Err(); err == nil {
+			err = visit(known{laws, func() polytope.Polyhedron { return polytope.FromBox(interval.Box{spline.Span(p.breaks, j, on)}) }})
+		}
+	}
+	return err
+}
+
+// hidden reports whether earlier regions cover a part.
+func (p *Pieces) hidden(part function.Part) bool {
+	if !p.IsUnion() {
+		return false
+	}
+	x := part.Shape.Inside()
+	if near := p.Near(x, part.Region); partition.Find(near, x) < 0 {
+		return false
+	}
+	for range partition.Visible(part.Shape, p.Regions[:part.Region]) {
+		return false
+	}
+	return true
+}
+
+// circuit returns the gates that cut the domain: a network's own, and otherwise as few as can be.
+func (p *Pieces) circuit() *circuit.Circuit {
+	if p.Neural {
+		return p.AsCircuit()
+	}
+	return p.AsCircuit().Prune().Settle(p.Domain.Bounds()).Flatten(false)
+}
+
+// Count counts the cells.
+func (p *Pieces) Count(ctx context.Context, o cells.Options) (n int64, err error) {
+	if len(p.Inputs) == 1 && p.Regions == nil {
+		return int64(len(p.breaks) + 1), nil
+	}
+	if p.listed() {
+		err = p.list(ctx, func(known) error { n++; return nil })
+		return n, err
+	}
+	x, err := cells.New(p.circuit(), p.Domain)
+	if err != nil {
+		return 0, err
+	}
+	stats, err := x.Count(ctx, o)
+	return stats.Cells, err
+}
+
+// Each hands over every cell with its laws, in the same order for any number of threads.
+func (p *Pieces) Each(ctx context.Context, o cells.Options, emit func(partition.Region) error) error {
+	if p.listed() {
+		return p.list(ctx, func(k known) error { return emit(partition.Region{Shape: k.shape(), Laws: k.laws}) })
+	}
+	x, err := cells.New(p.circuit(), p.Domain)
+	if err != nil {
+		return err
+	}
+	return cells.Ordered(ctx, x, o, func(c *cells.Cell) partition.Region { return partition.Region{Shape: c.Shape(), Laws: c.Laws()} }, emit)
+}
+
+// visit visits every cell, in any order and from many threads at once.
+func (p *Pieces) visit(ctx context.Context, o cells.Options, visit func(tile) error) error {
+	if p.listed() {
+		return p.list(ctx, func(k known) error { return visit(k) })
+	}
+	x, err := cells.New(p.circuit().Prune(), p.Domain)
+	if err == nil {
+		_, err = x.Visit(ctx, o, func(c *cells.Cell) error { return visit(c) })
+	}
+	return err
+}
+
+// LawCounter counts distinct affine maps by the SHA-256 of their exact numbers, so that memory does not follow their length.
+type LawCounter struct {
+	seen map[[sha256.Size]byte]struct{}
+	text []byte
+}
+
+// Add notes a map.
+func (c *LawCounter) Add(laws []linear.Form) {
+	c.text = c.text[:0]
+	for _, law := range laws {
+		for _, t := range law.Terms {
+			c.text = append(t.Coef.Append(append(strconv.AppendInt(c.text, int64(t.Var), 10), ':')), ' ')
+		}
+		c.text = append(law.Const.Append(c.text), ';')
+	}
+	if c.seen == nil {
+		c.seen = map[[sha256.Size]byte]struct{}{}
+	}
+	c.seen[sha256.Sum256(c.text)] = struct{}{}
+}
+
+// Count returns the number of distinct maps.
+func (c *LawCounter) Count() int64 { return int64(len(c.seen)) }

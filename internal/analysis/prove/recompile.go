@@ -1,0 +1,197 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+)
+
+// byCompiling serves a file that hinge wrote. Such a network has far more cells
+// than its function has pieces, so the other side is compiled again, which is
+// proved, and the two networks are compared.
+func (v *verifier) byCompiling() error {
+	if v.Left.Regions != nil && v.Right.Regions != nil {
+		return nil
+	}
+	var nearest *circuit.Circuit // the smallest difference from a new network that is exact
+	for side, file := range []*function.Func{v.Left, v.Right} {
+		source := v.unsettled[1-side]
+		for _, recipe := range recipes(file, source, v.reaches[1-side]) {
+			if slices.ContainsFunc(recipe.Domain.Rows, func(row linear.Form) bool { return !file.Domain.Implies(row) }) {
+				continue
+			}
+			r, err := v.follow(recipe, source)
+			if v.ctx.Err() != nil {
+				return v.ctx.Err()
+			} else if err != nil { // a wrong guess
+				continue
+			}
+			difference := v.against(r, file)
+			if v.Verdict != Unknown {
+				return nil
+			}
+			if difference != nil && (nearest == nil || len(difference.Gates) < len(nearest.Gates)) {
+				nearest = difference
+			}
+		}
+	}
+	if nearest == nil {
+		return nil
+	}
+	if v.sample(v.sampler.patience); v.Verdict != Unknown {
+		return nil
+	}
+	zeros := make([]linear.Form, len(nearest.Outputs))
+	zero := function.Body{Circuit: circuit.Affine(nearest.Inputs, zeros)}
+	for _, f := range []*function.Func{v.Left, v.Right} {
+		for i := 0; f.IsUnion() && i < len(f.Regions); i++ {
+			zero = function.Body{Regions: append(zero.Regions, partition.Region{Shape: f.Regions[i].Shape, Laws: zeros})}
+		}
+	}
+	return v.search(v.Left.With(zero), v.Left.With(function.Body{Circuit: nearest}), compiledAgain)
+}
+
+// maxRecompiledPieces bounds the pieces of a source that are worth compiling again.
+const maxRecompiledPieces = 20_000
+
+// follow compiles a source by a recipe. If that was for regions and the source is none, they were probably its pieces.
+func (v *verifier) follow(recipe compile.Recipe, source *function.Func) (*compile.Result, error) {
+	if recipe.Options.Options = v.Options; recipe.Regions && source.Regions == nil {
+		pieces, err := NewPieces(v.ctx, source)
+		if err != nil {
+			return nil, err
+		}
+		var regions []partition.Region
+		if err := pieces.Each(v.ctx, v.Options, func(r partition.Region) error {
+			if regions = append(regions, r); len(regions) > maxRecompiledPieces {
+				return fault.TooLargef("too many pieces")
+			}
+			return nil
+		}); err != nil {
+			return nil, err
+		}
+		source = function.New(source.Inputs, source.Outputs, function.Body{Regions: regions})
+	}
+	return compile.Compile(v.ctx, source.On(recipe.Domain), recipe.Options)
+}
+
+const compiledAgain = "compiling the source again, which is proved, and comparing the two networks"
+
+// fewNeurons is the size up to which a file's cells are walked without a guess at how it was made.
+const fewNeurons = 6
+
+// recipes guesses how a file was compiled from a source whose own domain is given.
+func recipes(file, source *function.Func, own polytope.Polyhedron) []compile.Recipe {
+	if file.Piecewise() || file.Splines != nil || file.Bare {
+		return nil
+	}
+	c := file.AsCircuit()
+	depth := circuit.Level(c.Levels(), c.Outputs...)
+	most := 32*len(c.Gates) + 2000 // the compiler refuses by estimates, which know nothing of sharing
+	_, boxed := own.AsBox()
+	if recipe, ok := compile.ParseRecipe(file.Hint, c.Inputs); ok {
+		if recipe.MaxNeurons = most; !boxed { // a hint states only a box
+			recipe.Domain = recipe.Domain.With(own.Rows...).Tidy()
+		}
+		return []compile.Recipe{recipe}
+	}
+	neuron := func(g circuit.Gate) bool { return len(g.Args) == 2 && (g.Args[0].IsZero() || g.Args[1].IsZero()) }
+	trained := dense(file.Network)
+	switch n := source.Network; {
+	case slices.ContainsFunc(c.Gates, func(g circuit.Gate) bool { return !neuron(g) }):
+		return nil
+	case n != nil && n.Skip == nil && len(n.Hidden()) <= depth: // it would have been kept as it is
+		return nil
+	case len(c.Gates) <= fewNeurons || trained && (source.Neural || source.Piecewise()): // compiling would take longer than its cells
+		return nil
+	}
+	return guesses(c, depth, most, trained, likelyDomains(file, source, own))
+}
+
+func likelyDomains(file, source *function.Func, own polytope.Polyhedron) []polytope.Polyhedron {
+	domains := []polytope.Polyhedron{own}
+	if !slices.EqualFunc(own.Rows, file.Domain.Rows, linear.Form.Equal) {
+		domains = append(domains, file.Domain)
+	}
+	if len(own.Rows) > 0 && !source.Neural {
+		domains = append(domains, polytope.Polyhedron{Dim: own.Dim})
+	}
+	return domains
+}
+
+func guesses(c *circuit.Circuit, depth, most int, trained bool, domains []polytope.Polyhedron) (all []compile.Recipe) {
+	skip := depth > 0 && slices.ContainsFunc(c.Outputs, func(f linear.Form) bool { return len(f.Terms) > 0 && f.Terms[0].Var < c.Inputs })
+	options := []compile.Options{{Depth: compile.AnyDepth}, {Depth: depth}, {Depth: compile.AnyDepth, Accuracy: true}}
+	if trained && depth > 1 {
+		options = options[:1]
+	}
+	for _, o := range options {
+		for _, domain := range domains {
+			o.Skip, o.MaxNeurons = skip, most
+			all = append(all, compile.Recipe{Options: o, Domain: domain})
+		}
+	}
+	return all
+}
+
+// dense reports whether a network has nearly all the weights it could, as one does that was trained.
+func dense(n *network.Network) bool {
+	if n == nil {
+		return false
+	}
+	weights, room := 0, 0
+	for l, layer := range n.Layers {
+		for _, unit := range layer {
+			weights, room = weights+len(unit.Terms), room+n.FanIn(l)
+		}
+	}
+	return 20*weights >= 19*room
+}
+
+// against compares a file with its source's new network, which may settle the matter.
+// Failing that it returns their difference, if that is the sources' own and most neurons cancel in it.
+func (v *verifier) against(r *compile.Result, file *function.Func) *circuit.Circuit {
+	own := file.AsCircuit()
+	difference := check.Difference(r.Network.Circuit(), own, 1)
+	same := func() bool {
+		return !slices.ContainsFunc(difference.Outputs, func(f linear.Form) bool { return !f.IsZero() })
+	}
+	if !same() && !v.Worst && file.Network != nil && r.Deviation.Less(v.Tolerance) && v.withinByWeights(r, file.Network) {
+		v.Verdict, v.Method, v.Ceiling = Within, compiledAgain, v.Tolerance.FloatAbove()
+		return nil
+	}
+	if domain := file.Domain.With(r.Network.Domain.Rows...); !same() && len(domain.Rows) > 0 {
+		box := domain.Bounds()
+		// A change may lie in a neuron that is never on.
+		if pruned := check.Difference(r.Network.Circuit().Settle(box), own.Settle(box), 1); len(pruned.Gates) <= len(difference.Gates) {
+			difference = pruned
+		}
+	}
+	switch {
+	case same() && r.Deviation.IsZero():
+		v.decide(check.Peak{}, compiledAgain)
+	case same() && !v.Worst && !v.Tolerance.Less(r.Deviation):
+		v.Verdict, v.Method, v.Ceiling = Within, compiledAgain, r.Deviation.FloatAbove()
+	}
+	if !r.Deviation.IsZero() || 2*len(difference.Gates) > len(own.Gates) {
+		return nil
+	}
+	return difference
+}
+
+// withinByWeights bounds the distance to a file from the new network, scaled in each way that the file may have been.
+func (v *verifier) withinByWeights(r *compile.Result, file *network.Network) bool {
+	box := v.Left.Domain.With(r.Network.Domain.Rows...).Bounds()
+	room := v.Tolerance.Sub(r.Deviation).FloatBelow()
+	twins := []*network.Network{floaterror.Rescale(r.Network, network.Float32, box), floaterror.Rescale(r.Network, network.Float64, box), r.Network}
+	return slices.ContainsFunc(slices.Compact(twins), func(n *network.Network) bool { return floaterror.Within(v.ctx, n, file, box, room, 64) })
+}

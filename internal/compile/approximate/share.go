@@ -1,0 +1,108 @@
+package approximate
+
+import (
+	"context"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/spline"
+)
+
+// track is one spline being thinned at knots that all share.
+type track struct {
+	source *spline.Spline
+	piece  int            // of the source, at the last station
+	y      rat.Rat        // the source there
+	values []rat.Rat      // at the knots so far
+	slopes interval.Exact // that the link from the last knot may take
+}
+
+// share thins splines, whose knots lie strictly inside the interval, to a common
+// subset of those knots. It greedily extends each link for as long as every
+// spline allows. It returns nil unless it needs fewer knots than limit.
+func share(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat.Rat, limit int) ([]*spline.Spline, error) {
+	stations := slices.Clone(spline.Knots(splines))
+	if on.HasLo {
+		stations = slices.Insert(stations, 0, on.Lo)
+	}
+	if on.HasHi {
+		stations = append(stations, on.Hi)
+	}
+	tracks, next := make([]track, len(splines)), make([]track, len(splines))
+	for j, s := range splines {
+		y := s.Eval(stations[0])
+		tracks[j] = track{source: s, y: y, values: []rat.Rat{y}}
+	}
+	xs := []rat.Rat{stations[0]}
+	bend := func(x rat.Rat) {
+		for j := range tracks {
+			tracks[j].bend(x.Sub(xs[len(xs)-1]))
+		}
+		xs = append(xs, x)
+	}
+	for i := 1; i < len(stations); {
+		if i%pollEvery == 0 && ctx.Err() != nil {
+			return nil, ctx.Err()
+		}
+		open, run := true, stations[i].Sub(xs[len(xs)-1])
+		for j := 0; open && j < len(tracks); j++ {
+			next[j] = tracks[j].through(stations[i], run, e)
+			open = !next[j].slopes.Empty()
+		}
+		if open {
+			tracks, next, i = next, tracks, i+1
+		} else if bend(stations[i-1]); len(xs) > limit {
+			return nil, nil
+		}
+	}
+	if len(stations) > 1 {
+		bend(stations[len(stations)-1])
+	}
+	shared := make([]*spline.Spline, len(tracks))
+	for j, t := range tracks {
+		shared[j] = t.spline(xs, on)
+	}
+	if len(spline.Knots(shared)) >= limit {
+		return nil, nil
+	}
+	return shared, nil
+}
+
+// through returns t with its link taken on to the next station x, which is run from the last knot.
+func (t track) through(x, run, e rat.Rat) track {
+	for t.piece < len(t.source.Knots) && !x.Less(t.source.Knots[t.piece]) {
+		t.piece++
+	}
+	t.y = t.source.EvalPiece(t.piece, x)
+	rise := t.y.Sub(t.values[len(t.values)-1])
+	t.slopes = t.slopes.Intersect(interval.Between(rise.Sub(e).Div(run), rise.Add(e).Div(run)))
+	return t
+}
+
+// bend ends the link at the last station, at the source or a short value near it.
+func (t *track) bend(run rat.Rat) {
+	start := t.values[len(t.values)-1]
+	reach := t.slopes.Scale(run).Add(interval.Between(start, start))
+	y := t.y
+	if !reach.Contains(y) {
+		near, middle := reach.Clamp(y), rat.Mid(reach.Lo, reach.Hi)
+		y = literal.Shortest(rat.Min(near, middle), rat.Max(near, middle))
+	}
+	t.values, t.slopes = append(t.values, y), interval.Exact{}
+}
+
+// spline joins the values at xs, and keeps the source's slope where an end is missing.
+func (t track) spline(xs []rat.Rat, on interval.Exact) *spline.Spline {
+	ys := t.values
+	if !on.HasLo {
+		xs = slices.Concat([]rat.Rat{xs[0].Sub(rat.One)}, xs)
+		ys = slices.Concat([]rat.Rat{ys[0].Sub(t.source.Slopes[0])}, ys)
+	}
+	if last := len(xs) - 1; !on.HasHi {
+		xs = slices.Concat(xs, []rat.Rat{xs[last].Add(rat.One)})
+		ys = append(ys, ys[last].Add(t.source.Slopes[len(t.source.Knots)]))
+	}
+	return spline.FromPoints(xs, ys)
+}

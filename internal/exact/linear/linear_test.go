@@ -1,0 +1,115 @@
+package linear
+
+import (
+	"math"
+	"math/big"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+)
+
+// randomPoint has few distinct entries, so that terms cancel, and now and then a long one.
+func randomPoint(rng *rand.Rand, n int) []rat.Rat {
+	x := make([]rat.Rat, n)
+	for i := range x {
+		if x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2)); rng.IntN(12) == 0 {
+			x[i] = x[i].Mul(rat.New(3, 7).Pow(40))
+		}
+	}
+	return x
+}
+
+func randomForm(rng *rand.Rand, n int) Form {
+	x := randomPoint(rng, n+1)
+	return FromDense(x[:n], x[n])
+}
+
+func canonical(f Form) bool {
+	for i, t := range f.Terms {
+		if t.Coef.IsZero() || i > 0 && f.Terms[i-1].Var >= t.Var {
+			return false
+		}
+	}
+	return true
+}
+
+func TestFormsFollowTheirValues(t *testing.T) {
+	rng := rand.New(rand.NewPCG(1, 1))
+	for range 2000 {
+		f, g, x, c := randomForm(rng, 3), randomForm(rng, 3), randomPoint(rng, 3), randomPoint(rng, 1)[0]
+		a, b, inner := f.Eval(x), g.Eval(x), []Form{g, f, Variable(1)}
+		low, high := f.Split(rng.IntN(4))
+		for name, k := range map[string]struct {
+			got  Form
+			want rat.Rat
+		}{
+			"Add": {f.Add(g), a.Add(b)}, "Sub": {f.Sub(g), a.Sub(b)}, "AddScaled": {f.AddScaled(c, g), a.Add(c.Mul(b))},
+			"Scale": {f.Scale(c), a.Mul(c)}, "Shift": {f.Shift(c), a.Add(c)}, "Split": {low.Add(high), a},
+			"FromTerms":  {FromTerms(slices.Concat(g.Terms, f.Terms), c), a.Add(b).Add(c).Sub(f.Const).Sub(g.Const)},
+			"Substitute": {f.Substitute(inner), f.Eval(EvalAll(inner, x))},
+		} {
+			if !canonical(k.got) || !k.got.Eval(x).Equal(k.want) {
+				t.Fatalf("%s of %v, %v, %v gives %v", name, f, g, c, k.got)
+			}
+		}
+		if same := f.Add(g).Sub(g); !same.Equal(f) || same.Hash() != f.Hash() || Compare(f, g) != -Compare(g, f) || (Compare(f, g) == 0) != f.Equal(g) {
+			t.Fatalf("equality, hash and order disagree on %v, %v", f, g)
+		}
+		if v, den := f.Integers(3); !v.Form(den).Equal(f) || !slices.EqualFunc(Homogeneous(x).Point(), x, rat.Rat.Equal) {
+			t.Fatalf("%v or %v does not survive as integers", f, x)
+		}
+		if !f.IsConstant() {
+			monic, lead := f.Monic()
+			other, otherLead := f.Primitive().Monic()
+			if !monic.Scale(lead).Equal(f) || !other.Equal(monic) || otherLead.Sign() != lead.Sign() {
+				t.Fatalf("%v is no positive multiple of %v", f.Primitive(), f)
+			}
+		}
+	}
+}
+
+func TestText(t *testing.T) {
+	for want, f := range map[string]Form{
+		"0": {}, "-1/3": Constant(rat.New(-1, 3)), "-x": Variable(0).Neg(),
+		"2 x - y + 1/3": FromDense([]rat.Rat{rat.Int(2), rat.Int(-1)}, rat.New(1, 3)),
+	} {
+		if got := f.Text(func(v int) string { return "xy"[v : v+1] }, rat.Rat.String); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestSumAndSet(t *testing.T) {
+	rng := rand.New(rand.NewPCG(2, 2))
+	var sum Sum
+	var set Set
+	var total Form
+	for range 4000 { // enough for the sum to merge its terms on the way
+		f, c := randomForm(rng, 2), rat.Int(rng.Int64N(7)-3)
+		sum.Add(c, f)
+		total = total.AddScaled(c, f)
+		want := slices.IndexFunc(set.Forms, f.Equal)
+		found, _ := set.Find(f)
+		if number, added := set.Add(f); found != want || added != (want < 0) || !set.Forms[number].Equal(f) {
+			t.Fatalf("%v is number %d, found as %d and added as %d", f, want, found, number)
+		}
+	}
+	if !sum.Form().Equal(total) || !sum.Form().IsZero() {
+		t.Error("the sum is wrong, or was not reset")
+	}
+}
+
+func TestInts(t *testing.T) {
+	ints := func(a, b, c int64) Ints { return Ints{*big.NewInt(a), *big.NewInt(b), *big.NewInt(c)} }
+	v := Mix(big.NewInt(2), ints(1, 3, 4), big.NewInt(-1), ints(4, 3, -8).Neg().Neg()).Reduce()
+	if got := literal.Point(v.Point()); got != "(2, 3)" {
+		t.Errorf("the ray is %s", got)
+	}
+	floats := make([]float64, 3)
+	if ints(-6, 0, 3).Floats(floats); floats[0] != -2*floats[2] || floats[1] != 0 || floats[2] <= 0 || math.Abs(floats[0]) > 1 {
+		t.Errorf("the floats are %v", floats)
+	}
+}

@@ -1,0 +1,110 @@
+package circuit
+
+import (
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+)
+
+// Normal is a table of atoms in which values of many circuits can be compared:
+// equal forms over it are equal functions.
+//
+// An atom is relu(u), with one atom for all u that are proportional, by
+// relu(c u) = c relu(u) for c > 0 and relu(-u) = relu(u) - u. So duplicate,
+// permuted and rescaled neurons merge, and pass-through pairs vanish. A maximum
+// of three or more values stays an atom of its own.
+type Normal struct {
+	Atoms  *Circuit
+	monics linear.Set
+	hinges []atom // by number in monics
+}
+
+type atom struct {
+	v    int
+	lead rat.Rat // of the argument as first seen
+}
+
+// NewNormal returns an empty table.
+func NewNormal(inputs int) *Normal { return &Normal{Atoms: New(inputs)} }
+
+// Relu returns max(0, u).
+func (n *Normal) Relu(u linear.Form) linear.Form {
+	if u.IsConstant() {
+		return linear.Constant(rat.Max(u.Const, rat.Zero))
+	}
+	monic, lead := u.Monic()
+	i, added := n.monics.Add(monic)
+	if added {
+		n.hinges = append(n.hinges, atom{n.Atoms.Vars(), lead})
+		return n.Atoms.Neuron(u)
+	}
+	ratio := lead.Div(n.hinges[i].lead)
+	value := linear.Variable(n.hinges[i].v).Scale(ratio.Abs())
+	if ratio.Sign() < 0 {
+		return value.Add(u)
+	}
+	return value
+}
+
+// Apply returns the maximum or minimum of args.
+func (n *Normal) Apply(op Op, args []linear.Form) linear.Form {
+	if len(args) == 2 {
+		return args[0].AddScaled(op.Sense(), n.Relu(args[1].Sub(args[0]).Scale(op.Sense())))
+	}
+	signed := make([]linear.Form, len(args))
+	for i, a := range args {
+		signed[i] = a.Scale(op.Sense())
+	}
+	if signed = winners(Max, signed); len(signed) == 2 {
+		return n.Apply(Max, signed).Scale(op.Sense())
+	}
+	base := signed[0]
+	for i, a := range signed {
+		signed[i] = a.Sub(base)
+	}
+	return base.Add(n.Atoms.Max(signed...)).Scale(op.Sense())
+}
+
+// Values returns every variable of c that an output depends on.
+func (n *Normal) Values(c *Circuit) []linear.Form {
+	values, uses := append(linear.Variables(c.Inputs), make([]linear.Form, len(c.Gates))...), c.Uses()
+	for v := c.Inputs; v < c.Vars(); v++ {
+		if g := c.Gate(v); uses[v] > 0 {
+			values[v] = n.Apply(g.Op, linear.SubstituteAll(g.Args, values))
+		}
+	}
+	return values
+}
+
+// Read returns the outputs of c.
+func (n *Normal) Read(c *Circuit) []linear.Form { return linear.SubstituteAll(c.Outputs, n.Values(c)) }
+
+// Normalize returns c as a circuit of distinct atoms.
+func (c *Circuit) Normalize() *Circuit {
+	n := NewNormal(c.Inputs)
+	outputs := n.Read(c)
+	return n.Atoms.WithOutputs(outputs...).Prune()
+}
+
+// Leaves writes f as op of affine forms, if that takes no more than budget steps.
+// It undoes any tree of maxima, by a + c relu(u) = max(a, a + c u) for c > 0.
+func (n *Normal) Leaves(op Op, f linear.Form, budget int) (leaves *linear.Set, ok bool) {
+	var seen linear.Set
+	leaves = &linear.Set{}
+	seen.Add(f)
+	for i := 0; i < len(seen.Forms); i++ { //nolint:intrange // the list grows
+		f := seen.Forms[i]
+		if _, atoms := f.Split(n.Atoms.Inputs); atoms.IsConstant() {
+			leaves.Add(f)
+			continue
+		}
+		last := f.Terms[len(f.Terms)-1]
+		if budget -= len(f.Terms); budget < 0 || last.Coef.Sign() != op.Sense().Sign() {
+			return nil, false
+		}
+		rest, _ := f.Split(last.Var)
+		for _, a := range n.Atoms.Gate(last.Var).Args {
+			seen.Add(rest.AddScaled(last.Coef, a))
+		}
+	}
+	return leaves, true
+}

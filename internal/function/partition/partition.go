@@ -1,0 +1,95 @@
+// Package partition provides functions given region by region. Where regions overlap, the first wins.
+package partition
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+)
+
+// Region is a polyhedron with one affine law per output.
+type Region struct {
+	Shape polytope.Polyhedron
+	Laws  []linear.Form
+}
+
+// GapWidth is the widest gap between regions that counts as rounding, relative to the size of a point.
+var GapWidth = rat.New(1, 1_000_000_000)
+
+// Find returns the number of the first region that contains x, or -1.
+func Find(regions []Region, x []rat.Rat) int {
+	return slices.IndexFunc(regions, func(r Region) bool { return r.Shape.Contains(x) })
+}
+
+// Nearest is Find, except that a point in a rounding gap gets the region whose rows it misses by least.
+func Nearest(regions []Region, x []rat.Rat) int {
+	if i := Find(regions, x); i >= 0 {
+		return i
+	}
+	best, least := -1, GapWidth
+	for i, r := range regions {
+		if miss, ok := Miss(r.Shape, x, least); ok && (best < 0 || miss.Less(least)) {
+			best, least = i, miss
+		}
+	}
+	return best
+}
+
+// Miss returns the largest amount by which x violates a row of p, relative to the
+// magnitudes that rounding in that row acts on, unless that exceeds limit.
+func Miss(p polytope.Polyhedron, x []rat.Rat, limit rat.Rat) (miss rat.Rat, ok bool) {
+	size := rat.Zero
+	for _, v := range x {
+		size = rat.Max(size, v.Abs())
+	}
+	for _, row := range p.Rows {
+		value := row.Eval(x)
+		if value.Sign() >= 0 {
+			continue
+		}
+		if miss = rat.Max(miss, value.Neg().Div(Reach(row, rat.Max(size, rat.Pow2(-10))))); limit.Less(miss) {
+			return miss, false
+		}
+	}
+	return miss, true
+}
+
+// Reach bounds the magnitude of a row at points whose coordinates are at most size.
+func Reach(row linear.Form, size rat.Rat) rat.Rat {
+	reach := row.Const.Abs()
+	for _, t := range row.Terms {
+		reach = reach.Add(t.Coef.Abs().Mul(size))
+	}
+	return reach
+}
+
+// Frame is a box in floats, rounded outwards, for ruling out that two shapes meet.
+type Frame struct{ Lo, Hi []float64 }
+
+// FrameOf returns a frame around box.
+func FrameOf(box interval.Box) Frame {
+	f := Frame{slices.Repeat([]float64{math.Inf(-1)}, len(box)), slices.Repeat([]float64{math.Inf(1)}, len(box))}
+	for k, side := range box {
+		if side.HasLo {
+			f.Lo[k] = side.Lo.FloatBelow()
+		}
+		if side.HasHi {
+			f.Hi[k] = side.Hi.FloatAbove()
+		}
+	}
+	return f
+}
+
+// Meets reports whether f and g are within distance of each other along every axis.
+func (f Frame) Meets(g Frame, distance float64) bool {
+	for k := range f.Lo {
+		if f.Lo[k] > g.Hi[k]+distance || g.Lo[k] > f.Hi[k]+distance {
+			return false
+		}
+	}
+	return true
+}

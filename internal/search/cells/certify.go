@@ -1,0 +1,82 @@
+package cells
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/lp"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+)
+
+// certifier compares laws on a bounded body without known vertices. A float
+// program proposes a point or multipliers, and error bounds accept either.
+type certifier struct {
+	lo, hi []float64 // around the body
+	walls  []*Law
+	rows   [][]float64
+}
+
+// certifier returns nil until so many exact programs were needed that those for a box around the body pay.
+func (b *Body) certifier() *certifier {
+	if b.asked++; b.asked != b.Shape.Dim || b.floatPrograms != nil {
+		return b.floatPrograms
+	}
+	if box := b.Shape.Bounds(); box.Bounded() {
+		frame := partition.FrameOf(box)
+		b.certifyWithin(frame.Lo, frame.Hi)
+	}
+	return b.floatPrograms
+}
+
+func (b *Body) certifyWithin(lo, hi []float64) {
+	c := &certifier{lo: lo, hi: hi}
+	for _, row := range b.Shape.Rows {
+		wall := NewLaw(row, b.Shape.Dim)
+		c.walls, c.rows = append(c.walls, wall), append(c.rows, wall.floats)
+	}
+	b.floatPrograms = c
+}
+
+// Cut returns the part of the body where row >= 0, or nil if there is none.
+func (b *Body) Cut(row linear.Form) *Body {
+	part := NewBody(b.Shape.With(row))
+	if part != nil && !part.complete && b.floatPrograms != nil {
+		part.certifyWithin(b.floatPrograms.lo, b.floatPrograms.hi)
+	}
+	return part
+}
+
+// exceeds reports whether f > g + by somewhere, if floats can tell.
+func (c *certifier) exceeds(f, g *Law, by rat.Rat) (exceeds, sure bool) {
+	dim := len(c.lo)
+	sum, masses := make([]float64, dim+1), make([]float64, dim+1)
+	add := func(factor float64, coefs []float64) {
+		for k, x := range coefs {
+			sum[k], masses[k] = sum[k]+factor*x, masses[k]+math.Abs(factor*x)+tiny
+		}
+	}
+	add(1, f.floats)
+	add(-1, g.floats)
+	point, multipliers := lp.Guess(c.lo, c.hi, c.rows, sum, margin)
+
+	outside := func(wall *Law) bool { lo, _ := wall.Enclose(point); return !(lo > 0) }
+	least, _ := f.Enclose(point)
+	_, most := g.Enclose(point)
+	if (least-most)/slack > by.FloatAbove() && by.Sign() >= 0 && !math.IsInf(least-most, 0) && !slices.ContainsFunc(c.walls, outside) {
+		return true, true
+	}
+	// On the body f - g is at most itself plus the multiples of the walls. As in floats.go,
+	// that sum and its maximum over the box are off by a rounder of their magnitudes.
+	for i, m := range multipliers {
+		if m > 0 {
+			add(m, c.rows[i])
+		}
+	}
+	bound, mass := sum[dim], masses[dim]
+	for k, lo := range c.lo {
+		bound, mass = bound+max(sum[k]*lo, sum[k]*c.hi[k]), mass+masses[k]*max(-lo, c.hi[k])
+	}
+	return false, bound+mass*rounder(len(c.rows)+dim+8)+float64(mass*mass)*guard < by.FloatBelow()
+}
