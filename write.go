@@ -13,6 +13,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/explain"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/csource"
@@ -157,6 +158,11 @@ func (w *writer) write(to io.Writer, format Format, stem string) (written Writte
 	return written, out.Flush()
 }
 
+// domain returns what the network was compiled for.
+func (w *writer) domain() polytope.Polyhedron {
+	return w.result.Network.Domain.With(w.from.Domain.Rows...).Tidy()
+}
+
 func (w *writer) deviation() float64 {
 	if w.result.Deviation.IsZero() {
 		return 0
@@ -169,7 +175,7 @@ func (w *writer) writeLP(out io.Writer) error {
 		return fault.Inputf("a mixed-integer model needs a bounded domain; give --domain")
 	}
 	n := *w.result.Network
-	n.Domain = n.Domain.With(w.from.Domain.Rows...).Tidy()
+	n.Domain = w.domain()
 	return milp.Write(out, &n, floaterror.Ranges(&n, w.box))
 }
 
@@ -188,12 +194,12 @@ func (w *writer) writeFloats(out io.Writer, format Format, name string) (written
 	switch format {
 	case ONNX:
 		var notes []string
-		notes, err = onnx.Write(out, w.stored, w.recipe.String())
+		notes, err = onnx.Write(out, w.stored, onnx.Options{Hint: w.recipe.String(), Domain: w.domain()})
 		written.Warnings = slices.Concat(written.Warnings, notes)
 	case NNet:
 		err = nnet.Write(out, w.stored)
 	case Safetensors:
-		err = safetensors.Write(out, w.stored)
+		err = safetensors.Write(out, w.stored, w.domain())
 	default:
 		err = csource.Write(out, w.stored, name)
 		written.summary = "function " + name + ", " + written.summary

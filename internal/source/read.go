@@ -85,9 +85,9 @@ func (o *opener) readFile(s *Source, spec Spec, r *request) error {
 	case ".nnet":
 		return s.readNNet(decode(data), r)
 	case ".safetensors":
-		n, err := safetensors.Read(data)
+		file, err := safetensors.Read(data)
 		if err == nil {
-			s.setNetwork(n)
+			s.setNetwork(file.Network)
 		}
 		return err
 	case ".vnnlib":

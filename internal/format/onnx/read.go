@@ -15,6 +15,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights"
@@ -33,6 +34,10 @@ type Model struct {
 	Network         *network.Network // nil unless the graph is a ReLU chain, with or without a skip connection
 	Hint            string           // what Write was given; it never changes the function
 	Warnings        []string
+
+	// RecordedDomain is the domain that Write was given, and has no rows if there was none.
+	// The function is defined beyond it too.
+	RecordedDomain polytope.Polyhedron
 }
 
 // Read returns the function in data. External weights are read from dir, the
@@ -62,6 +67,7 @@ func Read(ctx context.Context, data []byte, dir fs.FS) (*Model, error) {
 	}
 	m := &Model{Circuit: c, Hint: metadata[hintKey], Warnings: g.warnings}
 	m.Inputs, m.Outputs = weights.Names(metadata, c.Inputs, len(c.Outputs))
+	m.RecordedDomain = weights.RecordedDomain(metadata, c.Inputs)
 	if n, ok := network.FromCircuit(c, g.widths); ok {
 		m.Network, n.Inputs, n.Outputs = n, m.Inputs, m.Outputs
 	}

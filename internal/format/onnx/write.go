@@ -9,6 +9,7 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights"
@@ -36,10 +37,16 @@ type writer struct {
 	notes []string
 }
 
+// Options says what a file holds beside the network.
+type Options struct {
+	Hint   string              // how the network was compiled
+	Domain polytope.Polyhedron // what it was compiled for
+}
+
 // Write writes n as a chain of Gemm and Relu from "input" [batch, n] to "output"
-// [batch, m], with its names and hint as metadata. The notes tell the user of each
+// [batch, m], with its names, hint and domain as metadata. The notes tell the user of each
 // departure from that form: a skip connection, or a layer that is stored sparsely.
-func Write(w io.Writer, n *network.Stored, hint string) (notes []string, err error) {
+func Write(w io.Writer, n *network.Stored, o Options) (notes []string, err error) {
 	b := &writer{graph: &onnxpb.GraphProto{Name: new("network")}, dtype: n.Dtype}
 	last := len(n.Layers) - 1
 	b.graph.Input = b.declare("input", n.Layers[0].Columns)
@@ -60,9 +67,9 @@ func Write(w io.Writer, n *network.Stored, hint string) (notes []string, err err
 		IrVersion: new(int64(writtenIR)), ProducerName: new("hinge"), Graph: b.graph,
 		OpsetImport: []*onnxpb.OperatorSetIdProto{{Domain: new(""), Version: new(int64(writtenOpset))}},
 	}
-	metadata := weights.Metadata(n.Exact)
-	if hint != "" {
-		metadata[hintKey] = hint
+	metadata := weights.Metadata(n.Exact, o.Domain)
+	if o.Hint != "" {
+		metadata[hintKey] = o.Hint
 	}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
 		file.MetadataProps = append(file.MetadataProps, &onnxpb.StringStringEntryProto{Key: new(key), Value: new(metadata[key])})

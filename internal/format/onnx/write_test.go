@@ -7,7 +7,10 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -18,7 +21,7 @@ func written(t testing.TB, n *network.Network, d network.Dtype, wantNotes int) s
 	t.Helper()
 	var first, second bytes.Buffer
 	for _, w := range []*bytes.Buffer{&first, &second} {
-		if notes, err := Write(w, weightstest.Store(t, n, d), "depth=2"); err != nil || len(notes) != wantNotes {
+		if notes, err := Write(w, weightstest.Store(t, n, d), Options{Hint: "depth=2"}); err != nil || len(notes) != wantNotes {
 			t.Fatalf("got the notes %q and the error %v", notes, err)
 		}
 	}
@@ -58,6 +61,19 @@ func TestRoundTrip(t *testing.T) {
 	})
 }
 
+func TestDomainIsRecordedButDoesNotNarrow(t *testing.T) {
+	domain := polytope.FromBox(interval.Box{interval.Between(rat.New(1, 3), rat.One)})
+	stored := weightstest.Store(t, weightstest.Random(network.Float32, 1, 2, 1), network.Float32)
+	var data bytes.Buffer
+	if _, err := Write(&data, stored, Options{Domain: domain}); err != nil {
+		t.Fatal(err)
+	}
+	m := open(t, weightstest.Save(t, "net.onnx", data.Bytes()))
+	if !slices.EqualFunc(m.RecordedDomain.Rows, domain.Rows, linear.Form.Equal) || len(m.Network.Domain.Rows) > 0 {
+		t.Errorf("recorded %v, and the network has %v", m.RecordedDomain, m.Network.Domain)
+	}
+}
+
 func TestWrittenFormIsAPlainChain(t *testing.T) {
 	file := new(onnxpb.ModelProto)
 	load(t, written(t, weightstest.Random(network.Float32, 2, 3, 1), network.Float32, 0), file)
@@ -91,7 +107,7 @@ func BenchmarkMillionNeurons(b *testing.B) {
 	stored, path := weightstest.Store(b, n, network.Float32), written(b, n, network.Float32, 0)
 	b.Run("write", func(b *testing.B) {
 		for b.Loop() {
-			if _, err := Write(io.Discard, stored, ""); err != nil {
+			if _, err := Write(io.Discard, stored, Options{}); err != nil {
 				b.Fatal(err)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	st "github.com/nlpodyssey/safetensors"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights"
@@ -33,8 +34,17 @@ type tensor struct {
 // dense is the tensors of one layer; either may be missing.
 type dense struct{ weight, bias *tensor }
 
+// File is the contents of a .safetensors file.
+type File struct {
+	Network *network.Network
+
+	// RecordedDomain is the domain that Write was given, and has no rows if there was none.
+	// The network is defined beyond it too.
+	RecordedDomain polytope.Polyhedron
+}
+
 // Read returns the network in a .safetensors file.
-func Read(data []byte) (*network.Network, error) {
+func Read(data []byte) (*File, error) {
 	headerSize, header, err := st.ReadMetadata(data)
 	if err != nil {
 		return nil, fault.Inputf("not a complete .safetensors file (%w); save or copy it again", err)
@@ -52,7 +62,7 @@ func Read(data []byte) (*network.Network, error) {
 	}
 	n := network.New(int(chain[0].weight.shape[1]), layers)
 	n.Inputs, n.Outputs = weights.Names(header.Metadata(), len(n.Inputs), len(n.Outputs))
-	return n, nil
+	return &File{Network: n, RecordedDomain: weights.RecordedDomain(header.Metadata(), len(n.Inputs))}, nil
 }
 
 // findLayers pairs weights with biases, in the order of the layers.

@@ -9,7 +9,10 @@ import (
 
 	st "github.com/nlpodyssey/safetensors"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/nnet"
 	"github.com/hinge-relu/hinge/internal/format/weights"
@@ -45,7 +48,7 @@ func save(t testing.TB, tensors map[string]view) []byte {
 
 func written(t testing.TB, n *network.Network, d network.Dtype) []byte {
 	var data bytes.Buffer
-	if err := Write(&data, weightstest.Store(t, n, d)); err != nil {
+	if err := Write(&data, weightstest.Store(t, n, d), polytope.Polyhedron{}); err != nil {
 		t.Fatal(err)
 	}
 	return data.Bytes()
@@ -53,11 +56,11 @@ func written(t testing.TB, n *network.Network, d network.Dtype) []byte {
 
 func mustRead(t *testing.T, data []byte) *network.Network {
 	t.Helper()
-	n, err := Read(data)
+	f, err := Read(data)
 	if err != nil {
 		t.Fatal(err)
 	}
-	return n
+	return f.Network
 }
 
 func TestRoundTrip(t *testing.T) {
@@ -114,9 +117,9 @@ func TestRefusals(t *testing.T) {
 		weightstest.Refused(t, err, fault.Input, part)
 	}
 	n := weightstest.Diagonal(20_000)
-	weightstest.Refused(t, Write(io.Discard, weightstest.Store(t, n, network.Float32)), fault.TooLarge, "layer 2 has 20000 x 20000")
+	weightstest.Refused(t, Write(io.Discard, weightstest.Store(t, n, network.Float32), polytope.Polyhedron{}), fault.TooLarge, "layer 2 has 20000 x 20000")
 	n.Skip = linear.Variables(1)
-	weightstest.Refused(t, Write(io.Discard, weightstest.Store(t, n, network.Float32)), fault.Input, "skip connection")
+	weightstest.Refused(t, Write(io.Discard, weightstest.Store(t, n, network.Float32), polytope.Polyhedron{}), fault.Input, "skip connection")
 }
 
 func TestCaseHoldsTheRoundedWeightsOfItsSource(t *testing.T) {
@@ -128,14 +131,30 @@ func TestCaseHoldsTheRoundedWeightsOfItsSource(t *testing.T) {
 	weightstest.Same(t, got, mustRead(t, written(t, source.Network, network.Float32)))
 }
 
+func TestDomainIsRecordedButDoesNotNarrow(t *testing.T) {
+	domain := polytope.FromBox(interval.Box{interval.Between(rat.New(1, 3), rat.One)})
+	stored := weightstest.Store(t, weightstest.Random(network.Float32, 1, 2, 1), network.Float32)
+	var data bytes.Buffer
+	if err := Write(&data, stored, domain); err != nil {
+		t.Fatal(err)
+	}
+	f, err := Read(data.Bytes())
+	if err != nil {
+		t.Fatal(err)
+	}
+	if !slices.EqualFunc(f.RecordedDomain.Rows, domain.Rows, linear.Form.Equal) || len(f.Network.Domain.Rows) > 0 {
+		t.Errorf("recorded %v, and the network has %v", f.RecordedDomain, f.Network.Domain)
+	}
+}
+
 func FuzzRead(f *testing.F) {
 	f.Add(written(f, weightstest.Random(network.Float32, 2, 2, 1), network.Float32))
 	for _, data := range refusals(f) {
 		f.Add(data)
 	}
 	f.Fuzz(func(t *testing.T, data []byte) {
-		if n, err := Read(data); err == nil {
-			weightstest.Same(t, mustRead(t, written(t, n, network.Float64)), n)
+		if file, err := Read(data); err == nil {
+			weightstest.Same(t, mustRead(t, written(t, file.Network, network.Float64)), file.Network)
 		}
 	})
 }

@@ -6,14 +6,15 @@ import (
 
 	st "github.com/nlpodyssey/safetensors"
 
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Write writes n as the state of a torch.nn.Sequential of Linear and ReLU
-// modules: 0.weight, 0.bias, 2.weight, and so on.
-func Write(w io.Writer, n *network.Stored) error {
+// modules: 0.weight, 0.bias, 2.weight, and so on. The names and the domain become metadata.
+func Write(w io.Writer, n *network.Stored, domain polytope.Polyhedron) error {
 	size := weights.FormatOf(n.Dtype).Size()
 	if err := weights.CheckDenseChain(n, ".safetensors", size, size); err != nil {
 		return err
@@ -34,5 +35,5 @@ func Write(w io.Writer, n *network.Stored) error {
 			return fault.Internalf("layer %d: %w", l+1, err)
 		}
 	}
-	return st.SerializeToWriter(tensors, weights.Metadata(n.Exact), w)
+	return st.SerializeToWriter(tensors, weights.Metadata(n.Exact, domain), w)
 }

@@ -1,5 +1,5 @@
 // Package weights is what the formats of float networks share: binary floats,
-// dense layers, and the names of inputs and outputs kept as metadata.
+// dense layers, and the names and the domain that are kept as metadata.
 package weights
 
 import (

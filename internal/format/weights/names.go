@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
@@ -12,12 +13,16 @@ const (
 	outputsKey = "hinge.outputs"
 )
 
-// Metadata returns the names of the inputs and outputs of n, as JSON lists.
-func Metadata(n *network.Network) map[string]string {
+// Metadata returns the names of the inputs and outputs of n as JSON lists, and the domain unless it has no rows.
+func Metadata(n *network.Network, domain polytope.Polyhedron) map[string]string {
 	// Marshal cannot fail on strings.
 	inputs, _ := json.Marshal(n.Inputs)
 	outputs, _ := json.Marshal(n.Outputs)
-	return map[string]string{inputsKey: string(inputs), outputsKey: string(outputs)}
+	metadata := map[string]string{inputsKey: string(inputs), outputsKey: string(outputs)}
+	if len(domain.Rows) > 0 {
+		metadata[domainKey] = encodeDomain(domain)
+	}
+	return metadata
 }
 
 // Names undoes Metadata for a function with the given counts. A list that does
