@@ -165,7 +165,7 @@ func (r *batchRun) floatStep(e *Evaluator) func() error {
 		e.own.Eval(in[:n*e.inputs], out[:n*e.outputs])
 		for p := range n {
 			x, y := in[p*e.inputs:][:e.inputs], out[p*e.outputs:][:e.outputs]
-			if !inside(x) || r.f.src.Regions != nil && math.IsNaN(y[0]) {
+			if !inside(x) || r.f.src.HasRegions() && math.IsNaN(y[0]) {
 				return r.atPoint(fault.Inputf("the point %s is outside the domain, %s", floatPoint(x), r.f.Domain()))
 			}
 			if slices.ContainsFunc(y, func(v float64) bool { return v-v != 0 }) {

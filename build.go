@@ -24,7 +24,7 @@ func built(f *function.Func, summary string) *Func {
 }
 
 func ofSpline(s *spline.Spline) *function.Func {
-	return function.New([]string{"x"}, []string{"y"}, function.Body{Splines: []*spline.Spline{s}})
+	return function.New([]string{"x"}, []string{"y"}, function.Splines{s})
 }
 
 // sorted returns pairs in the order of x, each x once.
@@ -108,7 +108,7 @@ func Affine(a [][]*big.Rat, b []*big.Rat) (*Func, error) {
 		return nil, err
 	}
 	c := circuit.Affine(len(a[0]), outputs)
-	return built(function.New(network.Names("x", c.Inputs), network.Names("y", len(a)), function.Body{Circuit: c}), "an affine map"), nil
+	return built(function.New(network.Names("x", c.Inputs), network.Names("y", len(a)), function.Circuit{Circuit: c}), "an affine map"), nil
 }
 
 // Identity returns the map x -> x on n >= 1 inputs. Padded to one layer, it is relu(x) - relu(-x).
@@ -116,7 +116,7 @@ func Identity(n int) (*Func, error) {
 	if n < 1 {
 		return nil, fault.Inputf("the identity needs at least one input, not %d", n)
 	}
-	return built(function.New(network.Names("x", n), network.Names("y", n), function.Body{Circuit: circuit.Affine(n, linear.Variables(n))}), "the identity"), nil
+	return built(function.New(network.Names("x", n), network.Names("y", n), function.Circuit{Circuit: circuit.Affine(n, linear.Variables(n))}), "the identity"), nil
 }
 
 // Region says that a function is F x + G where A x <= B.
@@ -149,7 +149,7 @@ func FromRegions(regions []Region) (*Func, error) {
 			return nil, fault.Inputf("region %d: %w", i+1, err)
 		}
 	}
-	f := function.New(network.Names("x", dim), network.Names("y", outputs), function.Body{Regions: own})
+	f := function.New(network.Names("x", dim), network.Names("y", outputs), function.Regions{List: own})
 	if !f.Defined() {
 		return nil, fault.Inputf("every region is empty")
 	}
@@ -169,7 +169,7 @@ func sideBySide(fs []*Func, summary string) (s *source.Source, outputs [][]linea
 		return nil, nil, err
 	}
 	c := circuit.New(len(parts[0].Inputs))
-	s = &source.Source{Summary: summary, Func: function.New(parts[0].Inputs, parts[0].Outputs, function.Body{Circuit: c})}
+	s = &source.Source{Summary: summary, Func: function.New(parts[0].Inputs, parts[0].Outputs, function.Circuit{Circuit: c})}
 	s.Bare = !slices.ContainsFunc(parts, func(part *function.Func) bool { return !part.Bare })
 	for i, part := range parts {
 		sub, err := s.Absorb(context.Background(), fs[i].src, part)
@@ -203,7 +203,8 @@ func joined(fs []*Func, summary string, op func(c *circuit.Circuit, values []lin
 			}
 			values[i] = own[o]
 		}
-		s.Circuit.Outputs = append(s.Circuit.Outputs, op(s.Circuit, values))
+		c := s.Expression()
+		c.Outputs = append(c.Outputs, op(c, values))
 	}
 	return nonEmpty(s)
 }
@@ -237,7 +238,7 @@ func Compose(outer *Func, inner ...*Func) (f *Func, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c, args := s.Circuit, slices.Concat(outputs...)
+	c, args := s.Expression(), slices.Concat(outputs...)
 	if len(args) != len(outer.src.Inputs) {
 		return nil, fault.Inputf("the outer function has %s, but the inner ones have %s", phrase.Count(outer.src.Inputs, "input"), phrase.Plural(len(args), "output"))
 	}

@@ -56,7 +56,7 @@ func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err er
 	if err != nil {
 		return nil, f.blame(err)
 	}
-	return &Network{result, f.src, compile.Recipe{Options: own, Domain: f.src.Reach(), Regions: f.src.Regions != nil}}, nil
+	return &Network{result, f.src, compile.Recipe{Options: own, Domain: f.src.Reach(), Regions: f.src.HasRegions()}}, nil
 }
 
 // Widths returns the sizes of the hidden layers.
@@ -106,12 +106,12 @@ func (n *Network) String() string {
 		r.line("Outside", "beyond the data the network holds the nearest value")
 	case s.Extends:
 		r.line("Outside", "beyond the table the network extends the end slopes (--outside hold keeps it flat)")
-	case s.Regions == nil && len(s.Domain.Rows) > 0 && s.Network == nil:
+	case !s.HasRegions() && len(s.Domain.Rows) > 0 && s.Network() == nil:
 		r.line("Outside", "beyond the domain the network returns numbers that may differ from the source")
 	}
 	if s.Extends && result.Deviation.IsZero() {
 		where = "everywhere"
-	} else if len(s.Domain.Rows) > 0 && s.Regions == nil {
+	} else if len(s.Domain.Rows) > 0 && !s.HasRegions() {
 		where = "on the domain"
 	}
 	if result.Deviation.IsZero() {

@@ -49,7 +49,7 @@ func (w *writer) measure() Written {
 // accepts returns a test in floats for the domain, or nil if that is its box.
 func (w *writer) accepts() func([]float64) bool {
 	s := w.from
-	regions := s.Regions
+	regions := s.Regions()
 	if _, whole := s.Domain.AsBox(); regions == nil && whole {
 		return nil
 	} else if regions == nil {

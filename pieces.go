@@ -134,7 +134,7 @@ func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (c Census
 }
 
 func writeTable(w io.Writer, p *prove.Pieces) error {
-	if p.Regions != nil {
+	if p.HasRegions() {
 		return fault.Inputf("these regions have gaps or jumps, which a table cannot show; write .json, or compile them first")
 	}
 	return table.Write(w, p.Inputs[0], p.Outputs, p.Curves, p.Domain.Bounds()[0])

@@ -143,7 +143,7 @@ func comparisonText(c *prove.Comparison, tolerance rat.Rat, worst bool) string {
 	}
 	if !c.Rounding.IsZero() {
 		hint := ""
-		if !c.Left.Domain.Bounds().Bounded() && domain.Regions == nil {
+		if !c.Left.Domain.Bounds().Bounded() && !domain.HasRegions() {
 			hint = " and a bounded --domain"
 		}
 		r.more(fmt.Sprintf("a gap this small is probably float rounding: try --tol %.0e%s", c.Rounding.Float64(), hint))

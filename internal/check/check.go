@@ -63,7 +63,7 @@ func Network(n *network.Network, c *circuit.Circuit, box interval.Box, active ma
 
 // Splines proves that a one-input network equals the splines on the whole line, by taking it apart again.
 func Splines(ctx context.Context, n *network.Network, want []*spline.Spline) error {
-	got, err := function.New(n.Inputs, n.Outputs, function.Body{Network: n}).AsSplines(ctx)
+	got, err := function.New(n.Inputs, n.Outputs, function.Network{Network: n}).AsSplines(ctx)
 	if err == nil && !slices.EqualFunc(got, want, (*spline.Spline).Equal) {
 		return fault.Internalf("the network failed its check: its spline differs from the source")
 	}

@@ -53,16 +53,16 @@ func Difference(a, b *circuit.Circuit, signs ...int) *circuit.Circuit {
 func (s *Search) Run(ctx context.Context) error {
 	f, g := s.F, s.G
 	if g == nil {
-		g = function.New(f.Inputs, f.Outputs, function.Body{Circuit: circuit.Zero(len(f.Inputs), len(f.Outputs))})
+		g = function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: circuit.Zero(len(f.Inputs), len(f.Outputs))})
 	}
 	s.Best, s.Ceiling = Peak{Value: s.Floor}, math.Inf(1)
 	f, g, signs := simplerLast(f, g, s.Signs)
 	for a := range f.Parts(s.F.Domain) {
 		for b := range g.Parts(a.Shape) {
 			s.Met = true
-			earlier := f.Regions[:a.Region]
+			earlier := f.Regions()[:a.Region]
 			if b.Region > 0 {
-				earlier = slices.Concat(earlier, g.Regions[:b.Region])
+				earlier = slices.Concat(earlier, g.Regions()[:b.Region])
 			}
 			if err := s.climb(ctx, Difference(a.Circuit, b.Circuit, signs...), b.Shape, earlier); err != nil {
 				return err
@@ -86,8 +86,8 @@ func simplerLast(f, g *function.Func, signs []int) (first, last *function.Func, 
 			turned[i] = -turned[i]
 		}
 	}
-	if g.Network != nil {
-		g = g.With(function.Body{Circuit: g.AsCircuit()})
+	if g.Network() != nil {
+		g = g.With(function.Circuit{Circuit: g.AsCircuit()})
 	}
 	return f, g, turned
 }

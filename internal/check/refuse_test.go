@@ -72,7 +72,7 @@ func TestSplinesRefusesOneChangedWeight(t *testing.T) {
 func TestNetworkRefusesOneChangedWeight(t *testing.T) {
 	f := formula(t, "min(max(x, 2y - 1), abs(x + y/3))")
 	eachChange(t, compiled(t, f, compile.Options{Depth: 2}).Network, func(n *network.Network) bool {
-		return check.Network(n, f.Circuit, make(interval.Box, 2), nil) == nil
+		return check.Network(n, f.Expression(), make(interval.Box, 2), nil) == nil
 	})
 }
 
@@ -89,7 +89,7 @@ func TestNetworkRefusesAShiftThatIsTooSmall(t *testing.T) {
 }
 
 func TestLowerRefusesWrongPlans(t *testing.T) {
-	c := formula(t, "max(a, b, c, d, e)").Circuit
+	c := formula(t, "max(a, b, c, d, e)").Expression()
 	var join func(args ...int) *check.Plan
 	join = func(args ...int) *check.Plan {
 		if len(args) == 1 {
@@ -155,9 +155,9 @@ func TestLatticeMeasuresOrRefusesAWrongForm(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	a := atlasOf(t, s.Regions)
+	a := atlasOf(t, s.Regions())
 	deviation := func(text string, within rat.Rat, cut linear.Form) (rat.Rat, error) {
-		c := formula(t, text).Circuit
+		c := formula(t, text).Expression()
 		covers := slices.Repeat([]*check.Cover{{Cut: cut}}, len(a.Bodies))
 		return check.Lattice(context.Background(), c, a.Bodies, check.Claim{Value: c.Outputs[0].Neg(), Laws: negated(a.Laws[0]), Covers: covers, Within: within})
 	}
@@ -187,7 +187,7 @@ func TestHingesRefusesAMovedCrease(t *testing.T) {
 	x, square := linear.Variable(0), polytope.FromBox(slices.Repeat(interval.Box{interval.Between(rat.Int(-1), rat.One)}, 2))
 	a := atlasOf(t, []partition.Region{{Shape: square.With(x), Laws: []linear.Form{x}}, {Shape: square.With(x.Neg()), Laws: []linear.Form{{}}}})
 	for text, want := range map[string]bool{"f(x, y) = relu(x)": true, "f(x, y) = relu(x + 1e-30 y)": false, "f(x, y) = relu(x) + 1e-30": false} {
-		_, failed, err := a.Hinges(context.Background(), formula(t, text).Circuit, []rat.Rat{rat.Zero})
+		_, failed, err := a.Hinges(context.Background(), formula(t, text).Expression(), []rat.Rat{rat.Zero})
 		if err != nil || (failed < 0) != want {
 			t.Errorf("%s: region %d, %v", text, failed, err)
 		}

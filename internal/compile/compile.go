@@ -133,7 +133,7 @@ func (j *job) admit(neurons int) error {
 
 // gather offers every construction that applies.
 func (j *job) gather() error {
-	n, single := j.f.Network, len(j.f.Inputs) == 1
+	n, single := j.f.Network(), len(j.f.Inputs) == 1
 	reshaped := j.MaxError != nil || j.Accuracy && single
 	if n != nil && (n.Skip == nil || j.Skip) && !reshaped && j.Depth != LeastDepth {
 		j.offer(candidate{n.Neurons(), len(n.Hidden()), func() (*Result, error) {
@@ -149,7 +149,7 @@ func (j *job) gather() error {
 		return j.manyInputs()
 	}
 	err := j.oneInput()
-	if j.Depth < 2 || reshaped || j.f.Circuit == nil && n == nil || err != nil && fault.KindOf(err) != fault.TooLarge {
+	if j.Depth < 2 || reshaped || j.f.Expression() == nil && n == nil || err != nil && fault.KindOf(err) != fault.TooLarge {
 		return err
 	}
 	e := expression{circuit: j.f.AsCircuit(), method: "the source's own gates"}

@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
@@ -79,7 +80,7 @@ func (j *job) manyInputs() error {
 // expressions returns circuits for the source, or nil if the one-layer form has settled the job.
 func (j *job) expressions(least bool) ([]expression, error) {
 	decide := least || j.Depth == 0 || j.Depth == 1
-	if j.f.Regions != nil {
+	if j.f.HasRegions() {
 		return j.fromRegions(decide)
 	}
 	e := expression{circuit: j.f.AsCircuit(), method: "the source's own gates"}
@@ -92,12 +93,13 @@ func (j *job) expressions(least bool) ([]expression, error) {
 			return nil, err
 		}
 	}
-	if j.f.Grid == nil || j.f.Through != nil {
+	body, isGrid := j.f.Body.(function.Grid)
+	if !isGrid || body.Through != nil {
 		var err error
 		e.circuit, err = check.Winners(j.ctx, e.circuit, j.f.Reach())
 		return []expression{e}, err
 	}
-	g := j.f.Cropped()
+	g := body.Cropped(j.f.Reach())
 	gap, exact := g.MultilinearGap()
 	if j.notes = append(j.notes, "the largest gap to bilinear interpolation is "+gap.Brief()); !exact {
 		j.notes[len(j.notes)-1] = fmt.Sprintf("the largest gap to multilinear interpolation is about %.4g, by sampling each cell", gap.Approx())
@@ -119,7 +121,7 @@ func (j *job) usePeeled(p Peeled, e expression, decide bool) (done bool, err err
 	case p.Circuit != nil:
 		e.circuit, e.method, e.fixed = p.Circuit, "one hinge per crease", true
 		e.check, e.proof = func() (rat.Rat, error) { return p.Deviation, nil }, "the hinges were proved against the source"
-		return decide || j.f.Regions != nil, j.trees(e)
+		return decide || j.f.HasRegions(), j.trees(e)
 	case j.fits(2):
 		if decide && p.Witness != nil {
 			j.notes = append(j.notes, "one layer is impossible: "+p.Witness.Text(j.f))

@@ -25,7 +25,7 @@ type curve struct {
 
 func (j *job) curve() (c curve, err error) {
 	c.on = j.f.Domain.Bounds()[0]
-	if j.f.Regions == nil {
+	if !j.f.HasRegions() {
 		c.splines, err = j.f.AsSplines(j.ctx)
 		return c, err
 	}

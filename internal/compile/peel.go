@@ -66,7 +66,7 @@ type peeler struct {
 
 // Peel decides whether one hidden layer computes f on its domain.
 func Peel(ctx context.Context, f *function.Func, o cells.Options) (Peeled, error) {
-	if f.Regions != nil {
+	if f.HasRegions() {
 		j := &job{ctx: ctx, f: f, Options: Options{Options: o}}
 		r, err := j.regions()
 		if err != nil {
@@ -103,7 +103,7 @@ func peelCircuit(ctx context.Context, f *function.Func, o cells.Options, accept 
 
 func peelSolid(ctx context.Context, f *function.Func, o cells.Options, accept func(*Witness) bool) (Peeled, error) {
 	c, box := f.AsCircuit(), f.Domain.Bounds()
-	if f.Grid == nil {
+	if !f.Piecewise() {
 		c = c.Prune().Settle(box)
 		if plain := oneLayerAlready(c, f.Domain); plain != nil {
 			return Peeled{Circuit: plain}, nil
@@ -167,7 +167,7 @@ func (j *job) peelLattice(r *regions, e expression) (Peeled, error) {
 		w.Rounded = !deviation.IsZero()
 		return r.bears(w)
 	}
-	p, err := peelCircuit(j.ctx, j.f.With(function.Body{Circuit: e.circuit}).On(e.hull()), j.Options.Options, accept)
+	p, err := peelCircuit(j.ctx, j.f.With(function.Circuit{Circuit: e.circuit}).On(e.hull()), j.Options.Options, accept)
 	if p.Deviation = deviation; p.Witness != nil && !accept(p.Witness) {
 		p.Witness = nil
 	}
@@ -260,7 +260,7 @@ func (p *peeler) prove() (Peeled, []rat.Rat, error) {
 		}
 		return Peeled{Circuit: c, Deviation: deviation}, nil, err
 	}
-	s := check.Search{F: p.f, G: p.f.With(function.Body{Circuit: c}), Signs: []int{1, -1}, Goal: cells.Goal{AnyPoint: true}, Options: p.options}
+	s := check.Search{F: p.f, G: p.f.With(function.Circuit{Circuit: c}), Signs: []int{1, -1}, Goal: cells.Goal{AnyPoint: true}, Options: p.options}
 	if err := s.Run(p.ctx); err != nil || s.Best.Point == nil {
 		return Peeled{Circuit: c}, nil, err
 	}
@@ -391,7 +391,7 @@ func (p *peeler) roundedBend(changes []linear.Form, leading int, line []linear.F
 	}
 	p.creases = append(p.creases, here)
 	wall, zero := cells.NewLaw(plane, len(line)), cells.NewLaw(linear.Form{}, len(line))
-	p.failed = len(p.creases) >= len(p.f.Regions) || slices.ContainsFunc(p.atlas.Bodies, func(b *cells.Body) bool {
+	p.failed = len(p.creases) >= len(p.f.Regions()) || slices.ContainsFunc(p.atlas.Bodies, func(b *cells.Body) bool {
 		return b.Exceeds(wall, zero, p.tolerances[leading]) && b.Exceeds(zero, wall, p.tolerances[leading]) // the crease ends
 	})
 	return len(p.creases) - 1

@@ -68,7 +68,7 @@ func randomDomain(rng *rand.Rand, dim int) polytope.Polyhedron {
 }
 
 func ofCircuit(c *circuit.Circuit) *function.Func {
-	return function.New(network.Names("x", c.Inputs), network.Names("y", len(c.Outputs)), function.Body{Circuit: c})
+	return function.New(network.Names("x", c.Inputs), network.Names("y", len(c.Outputs)), function.Circuit{Circuit: c})
 }
 
 func randomFunc(t *testing.T, rng *rand.Rand) *function.Func {
@@ -80,9 +80,9 @@ func randomFunc(t *testing.T, rng *rand.Rand) *function.Func {
 	f := ofCircuit(c).On(randomDomain(rng, c.Inputs))
 	switch rng.IntN(6) {
 	case 0, 1:
-		regions, err := piecesOf(context.Background(), f.With(function.Body{Circuit: c.Prune()}), 300, cells.Options{})
+		regions, err := piecesOf(context.Background(), f.With(function.Circuit{Circuit: c.Prune()}), 300, cells.Options{})
 		if err == nil {
-			return f.With(function.Body{Regions: regions}).On(polytope.Polyhedron{Dim: c.Inputs})
+			return f.With(function.Regions{List: regions}).On(polytope.Polyhedron{Dim: c.Inputs})
 		}
 	case 2:
 		g := &grid.Grid{Values: make([][]rat.Rat, 1)}
@@ -94,7 +94,7 @@ func randomFunc(t *testing.T, rng *rand.Rand) *function.Func {
 		for range nodes {
 			g.Values[0] = append(g.Values[0], small(rng))
 		}
-		return function.New([]string{"a", "b"}, []string{"y"}, function.Body{Grid: g}).On(randomDomain(rng, 2))
+		return function.New([]string{"a", "b"}, []string{"y"}, function.Grid{Grid: g}).On(randomDomain(rng, 2))
 	}
 	return f
 }
@@ -103,7 +103,7 @@ func randomFunc(t *testing.T, rng *rand.Rand) *function.Func {
 // on it: cell by cell if it is small, and in any case at points.
 func mustEqual(t *testing.T, label string, f *function.Func, n *network.Network) {
 	t.Helper()
-	g := function.New(f.Inputs, f.Outputs, function.Body{Network: n})
+	g := function.New(f.Inputs, f.Outputs, function.Network{Network: n})
 	if n.Neurons() <= 24 {
 		s := check.Search{F: f.On(f.Domain), G: g, Signs: []int{1, -1}, Goal: cells.Goal{AnyPoint: true}}
 		if err := s.Run(context.Background()); err != nil || s.Best.Point != nil {
@@ -131,8 +131,8 @@ func TestRandomFunctionsAtEveryDepth(t *testing.T) {
 		for _, depth := range []int{LeastDepth, AnyDepth, 0, 1, 2, 3} {
 			o := Options{Depth: depth, Skip: trial%5 == 0}
 			label := fmt.Sprintf("trial %d, depth %d", trial, depth)
-			if f.Circuit != nil {
-				label += ": " + strings.Join(f.Circuit.Text(f.Inputs, f.Outputs), "; ") + " on " + f.DomainText()
+			if f.Expression() != nil {
+				label += ": " + strings.Join(f.Expression().Text(f.Inputs, f.Outputs), "; ") + " on " + f.DomainText()
 			}
 			r, err := Compile(ctx, f, o)
 			if depth >= 0 && depth < least {
@@ -192,7 +192,7 @@ func TestSplinesInEveryConstruction(t *testing.T) {
 			}
 			splines[o] = spline.FromPoints(x, y)
 		}
-		f, knots := function.New([]string{"x"}, network.Names("y", len(splines)), function.Body{Splines: splines}), len(spline.Knots(splines))
+		f, knots := function.New([]string{"x"}, network.Names("y", len(splines)), function.Splines(splines)), len(spline.Knots(splines))
 		for _, o := range []Options{{Depth: AnyDepth}, {Depth: AnyDepth, Skip: true}, {Depth: 2}, {Depth: AnyDepth, Accuracy: true}} {
 			r, err := Compile(context.Background(), f, o)
 			if err != nil {

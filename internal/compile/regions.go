@@ -33,7 +33,7 @@ type regions struct {
 }
 
 func (j *job) regions() (*regions, error) {
-	atlas, err := check.NewAtlas(j.ctx, j.f.Regions, j.f.Domain)
+	atlas, err := check.NewAtlas(j.ctx, j.f.Regions(), j.f.Domain)
 	if err != nil {
 		return nil, err
 	}
@@ -49,13 +49,13 @@ func (j *job) regions() (*regions, error) {
 	for _, laws := range atlas.Laws {
 		magnitude := r.magnitude(laws)
 		tolerance := magnitude.Div(rat.Int(1_000_000_000))
-		if j.f.Tolerance != nil {
-			tolerance = *j.f.Tolerance
+		if j.f.Tolerance() != nil {
+			tolerance = *j.f.Tolerance()
 		}
 		r.tolerances, largest = append(r.tolerances, tolerance), rat.Max(largest, magnitude)
 	}
-	if !j.f.Tiled {
-		r.gap = gapWidth(r.box, j.f.Tolerance, largest)
+	if j.f.IsUnion() {
+		r.gap = gapWidth(r.box, j.f.Tolerance(), largest)
 		j.notes = append(j.notes, "the network also returns numbers outside the domain, where no region has a law: test the domain separately")
 	}
 	if len(r.box) == 1 {

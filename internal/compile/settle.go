@@ -21,12 +21,12 @@ import (
 
 // Settle returns f without conditionals, once they are proved continuous on its domain, or a point where one jumps.
 func Settle(ctx context.Context, f *function.Func) (*function.Func, error) {
-	if f.Circuit == nil || !f.Circuit.Conditional() {
+	if !f.Conditional() {
 		return f, nil
 	}
-	c := f.Circuit.WithoutPlainChoices()
+	c := f.Expression().WithoutPlainChoices()
 	if !c.Conditional() {
-		return f.With(function.Body{Circuit: c}), nil
+		return f.With(function.Circuit{Circuit: c}), nil
 	}
 	if sum, err := settleTerms(ctx, f, c); sum != nil || err != nil {
 		return sum, err
@@ -37,7 +37,7 @@ func Settle(ctx context.Context, f *function.Func) (*function.Func, error) {
 	}
 	if len(f.Inputs) == 1 {
 		if splines, _ := intervalSplines(atlas, rat.Zero); splines != nil {
-			return f.With(function.Body{Splines: splines}), nil
+			return f.With(function.Splines(splines)), nil
 		}
 	}
 	if err := refuseJump(ctx, f, atlas, circuit.Zero(c.Inputs, len(f.Outputs))); err != nil {
@@ -52,9 +52,7 @@ func Settle(ctx context.Context, f *function.Func) (*function.Func, error) {
 		}
 		branches = solid
 	}
-	g := f.With(function.Body{Regions: branches})
-	g.Tiled = true
-	return g, nil
+	return f.With(function.Regions{List: branches, Tiled: true}), nil
 }
 
 func branchesOf(ctx context.Context, c *circuit.Circuit, domain polytope.Polyhedron) ([]partition.Region, *check.Atlas, error) {
@@ -107,7 +105,7 @@ func settleTerms(ctx context.Context, f *function.Func, c *circuit.Circuit) (*fu
 	out, inputs, values := circuit.New(c.Inputs), linear.Variables(c.Inputs), linear.Variables(c.Vars())
 	jumping, continuous := make([]linear.Form, c.Vars()), true
 	for _, v := range conditional {
-		term := function.New(f.Inputs, f.Outputs[:1], function.Body{Circuit: c.WithOutputs(values[v]).Prune()})
+		term := function.New(f.Inputs, f.Outputs[:1], function.Circuit{Circuit: c.WithOutputs(values[v]).Prune()})
 		settled, err := Settle(ctx, term.On(f.Domain))
 		if err != nil {
 			jumping[v], values[v], continuous = values[v], linear.Form{}, false
@@ -128,7 +126,7 @@ func settleTerms(ctx context.Context, f *function.Func, c *circuit.Circuit) (*fu
 	}
 	out.Outputs = linear.SubstituteAll(c.Outputs, values)
 	if continuous {
-		return f.With(function.Body{Circuit: out.Prune()}), nil
+		return f.With(function.Circuit{Circuit: out.Prune()}), nil
 	}
 	parts := linear.SubstituteAll(c.Outputs, jumping)
 	for o := range parts {
@@ -202,15 +200,15 @@ func intervalSplines(a *check.Atlas, rounding rat.Rat) (splines []*spline.Spline
 // Straighten returns regions of one input as splines, if they are exactly continuous on one interval, and otherwise f.
 func Straighten(ctx context.Context, f *function.Func) (*function.Func, error) {
 	f, err := Settle(ctx, f)
-	if err != nil || f.Regions == nil || len(f.Inputs) != 1 {
+	if err != nil || !f.HasRegions() || len(f.Inputs) != 1 {
 		return f, err
 	}
-	atlas, err := check.NewAtlas(ctx, f.Regions, f.Domain)
+	atlas, err := check.NewAtlas(ctx, f.Regions(), f.Domain)
 	if err != nil {
 		return nil, err
 	}
 	if splines, whole := intervalSplines(atlas, rat.Zero); whole {
-		return f.With(function.Body{Splines: splines}).On(polytope.FromBox(atlas.Bounds())), nil
+		return f.With(function.Splines(splines)).On(polytope.FromBox(atlas.Bounds())), nil
 	}
 	return f, nil
 }
@@ -218,7 +216,7 @@ func Straighten(ctx context.Context, f *function.Func) (*function.Func, error) {
 // Continuous returns a circuit for f, how far it is from f, and a polyhedron close around the domain of f.
 // Only regions need the work: they become their lattice.
 func Continuous(ctx context.Context, f *function.Func) (c *circuit.Circuit, deviation rat.Rat, hull func() polytope.Polyhedron, err error) {
-	if f.Regions == nil {
+	if !f.HasRegions() {
 		return f.AsCircuit(), rat.Zero, func() polytope.Polyhedron { return f.Domain }, nil
 	}
 	j := &job{ctx: ctx, f: f}
@@ -227,7 +225,7 @@ func Continuous(ctx context.Context, f *function.Func) (c *circuit.Circuit, devi
 		return nil, rat.Zero, nil, err
 	}
 	if r.splines != nil {
-		return function.New(f.Inputs, f.Outputs, function.Body{Splines: r.splines}).AsCircuit(), rat.Zero, r.hull, nil
+		return function.New(f.Inputs, f.Outputs, function.Splines(r.splines)).AsCircuit(), rat.Zero, r.hull, nil
 	}
 	peeled, err := j.peelRegions(r)
 	if err != nil || peeled.Circuit != nil {

@@ -120,7 +120,7 @@ func (j *job) flattenDeep(e expression, c *circuit.Circuit) (*circuit.Circuit, e
 			kept, groups = linear.Form{}, []linear.Form{f}
 		}
 		for _, group := range groups {
-			part := function.New(j.f.Inputs, j.f.Outputs[o:o+1], function.Body{Circuit: c.WithOutputs(group).Prune()})
+			part := function.New(j.f.Inputs, j.f.Outputs[o:o+1], function.Circuit{Circuit: c.WithOutputs(group).Prune()})
 			if e.hats {
 				part = j.f.Select([]int{o})
 			}

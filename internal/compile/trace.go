@@ -30,7 +30,7 @@ type tracer struct {
 
 func newTracer(ctx context.Context, f *function.Func, c *circuit.Circuit, box interval.Box, inside []rat.Rat) *tracer {
 	t := &tracer{ctx: ctx, f: f, c: c, box: box, rng: rand.New(rand.NewPCG(1, 1)), span: 4}
-	for _, r := range f.Regions {
+	for _, r := range f.Regions() {
 		walls := make([]*cells.Law, len(r.Shape.Rows))
 		for i, row := range r.Shape.Rows {
 			walls[i] = cells.NewLaw(row, r.Shape.Dim)
@@ -76,7 +76,7 @@ func (t *tracer) laws(x []rat.Rat, plane linear.Form, side int) []linear.Form {
 	if t.c != nil {
 		return t.c.Laws(sign)
 	}
-	for i, r := range t.f.Regions {
+	for i, r := range t.f.Regions() {
 		far := slices.ContainsFunc(t.walls[i], func(wall *cells.Law) bool { _, hi := wall.Enclose(near); return hi < 0 })
 		if !far && !slices.ContainsFunc(r.Shape.Rows, violated) {
 			return r.Laws
@@ -140,7 +140,7 @@ func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on interval.Exac
 		splines, _, err := spline.FromCircuit(t.ctx, t.c.Precompose(1, line), on)
 		return line, on, spline.Knots(splines), err
 	}
-	for _, r := range t.f.Regions {
+	for _, r := range t.f.Regions() {
 		box, whole := r.Shape.Preimage(1, line).AsBox()
 		if span := box[0].Intersect(on); whole && !span.Empty() {
 			if span.HasLo && (!on.HasLo || on.Lo.Less(span.Lo)) {

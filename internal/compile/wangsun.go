@@ -36,12 +36,12 @@ func WangSun(ctx context.Context, f *function.Func, most int, o cells.Options) (
 	if f, err = Settle(ctx, f); err != nil {
 		return nil, err
 	}
-	if f.Regions != nil {
+	if f.HasRegions() {
 		c, _, hull, err := Continuous(ctx, f)
 		if err != nil {
 			return nil, err
 		}
-		f = f.With(function.Body{Circuit: c}).On(hull())
+		f = f.With(function.Circuit{Circuit: c}).On(hull())
 	}
 	for output := range f.Outputs {
 		part := f.Select([]int{output}).On(f.Domain)
@@ -56,7 +56,7 @@ func WangSun(ctx context.Context, f *function.Func, most int, o cells.Options) (
 
 // sumOfMinima keeps the terms of an output that are small minima already, and rewrites the others.
 func sumOfMinima(ctx context.Context, f *function.Func, e effort, o cells.Options) (sum []check.Minimum, err error) {
-	if f.Grid != nil {
+	if f.Piecewise() {
 		return minimaOf(ctx, f, e, o)
 	}
 	c := f.AsCircuit().Prune().Settle(f.Domain.Bounds()).Flatten(true)
@@ -71,7 +71,7 @@ func sumOfMinima(ctx context.Context, f *function.Func, e effort, o cells.Option
 		}
 	}
 	for _, group := range append(groups, byInputs(c, deep)...) {
-		minima, err := minimaOf(ctx, f.With(function.Body{Circuit: c.WithOutputs(group).Prune()}), e, o)
+		minima, err := minimaOf(ctx, f.With(function.Circuit{Circuit: c.WithOutputs(group).Prune()}), e, o)
 		if err != nil {
 			return nil, err
 		}
@@ -91,7 +91,7 @@ func sumOfMinima(ctx context.Context, f *function.Func, e effort, o cells.Option
 
 // minimaOf returns Wang and Sun's form of a function of one output, other than regions, on its domain.
 func minimaOf(ctx context.Context, f *function.Func, e effort, o cells.Options) ([]check.Minimum, error) {
-	if c := f.Circuit; c != nil {
+	if c := f.Expression(); c != nil {
 		if laws, ok := latticeLaws(c); ok {
 			if rank := affineRank(laws); rank > min(e.arity, check.MaxArity) && len(laws) > 12 || rank == len(laws) && rank > e.arity {
 				return nil, fault.TooLargef("its %d laws have %d independent gradients", len(laws), rank)

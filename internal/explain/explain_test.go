@@ -31,7 +31,7 @@ func parse(t *testing.T, text string) *function.Func {
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}
-	return function.New(f.Inputs, f.Outputs, function.Body{Circuit: f.Circuit})
+	return function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: f.Circuit})
 }
 
 func compiled(t *testing.T, text string, o compile.Options) Subject {
@@ -44,7 +44,7 @@ func compiled(t *testing.T, text string, o compile.Options) Subject {
 	}
 	s := Subject{Result: r}
 	for i := 0; r.Splines == nil && i < len(f.Outputs); i++ {
-		minima, err := check.Minima(t.Context(), f.Circuit, f.Circuit.Outputs[i], f.Domain, 1000)
+		minima, err := check.Minima(t.Context(), f.Expression(), f.Expression().Outputs[i], f.Domain, 1000)
 		if err != nil {
 			t.Fatal(err)
 		}

@@ -23,7 +23,7 @@ type stretch struct {
 
 // curves returns the outputs of f on its bounded domain.
 func curves(ctx context.Context, f *function.Func) ([]curve, error) {
-	if f.Regions != nil {
+	if f.HasRegions() {
 		return regionCurves(ctx, f)
 	}
 	splines, err := f.AsSplines(ctx)

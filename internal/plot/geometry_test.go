@@ -76,7 +76,7 @@ func valueOf(t *testing.T, f *function.Func) func([]rat.Rat) rat.Rat {
 func TestSurfaces(t *testing.T) {
 	unit := func(text string) *function.Func { return on(parse(t, text), "0", "1") }
 	triangle := unit("abs(x - y)")
-	triangle = triangle.On(triangle.Domain.With(parse(t, "1 - x - y").Circuit.Outputs[0]))
+	triangle = triangle.On(triangle.Domain.With(parse(t, "1 - x - y").Expression().Outputs[0]))
 	tangents := []string{"0"} // a cell with more walls than a hull can hold
 	for k := range 70 {
 		sin, cos := math.Sincos(2 * math.Pi * float64(k) / 70)
@@ -137,7 +137,7 @@ func TestRoundedRegions(t *testing.T) {
 	domain, _, err := Window(t.Context(), f)
 	must(t, err)
 	fig := &figure{fs: []*function.Func{f.On(domain)}}
-	all, err := fig.surfaces(t.Context(), parse(t, "f(x, y) = 20x - 10; g(x, y) = 20y - 10").Circuit.Outputs)
+	all, err := fig.surfaces(t.Context(), parse(t, "f(x, y) = 20x - 10; g(x, y) = 20y - 10").Expression().Outputs)
 	must(t, err)
 	for _, b := range borders(all[0].lines(), all[0].along(0, newAxis("", rat.Int(-1), rat.One, 0))) {
 		middle := between(b.ends[0], b.ends[1], 0.5)

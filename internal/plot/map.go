@@ -91,7 +91,7 @@ func (fig *figure) surfaces(ctx context.Context, fromSquare []linear.Form) (all 
 	}
 	// Equal sources need no cells in common, which can be far more than either has.
 	for i, f := range fs {
-		if fig.Worst == nil && f.Regions == nil {
+		if fig.Worst == nil && !f.HasRegions() {
 			return append(all, all[1-i].zeroed(len(f.Outputs))), nil
 		}
 	}

@@ -53,7 +53,7 @@ func TestEveryKind(t *testing.T) {
 	type sources = []*function.Func
 	unit := func(text string) *function.Func { return on(parse(t, text), "-1", "1") }
 	segment := unit("abs(x) + y")
-	segment = segment.On(segment.Domain.With(regions(t, "x,y", "y-x/2,x/2-y:0").Regions[0].Shape.Rows...))
+	segment = segment.On(segment.Domain.With(regions(t, "x,y", "y-x/2,x/2-y:0").Regions()[0].Shape.Rows...))
 	for _, c := range []struct {
 		fs         sources
 		worst      []rat.Rat

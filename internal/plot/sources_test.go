@@ -31,7 +31,7 @@ func parse(t testing.TB, text string) *function.Func {
 	t.Helper()
 	f, err := formula.Parse(t.Context(), text, nil)
 	must(t, err)
-	return function.New(f.Inputs, f.Outputs, function.Body{Circuit: f.Circuit})
+	return function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: f.Circuit})
 }
 
 // on returns f with every input in [lo, hi].
@@ -50,18 +50,22 @@ func regions(t testing.TB, inputs string, texts ...string) *function.Func {
 	for _, text := range texts {
 		var forms []linear.Form
 		for form := range strings.SplitSeq(strings.Replace(text, ":", ",", 1), ",") {
-			forms = append(forms, parse(t, "f("+inputs+") = "+form).Circuit.Outputs[0])
+			forms = append(forms, parse(t, "f("+inputs+") = "+form).Expression().Outputs[0])
 		}
 		last := len(forms) - 1
 		all = append(all, partition.Region{Shape: polytope.Polyhedron{Dim: len(names), Rows: forms[:last:last]}, Laws: forms[last:]})
 	}
-	return function.New(names, []string{"u"}, function.Body{Regions: all})
+	return function.New(names, []string{"u"}, function.Regions{List: all})
 }
 
 func readTable(t testing.TB, name string, o table.Options) *function.Func {
 	read, err := table.Read(string(testfiles.Read(t, "corpus/"+name)), o)
 	must(t, err)
-	return function.New(read.Inputs, read.Outputs, function.Body{Splines: read.Splines, Grid: read.Grid}).On(polytope.FromBox(read.Domain))
+	var body function.Body = function.Splines(read.Splines)
+	if read.Grid != nil {
+		body = function.Grid{Grid: read.Grid}
+	}
+	return function.New(read.Inputs, read.Outputs, body).On(polytope.FromBox(read.Domain))
 }
 
 func readONNX(t testing.TB, name string) *function.Func {
@@ -73,7 +77,7 @@ func readONNX(t testing.TB, name string) *function.Func {
 func controller(t testing.TB) *function.Func {
 	_, all, err := mpt3.ReadScript(string(testfiles.Read(t, "corpus/controllers/mpt3_double_integrator.m")))
 	must(t, err)
-	return function.New([]string{"x1", "x2"}, []string{"u"}, function.Body{Regions: all})
+	return function.New([]string{"x1", "x2"}, []string{"u"}, function.Regions{List: all})
 }
 
 func acasSlice(t testing.TB) *function.Func {
@@ -90,6 +94,6 @@ func noisy(n int) *function.Func {
 		xs[i], ys[i] = rat.Int(int64(i)), rat.New(y, 1000)
 	}
 	ys[n/3] = rat.Int(int64(n))
-	f := function.New([]string{"t"}, []string{"y"}, function.Body{Splines: []*spline.Spline{spline.FromPoints(xs, ys)}})
+	f := function.New([]string{"t"}, []string{"y"}, function.Splines{spline.FromPoints(xs, ys)})
 	return f.On(polytope.FromBox(interval.Box{interval.Between(xs[0], xs[n-1])}))
 }

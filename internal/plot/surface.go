@@ -70,7 +70,7 @@ func differenceOf(ctx context.Context, f, g *function.Func, threads int) (*surfa
 		f, g, sign = g, f, -1
 	}
 	if !g.Piecewise() {
-		g = g.With(function.Body{Circuit: g.AsCircuit()})
+		g = g.With(function.Circuit{Circuit: g.AsCircuit()})
 	}
 	for a := range f.Tiles() {
 		for b := range g.Parts(a.Shape) {
@@ -150,7 +150,7 @@ func facetOf(cell *cells.Cell, outputs int) facet {
 
 // resolve lets the first shape win, if a source has regions, which may overlap.
 func (s *surface) resolve(ctx context.Context, sources ...*function.Func) error {
-	if !slices.ContainsFunc(sources, func(f *function.Func) bool { return f.Regions != nil }) {
+	if !slices.ContainsFunc(sources, func(f *function.Func) bool { return f.HasRegions() }) {
 		return nil
 	}
 	var visible []facet

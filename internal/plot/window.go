@@ -26,7 +26,7 @@ func Window(ctx context.Context, fs ...*function.Func) (domain polytope.Polyhedr
 	}
 	domain = fs[0].Domain.With(fs[len(fs)-1].Domain.Rows...).Tidy()
 	for _, f := range fs {
-		if f.Regions != nil && !domain.Empty() && !domain.Bounds().Bounded() {
+		if f.HasRegions() && !domain.Empty() && !domain.Bounds().Bounded() {
 			if domain, err = aroundRegions(ctx, f.On(domain)); err != nil {
 				return domain, "", err
 			}
@@ -103,7 +103,7 @@ func (m landmarks) addShape(shape polytope.Polyhedron) {
 func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
 	own := make(landmarks, len(m))
 	switch {
-	case len(m) == 1 && f.Regions == nil:
+	case len(m) == 1 && !f.HasRegions():
 		var splines []*spline.Spline
 		splines, err = f.AsSplines(ctx)
 		own[0] = slices.Clone(spline.Knots(splines))

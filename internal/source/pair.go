@@ -78,7 +78,7 @@ func (o *opener) readFitting(spec Spec, common Flags) (*Source, *request, error)
 			continue
 		}
 		s, err := o.read(spec, r)
-		if errs[without] = err; err == nil && (without&slopes == 0 || s.Grid != nil) {
+		if errs[without] = err; err == nil && (without&slopes == 0 || s.Piecewise()) {
 			for name := range common {
 				if r.Flags[name] == nil {
 					r.misfits[name] = errs[0]

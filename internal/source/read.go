@@ -139,14 +139,15 @@ func (s *Source) readJSON(text string, r *request) error {
 }
 
 func (s *Source) setRegions(inputs, outputs []string, regions []partition.Region, r *request) error {
-	s.Func, s.Summary = function.New(inputs, outputs, function.Body{Regions: regions}), phrase.Plural(len(regions), "region")
+	body := function.Regions{List: regions}
 	if text := r.one("data-tol"); text != "" {
 		tolerance, err := Number(text)
 		if err != nil || tolerance.Sign() < 0 {
 			return fault.Inputf("--data-tol is %q, but must be a number that is at least 0", text)
 		}
-		s.Tolerance = &tolerance
+		body.Tolerance = &tolerance
 	}
+	s.Func, s.Summary = function.New(inputs, outputs, body), phrase.Plural(len(regions), "region")
 	return nil
 }
 
@@ -176,7 +177,7 @@ func (o *opener) readONNX(s *Source, data []byte, path string) error {
 		s.setNetwork(m.Network)
 		s.Func = s.Named(m.Inputs, m.Outputs)
 	} else {
-		s.Func = function.New(m.Inputs, m.Outputs, function.Body{Circuit: m.Circuit})
+		s.Func = function.New(m.Inputs, m.Outputs, function.Circuit{Circuit: m.Circuit})
 		s.Summary = fmt.Sprintf("a network of %s that is not a plain ReLU chain", phrase.Plural(len(m.Circuit.Gates), "two-way unit"))
 	}
 	s.Neural, s.Hint = true, m.Hint
@@ -195,7 +196,7 @@ func (s *Source) readNNet(text string, r *request) error {
 	s.scaling = file.Scales && r.Flags["scaling"] == nil
 	scaling, err := r.choice("scaling", "apply", "ignore")
 	if scaling == "apply" && file.Scaled != nil {
-		s.Func = s.With(function.Body{Circuit: file.Scaled})
+		s.Func = s.With(function.Circuit{Circuit: file.Scaled})
 		s.Summary += ", with the clamping and scaling of its header"
 	}
 	return err
@@ -250,7 +251,7 @@ func (s *Source) readTable(data []byte, ext string, r *request) error {
 	if err != nil {
 		return err
 	}
-	s.Func = function.New(t.Inputs, t.Outputs, function.Body{Splines: t.Splines, Grid: t.Grid})
+	s.Func = function.New(t.Inputs, t.Outputs, tableBody(t, outside == "hold"))
 	s.Domain, s.Extends, s.Holds, s.own, s.Notes = polytope.FromBox(t.Domain), true, outside == "hold", true, t.Notes
 	if t.Grid != nil {
 		if r.Flags["outside"] != nil && !s.Holds {
@@ -264,10 +265,18 @@ func (s *Source) readTable(data []byte, ext string, r *request) error {
 		return nil
 	}
 	s.Summary = fmt.Sprintf("a table of %s, with %d distinct x and %s", phrase.Plural(t.Rows, "row"), t.Points, phrase.Plural(len(spline.Knots(t.Splines)), "knot"))
-	for o := 0; s.Holds && o < len(t.Splines); o++ {
-		s.Splines[o] = t.Splines[o].Hold(t.Domain[0])
-	}
 	return nil
+}
+
+func tableBody(t *table.Table, hold bool) function.Body {
+	if t.Grid != nil {
+		return function.Grid{Grid: t.Grid}
+	}
+	splines := slices.Clone(t.Splines)
+	for o := 0; hold && o < len(splines); o++ {
+		splines[o] = splines[o].Hold(t.Domain[0])
+	}
+	return function.Splines(splines)
 }
 
 // Number reads a number as people type it in a flag.

@@ -29,7 +29,7 @@ func (s *Source) shaped(r *request) (*Source, error) {
 	out.Files = slices.Clone(s.Files)
 	var own *function.Func // a table's own domain goes through the same steps, in case --domain does not fit
 	if s.own {
-		own, out.Func = s.With(function.Body{Circuit: circuit.Zero(len(s.Inputs), len(s.Outputs))}), s.On(polytope.Polyhedron{Dim: len(s.Inputs)})
+		own, out.Func = s.With(function.Circuit{Circuit: circuit.Zero(len(s.Inputs), len(s.Outputs))}), s.On(polytope.Polyhedron{Dim: len(s.Inputs)})
 	}
 	replaced, extends := false, s.Extends
 	for _, step := range []struct {

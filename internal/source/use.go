@@ -43,7 +43,7 @@ func (o *opener) formula(s *Source, text, path string) error {
 	} else if err != nil {
 		return err
 	}
-	s.Func, s.Summary = function.New(f.Inputs, f.Outputs, function.Body{Circuit: f.Circuit}), "a formula"
+	s.Func, s.Summary = function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: f.Circuit}), "a formula"
 	s.Bare = f.Bare
 	return nil
 }
@@ -77,7 +77,7 @@ func (o *opener) use(user *Source, path string, with []formula.Setting) (*circui
 func (s *Source) Absorb(ctx context.Context, from *Source, f *function.Func) (*circuit.Circuit, error) {
 	c, deviation, _, err := compile.Continuous(ctx, f)
 	s.Files, s.Warnings = append(s.Files, from.Files...), append(s.Warnings, from.Warnings...)
-	if f.Regions != nil {
+	if f.HasRegions() {
 		warning := strings.TrimPrefix(from.Path+": the regions stand for a continuous function that also has values beyond them", ": ")
 		if !deviation.IsZero() {
 			warning += ", and is within " + deviation.Brief() + " of them"

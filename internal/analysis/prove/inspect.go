@@ -109,7 +109,7 @@ func (in *inspector) run(f *function.Func) (err error) {
 	return cmp.Or(in.survey(), tooLarge)
 }
 
-func (in *inspector) curve() bool { return len(in.Inputs) == 1 && in.Regions == nil }
+func (in *inspector) curve() bool { return in.IsCurve() }
 
 func (in *inspector) depth(o int) error {
 	p := &in.profiles[o]
@@ -143,7 +143,7 @@ func (in *inspector) surrounds(w *compile.Witness) bool {
 			}
 			return near
 		}
-		if !slices.ContainsFunc(in.Regions, beside) {
+		if !slices.ContainsFunc(in.Regions(), beside) {
 			return false
 		}
 	}
@@ -169,7 +169,7 @@ func (p *Profile) slopes(sign int) [][2][]rat.Rat {
 func (in *inspector) search(o, sense int, floor rat.Rat) (check.Peak, error) {
 	f, e := in.Func, in.profiles[o].extreme(sense)
 	if in.gates != nil {
-		f = f.With(function.Body{Circuit: in.gates})
+		f = f.With(function.Circuit{Circuit: in.gates})
 	}
 	s := check.Search{F: f.Select([]int{o}), Signs: []int{sense}, Goal: cells.Goal{Floor: floor}, Options: in.options}
 	err := s.Run(in.ctx)

@@ -34,12 +34,12 @@ func NewPieces(ctx context.Context, f *function.Func) (*Pieces, error) {
 	p := &Pieces{Func: f}
 	switch {
 	case len(f.Inputs) != 1:
-	case f.Regions != nil:
+	case f.HasRegions():
 		if r, err := compile.Compile(ctx, f, compile.Options{Depth: 1}); err == nil { // regions that jump have no knots to speak of
 			p.Curves = r.Splines
 		}
 		err = ctx.Err()
-	case f.Neural && f.Splines == nil:
+	case f.Neural && (f.Network() != nil || f.Expression() != nil):
 		var gates []*spline.Spline
 		p.Curves, gates, err = spline.FromCircuit(ctx, f.AsCircuit(), f.Domain.Bounds()[0])
 		p.breaks = spline.Knots(gates)
@@ -82,7 +82,7 @@ func (k known) Slopes(o int, slopes, errs []float64) {
 func (p *Pieces) listed() bool { return len(p.Inputs) == 1 || p.Piecewise() }
 
 func (p *Pieces) list(ctx context.Context, visit func(known) error) (err error) {
-	if len(p.Inputs) != 1 || p.Regions != nil {
+	if !p.IsCurve() {
 		for part := range p.Tiles() {
 			if err = ctx.Err(); err == nil && !p.hidden(part) {
 				err = visit(known{part.Circuit.Outputs, func() polytope.Polyhedron { return cells.NewBody(part.Shape).Irredundant() }})
@@ -118,7 +118,7 @@ func (p *Pieces) hidden(part function.Part) bool {
 	if near := p.Near(x, part.Region); partition.Find(near, x) < 0 {
 		return false
 	}
-	for range partition.Visible(part.Shape, p.Regions[:part.Region]) {
+	for range partition.Visible(part.Shape, p.Regions()[:part.Region]) {
 		return false
 	}
 	return true
@@ -134,7 +134,7 @@ func (p *Pieces) circuit() *circuit.Circuit {
 
 // Count counts the cells.
 func (p *Pieces) Count(ctx context.Context, o cells.Options) (n int64, err error) {
-	if len(p.Inputs) == 1 && p.Regions == nil {
+	if p.IsCurve() {
 		return int64(len(p.breaks) + 1), nil
 	}
 	if p.listed() {

@@ -19,7 +19,7 @@ import (
 // than its function has pieces, so the other side is compiled again, which is
 // proved, and the two networks are compared.
 func (v *verifier) byCompiling() error {
-	if v.Left.Regions != nil && v.Right.Regions != nil {
+	if v.Left.HasRegions() && v.Right.HasRegions() {
 		return nil
 	}
 	var nearest *circuit.Circuit // the smallest difference from a new network that is exact
@@ -51,13 +51,15 @@ func (v *verifier) byCompiling() error {
 		return nil
 	}
 	zeros := make([]linear.Form, len(nearest.Outputs))
-	zero := function.Body{Circuit: circuit.Affine(nearest.Inputs, zeros)}
+	var zero function.Body = function.Circuit{Circuit: circuit.Affine(nearest.Inputs, zeros)}
+	var union []partition.Region
 	for _, f := range []*function.Func{v.Left, v.Right} {
-		for i := 0; f.IsUnion() && i < len(f.Regions); i++ {
-			zero = function.Body{Regions: append(zero.Regions, partition.Region{Shape: f.Regions[i].Shape, Laws: zeros})}
+		for i := 0; f.IsUnion() && i < len(f.Regions()); i++ {
+			union = append(union, partition.Region{Shape: f.Regions()[i].Shape, Laws: zeros})
+			zero = function.Regions{List: union}
 		}
 	}
-	return v.search(v.Left.With(zero), v.Left.With(function.Body{Circuit: nearest}), compiledAgain)
+	return v.search(v.Left.With(zero), v.Left.With(function.Circuit{Circuit: nearest}), compiledAgain)
 }
 
 // maxRecompiledPieces bounds the pieces of a source that are worth compiling again.
@@ -65,7 +67,7 @@ const maxRecompiledPieces = 20_000
 
 // follow compiles a source by a recipe. If that was for regions and the source is none, they were probably its pieces.
 func (v *verifier) follow(recipe compile.Recipe, source *function.Func) (*compile.Result, error) {
-	if recipe.Options.Options = v.Options; recipe.Regions && source.Regions == nil {
+	if recipe.Options.Options = v.Options; recipe.Regions && !source.HasRegions() {
 		pieces, err := NewPieces(v.ctx, source)
 		if err != nil {
 			return nil, err
@@ -79,7 +81,7 @@ func (v *verifier) follow(recipe compile.Recipe, source *function.Func) (*compil
 		}); err != nil {
 			return nil, err
 		}
-		source = function.New(source.Inputs, source.Outputs, function.Body{Regions: regions})
+		source = function.New(source.Inputs, source.Outputs, function.Regions{List: regions})
 	}
 	return compile.Compile(v.ctx, source.On(recipe.Domain), recipe.Options)
 }
@@ -91,7 +93,7 @@ const fewNeurons = 6
 
 // recipes guesses how a file was compiled from a source whose own domain is given.
 func recipes(file, source *function.Func, own polytope.Polyhedron) []compile.Recipe {
-	if file.Piecewise() || file.Splines != nil || file.Bare {
+	if file.Network() == nil && file.Expression() == nil || file.Bare {
 		return nil
 	}
 	c := file.AsCircuit()
@@ -105,8 +107,8 @@ func recipes(file, source *function.Func, own polytope.Polyhedron) []compile.Rec
 		return []compile.Recipe{recipe}
 	}
 	neuron := func(g circuit.Gate) bool { return len(g.Args) == 2 && (g.Args[0].IsZero() || g.Args[1].IsZero()) }
-	trained := dense(file.Network)
-	switch n := source.Network; {
+	trained := dense(file.Network())
+	switch n := source.Network(); {
 	case slices.ContainsFunc(c.Gates, func(g circuit.Gate) bool { return !neuron(g) }):
 		return nil
 	case n != nil && n.Skip == nil && len(n.Hidden()) <= depth: // it would have been kept as it is
@@ -165,7 +167,7 @@ func (v *verifier) against(r *compile.Result, file *function.Func) *circuit.Circ
 	same := func() bool {
 		return !slices.ContainsFunc(difference.Outputs, func(f linear.Form) bool { return !f.IsZero() })
 	}
-	if !same() && !v.Worst && file.Network != nil && r.Deviation.Less(v.Tolerance) && v.withinByWeights(r, file.Network) {
+	if !same() && !v.Worst && file.Network() != nil && r.Deviation.Less(v.Tolerance) && v.withinByWeights(r, file.Network()) {
 		v.Verdict, v.Method, v.Ceiling = Within, compiledAgain, v.Tolerance.FloatAbove()
 		return nil
 	}

@@ -18,18 +18,20 @@ import (
 
 // Evaluator returns the quickest way to run f in floats.
 func Evaluator(ctx context.Context, f *function.Func) *evaluate.Evaluator {
-	if len(f.Inputs) == 1 && f.Regions == nil && (f.Circuit == nil || !f.Circuit.Conditional()) {
+	if f.IsCurve() && !f.Conditional() {
 		if splines, err := f.AsSplines(ctx); err == nil {
 			return evaluate.Splines(splines)
 		}
 	}
-	switch {
-	case f.Regions != nil:
-		return evaluate.Regions(len(f.Inputs), f.Regions)
-	case f.Grid != nil && f.Through == nil:
-		return evaluate.Grid(f.Grid)
-	case f.Network != nil:
-		return evaluate.Network(f.Network)
+	switch body := f.Body.(type) {
+	case function.Regions:
+		return evaluate.Regions(len(f.Inputs), body.List)
+	case function.Grid:
+		if body.Through == nil {
+			return evaluate.Grid(body.Grid)
+		}
+	case function.Network:
+		return evaluate.Network(body.Network)
 	}
 	return evaluate.Circuit(f.AsCircuit())
 }
@@ -59,14 +61,7 @@ func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 	for _, f := range fs {
 		s.evaluators = append(s.evaluators, Evaluator(ctx, f))
 		s.seed(ctx, f)
-		if f.Network != nil {
-			size += f.Network.Neurons()
-		} else if f.Circuit != nil {
-			size += len(f.Circuit.Gates)
-		}
-		for _, r := range f.Regions { // a point outside them all is tried against every row
-			size += len(r.Shape.Rows) * (1 + domain.Dim/4)
-		}
+		size += f.Cost()
 	}
 	s.batch, s.patience = min(max(4_000_000/size, 16), 512), min((size+len(s.seeds))/8, 40)
 	return s
@@ -74,12 +69,16 @@ func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 
 func (s *sampler) seed(ctx context.Context, f *function.Func) {
 	const most = 50_000
-	for node := 0; f.Grid != nil && f.Through == nil && node < min(len(f.Grid.Values[0]), most); node++ {
-		for _, x := range f.Grid.Node(node) {
+	nodes := 0
+	for node := range f.Nodes() {
+		if nodes++; nodes > most {
+			break
+		}
+		for _, x := range node {
 			s.seeds = append(s.seeds, x.Approx())
 		}
 	}
-	for _, r := range f.Regions[:min(len(f.Regions), 2000)] {
+	for _, r := range f.Regions()[:min(len(f.Regions()), 2000)] {
 		if ctx.Err() != nil {
 			return
 		}
@@ -207,7 +206,7 @@ func somePoint(f *function.Func, others ...*function.Func) []rat.Rat {
 		}
 		return somePoint(others[0].On(shape), others[1:]...)
 	}
-	if f.Regions == nil {
+	if !f.HasRegions() {
 		return within(f.Domain)
 	}
 	for part := range f.Parts(f.Domain) {

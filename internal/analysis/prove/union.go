@@ -30,14 +30,14 @@ func agreeing(ctx context.Context, f *function.Func) (*function.Func, error) {
 		jump, err := atlas.Jump(ctx, make([]rat.Rat, len(f.Outputs)), rat.Zero)
 		return jump == nil && err == nil, err
 	}
-	if ok, err := agree(f.Regions); ok {
+	if ok, err := agree(f.Regions()); ok {
 		return f, nil
-	} else if err != nil || len(f.Regions) > maxCarved {
+	} else if err != nil || len(f.Regions()) > maxCarved {
 		return nil, err
 	}
 	var carved []partition.Region
 	for part := range f.Parts(f.Domain) {
-		for shape := range partition.Visible(part.Shape, f.Regions[:part.Region]) {
+		for shape := range partition.Visible(part.Shape, f.Regions()[:part.Region]) {
 			if carved = append(carved, partition.Region{Shape: shape, Laws: part.Circuit.Outputs}); ctx.Err() != nil || len(carved) > 4*maxCarved {
 				return nil, ctx.Err()
 			}
@@ -46,7 +46,7 @@ func agreeing(ctx context.Context, f *function.Func) (*function.Func, error) {
 	if ok, err := agree(carved); !ok {
 		return nil, err
 	}
-	return f.With(function.Body{Regions: carved}), nil
+	return f.With(function.Regions{List: carved, Tolerance: f.Tolerance()}), nil
 }
 
 // bridge completes the survey of a union, where a function may be steeper or turn across a hole.

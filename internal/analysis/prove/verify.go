@@ -121,7 +121,7 @@ func (v *verifier) decide(gap check.Peak, method string) {
 }
 
 func (v *verifier) bySplines() error {
-	if len(v.Left.Inputs) != 1 || v.Left.Regions != nil || v.Right.Regions != nil {
+	if !v.Left.IsCurve() || !v.Right.IsCurve() {
 		return nil
 	}
 	a, err := v.Left.AsSplines(v.ctx)
@@ -151,15 +151,15 @@ func unlessTooLarge(err error) error {
 
 func (v *verifier) byNormalForms() error {
 	a, b := v.Left, v.Right
-	if a.Regions != nil || b.Regions != nil {
-		if slices.EqualFunc(a.Regions, b.Regions, func(r, s partition.Region) bool {
+	if a.HasRegions() || b.HasRegions() {
+		if slices.EqualFunc(a.Regions(), b.Regions(), func(r, s partition.Region) bool {
 			return slices.EqualFunc(r.Shape.Rows, s.Shape.Rows, linear.Form.Equal) && slices.EqualFunc(r.Laws, s.Laws, linear.Form.Equal)
 		}) {
 			v.decide(check.Peak{}, "their having the same regions and laws")
 		}
 		return nil
 	}
-	if a.Grid != nil != (b.Grid != nil) {
+	if a.Piecewise() != b.Piecewise() {
 		return nil
 	}
 	if sameForm(a.AsCircuit(), b.AsCircuit()) {
@@ -266,7 +266,7 @@ func (v *verifier) byRays() error {
 }
 
 func (v *verifier) byWeights() error {
-	a, b := v.Left.Network, v.Right.Network
+	a, b := v.Left.Network(), v.Right.Network()
 	if a == nil || b == nil || v.Worst || v.Tolerance.IsZero() || !slices.Equal(a.Widths(), b.Widths()) {
 		return nil
 	}

@@ -18,12 +18,12 @@ func at(f *function.Func, x []rat.Rat) []rat.Rat {
 	if x == nil || !f.Domain.Contains(x) {
 		return nil
 	}
-	if f.Regions == nil {
+	if !f.HasRegions() {
 		y, _ := f.Eval(x)
 		return y
 	}
-	if i := partition.Find(f.Regions, x); i >= 0 {
-		return linear.EvalAll(f.Regions[i].Laws, x)
+	if i := partition.Find(f.Regions(), x); i >= 0 {
+		return linear.EvalAll(f.Regions()[i].Laws, x)
 	}
 	return nil
 }

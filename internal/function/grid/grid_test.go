@@ -85,8 +85,8 @@ func TestEvalCircuitsAndRegionsAgree(t *testing.T) {
 // largestGap compares the simplices of g with the hats of other, cell by cell over all of space.
 func largestGap(t *testing.T, g, other *grid.Grid, neck bool) rat.Rat {
 	t.Helper()
-	f := function.New(network.Names("x", len(g.Axes)), network.Names("y", 2), function.Body{Grid: g})
-	s := check.Search{F: f, G: f.With(function.Body{Circuit: other.Circuit(neck)}), Signs: []int{1, -1}}
+	f := function.New(network.Names("x", len(g.Axes)), network.Names("y", 2), function.Grid{Grid: g})
+	s := check.Search{F: f, G: f.With(function.Circuit{Circuit: other.Circuit(neck)}), Signs: []int{1, -1}}
 	s.Threads = 1
 	if err := s.Run(t.Context()); err != nil || !s.Met || s.Best.Ray != nil {
 		t.Fatalf("%v: %v, %+v", g, err, s.Best)

@@ -1,0 +1,38 @@
+package function
+
+import (
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+)
+
+// Circuit is a function that is one expression of sums, maxima and conditionals.
+type Circuit struct {
+	Circuit *circuit.Circuit
+}
+
+func (b Circuit) eval(x []rat.Rat) []rat.Rat { return b.Circuit.Eval(x) }
+
+func (b Circuit) prepare() evaluation {
+	if b.Circuit.Inputs == 1 && !b.Circuit.Conditional() {
+		if eval := splineEvaluation(b); eval != nil {
+			return eval
+		}
+	}
+	return b.eval
+}
+
+func (b Circuit) selectOutputs(outputs []int) Body {
+	return Circuit{b.Circuit.WithOutputs(pick(b.Circuit.Outputs, outputs)...)}
+}
+
+func (b Circuit) precompose(inputs []string, affine []linear.Form, _ polytope.Polyhedron) Body {
+	return Circuit{b.Circuit.Precompose(len(inputs), affine)}
+}
+
+func (b Circuit) circuit(polytope.Polyhedron) *circuit.Circuit { return b.Circuit }
+
+func (b Circuit) cost() int { return len(b.Circuit.Gates) }
+
+func (b Circuit) expression() *circuit.Circuit { return b.Circuit }
