@@ -16,6 +16,16 @@ type Exact struct {
 // Between returns [lo, hi].
 func Between(lo, hi rat.Rat) Exact { return Exact{lo, hi, true, true} }
 
+// Where returns the values of its variable at which a form of one variable is at least 0.
+func Where(row linear.Form) Exact {
+	t := row.Terms[0]
+	end := row.Const.Div(t.Coef).Neg()
+	return Exact{end, end, t.Coef.Sign() > 0, t.Coef.Sign() < 0}
+}
+
+// NotNegative reports whether no number of a is below 0.
+func (a Exact) NotNegative() bool { return a.HasLo && a.Lo.Sign() >= 0 }
+
 // Bounded reports whether both ends are present.
 func (a Exact) Bounded() bool { return a.HasLo && a.HasHi }
 
@@ -123,9 +133,8 @@ func SplitBounds(dim int, rows []linear.Form) (box Box, others []int) {
 			others = append(others, i)
 			continue
 		}
-		t := row.Terms[0]
-		end := row.Const.Div(t.Coef).Neg()
-		box[t.Var] = box[t.Var].Intersect(Exact{end, end, t.Coef.Sign() > 0, t.Coef.Sign() < 0})
+		v := row.Terms[0].Var
+		box[v] = box[v].Intersect(Where(row))
 	}
 	return box, others
 }

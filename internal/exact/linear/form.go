@@ -254,6 +254,9 @@ func (f Form) Equal(g Form) bool {
 	})
 }
 
+// EqualAll reports whether two lists have the same forms.
+func EqualAll(a, b []Form) bool { return slices.EqualFunc(a, b, Form.Equal) }
+
 // Compare orders forms by their terms, then by their constants.
 func Compare(f, g Form) int {
 	order := slices.CompareFunc(f.Terms, g.Terms, func(a, b Term) int {

@@ -15,12 +15,13 @@ import (
 // Op is what a gate computes.
 type Op uint8
 
-// The operations. A Choice may jump, so a circuit with one is only evaluated,
-// restricted or cut into regions; everything else takes Max and Min alone.
+// The operations. A Choice or a Call may jump, so a circuit with one is only evaluated
+// or restricted until it is rid of them; everything else takes Max and Min alone.
 const (
 	Max    Op = iota // the largest argument
 	Min              // the smallest argument
 	Choice           // Args[1] where Args[0] >= 0, else Args[2]
+	Call             // another function at the point Args[2:]. Args[0] and Args[1] are constants: see Callee
 )
 
 // Dual swaps Max and Min.
@@ -29,13 +30,34 @@ func (op Op) Dual() Op { return Max + Min - op }
 // Sense is 1 for Max and -1 for Min.
 func (op Op) Sense() rat.Rat { return rat.Int(1 - 2*int64(op)) }
 
-func (op Op) String() string { return [...]string{"max", "min", "choice"}[op] }
+func (op Op) String() string { return [...]string{"max", "min", "choice", "call"}[op] }
 
 // Gate is one operation on earlier values.
 type Gate struct {
 	Op   Op
 	Args []linear.Form
 }
+
+// Callee returns the numbers of the function that a Call gate calls, and of the output that it takes.
+func (g Gate) Callee() (function, output int) {
+	f, _ := g.Args[0].Const.Int64()
+	o, _ := g.Args[1].Const.Int64()
+	return int(f), int(o)
+}
+
+// AsExtremum reports whether g is a Choice whose branches differ by a multiple of its
+// condition, and so is the maximum or the minimum of its branches.
+func (g Gate) AsExtremum() (Op, bool) {
+	if g.Op != Choice || g.Args[0].IsConstant() {
+		return g.Op, false
+	}
+	condition, gain := g.Args[0], g.Args[1].Sub(g.Args[2])
+	ratio := gain.Coef(condition.Terms[0].Var).Div(condition.Terms[0].Coef)
+	return Op((1 - ratio.Sign()) / 2), !ratio.IsZero() && condition.Scale(ratio).Equal(gain)
+}
+
+// Equal reports whether g and h are the same gate.
+func (g Gate) Equal(h Gate) bool { return g.Op == h.Op && linear.EqualAll(g.Args, h.Args) }
 
 // Circuit is a function from Inputs numbers to len(Outputs) numbers. Add gates
 // through its methods, then set Outputs.
@@ -106,6 +128,7 @@ func (c *Circuit) Neuron(u linear.Form) linear.Form {
 func (c *Circuit) Apply(op Op, args ...linear.Form) linear.Form {
 	args = slices.Clone(args)
 	switch {
+	case op == Call:
 	case op != Choice:
 		if args = winners(op, args); len(args) == 1 {
 			return args[0]
@@ -142,7 +165,7 @@ func (c *Circuit) intern(g Gate) int {
 		if !used {
 			break
 		}
-		if old := c.Gate(v); old.Op == g.Op && slices.EqualFunc(old.Args, g.Args, linear.Form.Equal) {
+		if c.Gate(v).Equal(g) {
 			return v
 		}
 	}
@@ -175,12 +198,20 @@ func (c *Circuit) WithOutputs(outputs ...linear.Form) *Circuit {
 	return &Circuit{Inputs: c.Inputs, Gates: slices.Clip(c.Gates), Outputs: outputs}
 }
 
-// Conditional reports whether c has a Choice gate.
-func (c *Circuit) Conditional() bool {
-	return slices.ContainsFunc(c.Gates, func(g Gate) bool { return g.Op == Choice })
+// Has reports whether c has a gate with the operation.
+func (c *Circuit) Has(op Op) bool {
+	return slices.ContainsFunc(c.Gates, func(g Gate) bool { return g.Op == op })
 }
 
-// Values returns every variable of c at the point x.
+// Conditional reports whether c has a gate that may jump.
+func (c *Circuit) Conditional() bool { return c.Has(Choice) || c.Has(Call) }
+
+// Equal reports whether c and d have the same gates, in the same order, and the same outputs.
+func (c *Circuit) Equal(d *Circuit) bool {
+	return slices.EqualFunc(c.Gates, d.Gates, Gate.Equal) && linear.EqualAll(c.Outputs, d.Outputs)
+}
+
+// Values returns every variable of c, which has no Call, at the point x.
 func (c *Circuit) Values(x []rat.Rat) []rat.Rat {
 	values := append(make([]rat.Rat, 0, c.Vars()), x...)
 	for _, g := range c.Gates {

@@ -80,6 +80,12 @@ func (c *Circuit) Ranges(inputs interval.Box) interval.Box {
 
 // Range returns an interval for the result of g, given one for each variable before it.
 func (g Gate) Range(ranges interval.Box) interval.Exact {
+	switch g.Op {
+	case Call:
+		return interval.Exact{}
+	case Choice:
+		return ranges.Range(g.Args[1]).Hull(ranges.Range(g.Args[2]))
+	}
 	sense := g.Op.Sense()
 	r := ranges.Range(g.Args[0]).Scale(sense)
 	for _, a := range g.Args[1:] {

@@ -1,0 +1,89 @@
+// Package proof holds certificates as plain data: two functions, a claim about
+// them, and the steps that lead from one to the other. Constructions write steps,
+// and package check replays them. docs/certificates.md gives each rule in full.
+package proof
+
+import (
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/spline"
+)
+
+// Certificate claims that two functions are close wherever both are defined.
+type Certificate struct {
+	Functions [2]Function
+	Claim     Claim
+	Steps     []Step
+}
+
+// Claim is what a certificate states.
+type Claim struct {
+	Bound    rat.Rat // on the difference of every output
+	Compiled bool    // the second function is a network, defined wherever the first function is
+}
+
+// Function is a function as it was read.
+type Function struct {
+	Inputs, Outputs []string
+	Domain          []linear.Form // it is defined where every row is at least 0
+	Body
+}
+
+// Body holds exactly one kind of function.
+type Body struct {
+	Splines []*spline.Spline // by output
+	Grid    *Grid
+	Regions []Region // defined on their union; where they overlap, the first wins
+	Network *Network
+	Circuit *circuit.Circuit
+	Callees []Function // the regions that the Call gates of Circuit name
+}
+
+// Grid is linear on each simplex of its Freudenthal triangulation, and holds its border values beyond its axes.
+type Grid struct {
+	Axes    [][]rat.Rat   // ascending
+	Values  [][]rat.Rat   // by output and node, the last axis varying fastest
+	Through []linear.Form // by axis: its coordinate, as a form of the inputs
+}
+
+// Region has one law per output where every row is at least 0.
+type Region struct{ Rows, Laws []linear.Form }
+
+// Network is a chain of layers with a ReLU after each but the last.
+type Network struct {
+	Layers [][]linear.Form // each unit is a form of the units of the layer before
+	Skip   []linear.Form   // nil, or by output a form of the inputs that is added to it
+}
+
+// Equal reports whether a and b are written the same, number for number.
+func (a *Body) Equal(b *Body) bool {
+	return slices.EqualFunc(a.Splines, b.Splines, (*spline.Spline).Equal) &&
+		slices.EqualFunc(a.Regions, b.Regions, equalRegions) &&
+		slices.EqualFunc(a.Callees, b.Callees, equalCallees) &&
+		equalIfSet(a.Grid, b.Grid, equalGrids) &&
+		equalIfSet(a.Network, b.Network, equalNetworks) &&
+		equalIfSet(a.Circuit, b.Circuit, (*circuit.Circuit).Equal)
+}
+
+func equalIfSet[T Grid | Network | circuit.Circuit](a, b *T, equal func(a, b *T) bool) bool {
+	return a == b || a != nil && b != nil && equal(a, b)
+}
+
+func equalRegions(a, b Region) bool {
+	return linear.EqualAll(a.Rows, b.Rows) && linear.EqualAll(a.Laws, b.Laws)
+}
+
+func equalCallees(a, b Function) bool { return linear.EqualAll(a.Domain, b.Domain) && a.Equal(&b.Body) }
+
+func equalGrids(a, b *Grid) bool {
+	equal := func(x, y []rat.Rat) bool { return slices.EqualFunc(x, y, rat.Rat.Equal) }
+	return slices.EqualFunc(a.Axes, b.Axes, equal) && slices.EqualFunc(a.Values, b.Values, equal) &&
+		linear.EqualAll(a.Through, b.Through)
+}
+
+func equalNetworks(a, b *Network) bool {
+	return slices.EqualFunc(a.Layers, b.Layers, linear.EqualAll) && linear.EqualAll(a.Skip, b.Skip)
+}
