@@ -191,19 +191,19 @@ func (w *writer) writeFloats(out io.Writer, format Format, name string) (written
 		w.floats = w.measure()
 	}
 	written = w.floats
+	var notes []string
 	switch format {
 	case ONNX:
-		var notes []string
 		notes, err = onnx.Write(out, w.stored, onnx.Options{Hint: w.recipe.String(), Domain: w.domain()})
-		written.Warnings = slices.Concat(written.Warnings, notes)
 	case NNet:
-		err = nnet.Write(out, w.stored)
+		notes, err = nnet.Write(out, w.stored)
 	case Safetensors:
 		err = safetensors.Write(out, w.stored, w.domain())
 	default:
 		err = csource.Write(out, w.stored, name)
 		written.summary = "function " + name + ", " + written.summary
 	}
+	written.Warnings = slices.Concat(written.Warnings, notes)
 	return written, err
 }
 

@@ -195,6 +195,13 @@ func (s *Source) readNNet(text string, r *request) error {
 	s.setNetwork(file.Network)
 	s.scaling = file.Scales && r.Flags["scaling"] == nil
 	scaling, err := r.choice("scaling", "apply", "ignore")
+	warnings := file.Warnings
+	if scaling == "apply" {
+		err, warnings = file.ScalingErr, append(warnings, file.ScalingWarnings...)
+	}
+	for _, warning := range warnings {
+		s.Warnings = append(s.Warnings, s.Path+": "+warning)
+	}
 	if scaling == "apply" && file.Scaled != nil {
 		s.Func = s.With(function.Circuit{Circuit: file.Scaled})
 		s.Summary += ", with the clamping and scaling of its header"

@@ -17,10 +17,10 @@ import (
 )
 
 const (
-	sizes   = "// sample\n2,2,1,2,\n2,2,1,\n0,\n"
-	scaling = "-1,0,\n1,8,\n0,4,10,\n1,2,3,\n"
-	layers  = "1,0.1,\n-1,1,\n0,\n0.5,\n2,1,\n-1,\n" // 2 relu(a + b/10) + relu(b - a + 1/2) - 1
-	sample  = sizes + scaling + layers
+	sizes  = "// sample\n2,2,1,2,\n2,2,1,\n0,\n"
+	bounds = "-1,0,\n1,8,\n0,4,10,\n1,2,3,\n"
+	layers = "1,0.1,\n-1,1,\n0,\n0.5,\n2,1,\n-1,\n" // 2 relu(a + b/10) + relu(b - a + 1/2) - 1
+	sample = sizes + bounds + layers
 )
 
 func mustRead(t *testing.T, text string) *File {
@@ -36,6 +36,7 @@ func TestAsPeopleSaveIt(t *testing.T) {
 	for _, change := range [][]string{
 		{}, {"\n", "\r\n"}, {"\n", "\r"}, {",\n", "\n\n"}, {",", "\t"}, {",", ",\u00a0"}, {"-", "\u2212"}, {"\n", " // note\n"},
 		{"2,2,1,2,", "2"}, {"\n2,2,1,\n", "\n2,2,1,1,\n"}, {"1,\n-1,\n", "1,\n-1"},
+		{"1,\n0,\n-1,0", "1,\nThis line extraneous\n-1,0"}, {"1,\n0,\n-1,0", "1,\n\n-1,0"},
 	} {
 		f := mustRead(t, strings.NewReplacer(change...).Replace(sample))
 		// The header turns (5, 20) into (1, 2).
@@ -69,20 +70,16 @@ func TestHeaders(t *testing.T) {
 }
 
 var refusals = map[string]string{
-	"":                                  "before the number of layers",
-	"title\n" + sample:                  `line 1: field 1, "title"`,
-	sample + "1\n":                      "line 15: more text follows",
-	sample[:len(sample)-4]:              "before a bias of layer 2",
-	"1\n999999999,1\n0\n0\n0\n0\n0\n":   "too short for a layer of size 999999999",
-	"3\n2,1\n":                          "3 layers need 4 sizes",
-	"1,3,1,3\n2,1\n":                    "the line before says 3 and 1",
-	"1\n2,0\n":                          "0 is not a whole number from 1",
-	sizes + scaling + "1,0,1,\n":        "line 9: expected 2 for a row of weights of layer 1, but found 3",
-	sizes + scaling + "1,nan,\n":        `line 9: field 2, "nan", is not a finite number`,
-	sizes + scaling + "1,1e9999,\n":     "limit",
-	sizes + "1,1\n0,2\n0\n0\n" + layers: "maximum of input 1 is below",
-	sizes + "0\n0\n0\n1,0,1\n" + layers: "range 2 is 0",
-	sizes + "0\n0\n1,1\n0\n" + layers:   "expected 3 for the means",
+	"":                                "before the number of layers",
+	"title\n" + sample:                `line 1: field 1, "title"`,
+	sample + "1\n":                    "line 15: more text follows",
+	sample[:len(sample)-4]:            "before a bias of layer 2",
+	"1\n999999999,1\n0\n0\n0\n0\n0\n": "too short for a layer of size 999999999",
+	"3\n2,1\n":                        "3 layers need 4 sizes",
+	"1\n2,0\n":                        "0 is not a whole number from 1",
+	sizes + bounds + "1,0,1,\n":       "line 9: expected 2 for a row of weights of layer 1, but found 3",
+	sizes + bounds + "1,nan,\n":       `line 9: field 2, "nan", is not a finite number`,
+	sizes + bounds + "1,1e9999,\n":    "limit",
 }
 
 func TestRefusals(t *testing.T) {
@@ -108,8 +105,8 @@ func TestCorpus(t *testing.T) {
 func writeAndRead(t *testing.T, n *network.Network, d network.Dtype) *File {
 	t.Helper()
 	var text bytes.Buffer
-	if err := Write(&text, weightstest.Store(t, n, d)); err != nil {
-		t.Fatal(err)
+	if notes, err := Write(&text, weightstest.Store(t, n, d)); err != nil || notes != nil {
+		t.Fatal(err, notes)
 	}
 	return mustRead(t, text.String())
 }
@@ -135,11 +132,24 @@ func TestWriteEmptyLayer(t *testing.T) {
 	weightstest.Close(t, writeAndRead(t, n, network.Float32).Network.Eval(weightstest.Point(2)), []float64{7}, 0)
 }
 
+func TestLongLinesAreWarnedOf(t *testing.T) {
+	// The last row is one "0," for each hidden unit, and the end of the line.
+	for width, want := range map[int]int{5119: 0, 5120: 1} {
+		n := network.New(1, []network.Layer{make(network.Layer, width), {{}}})
+		notes, err := Write(io.Discard, weightstest.Store(t, n, network.Float32))
+		if err != nil || len(notes) != want || want > 0 && !strings.Contains(notes[0], "10241 bytes") {
+			t.Errorf("%d units give %q and %v", width, notes, err)
+		}
+	}
+}
+
 func TestWriteRefusals(t *testing.T) {
 	n := weightstest.Diagonal(30_000)
-	weightstest.Refused(t, Write(io.Discard, weightstest.Store(t, n, network.Float32)), fault.TooLarge, "layer 2 has 30000 x 30000")
+	_, err := Write(io.Discard, weightstest.Store(t, n, network.Float32))
+	weightstest.Refused(t, err, fault.TooLarge, "layer 2 has 30000 x 30000")
 	n.Skip = linear.Variables(1)
-	weightstest.Refused(t, Write(io.Discard, weightstest.Store(t, n, network.Float32)), fault.Input, "skip connection")
+	_, err = Write(io.Discard, weightstest.Store(t, n, network.Float32))
+	weightstest.Refused(t, err, fault.Input, "skip connection")
 }
 
 func FuzzRead(f *testing.F) {

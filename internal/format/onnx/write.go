@@ -46,6 +46,7 @@ type Options struct {
 // Write writes n as a chain of Gemm and Relu from "input" [batch, n] to "output"
 // [batch, m], with its names, hint and domain as metadata. The notes tell the user of each
 // departure from that form: a skip connection, or a layer that is stored sparsely.
+// They also warn of float64.
 func Write(w io.Writer, n *network.Stored, o Options) (notes []string, err error) {
 	b := &writer{graph: &onnxpb.GraphProto{Name: new("network")}, dtype: n.Dtype}
 	last := len(n.Layers) - 1
@@ -60,6 +61,9 @@ func Write(w io.Writer, n *network.Stored, o Options) (notes []string, err error
 	if n.Skip != nil {
 		b.node("Add", "sum", []string{value, b.gemm("skip", "input", n.Skip)})
 		b.notes = append(b.notes, "the ONNX file has a skip connection, "+notPlain)
+	}
+	if n.Dtype == network.Float64 {
+		b.notes = append(b.notes, "nnenum and Marabou cannot load float64 ONNX; write float32 or .nnet for them")
 	}
 	b.graph.Node[len(b.graph.Node)-1].Output[0] = "output"
 

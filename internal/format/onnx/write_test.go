@@ -19,6 +19,9 @@ import (
 // written saves n, which must give so many notes, and returns the path.
 func written(t testing.TB, n *network.Network, d network.Dtype, wantNotes int) string {
 	t.Helper()
+	if d == network.Float64 {
+		wantNotes++ // that some verifiers cannot load it
+	}
 	var first, second bytes.Buffer
 	for _, w := range []*bytes.Buffer{&first, &second} {
 		if notes, err := Write(w, weightstest.Store(t, n, d), Options{Hint: "depth=2"}); err != nil || len(notes) != wantNotes {
