@@ -65,7 +65,8 @@ type Hats struct {
 
 // Rewrite says that the result is the circuit with some gates edited, and with equal gates merged.
 type Rewrite struct {
-	Edits map[int]Edit // by gate
+	Edits  map[int]Edit  // by gate
+	Inputs []linear.Form // nil, or forms that replace the inputs afterwards. Two rows of the domain must equate each with its input
 }
 
 // Edit changes one gate and keeps its value. Arguments are named by their position before the edit.
