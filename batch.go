@@ -148,7 +148,7 @@ func (r *batchRun) exactStep() func() error {
 			err = r.out.Exact(y)
 		}
 		if err == nil && r.Each != nil {
-			err = r.Each(export(y), nil)
+			err = r.Each(bigs(y), nil)
 		}
 		return err
 	}

@@ -8,7 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/report"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 
@@ -87,41 +87,7 @@ func (n *Network) Pad(depth int) *Network {
 }
 
 // String describes the network and what was proved, in a few lines for a person.
-func (n *Network) String() string {
-	var r report
-	result, s := n.result, n.from
-	if result.Splines != nil {
-		r.line("Knots", "%d", len(spline.Knots(result.Splines)))
-	}
-	skip := ""
-	if result.Network.Skip != nil {
-		skip = ", and a skip connection"
-	}
-	r.line("Network", "%s%s", source.Size(n.Widths()), skip)
-	r.more(result.Method)
-	r.more(result.Notes...)
-	where := "on " + s.DomainText()
-	switch {
-	case s.Extends && s.Holds:
-		r.line("Outside", "beyond the data the network holds the nearest value")
-	case s.Extends:
-		r.line("Outside", "beyond the table the network extends the end slopes (--outside hold keeps it flat)")
-	case !s.HasRegions() && len(s.Domain.Rows) > 0 && s.Network() == nil:
-		r.line("Outside", "beyond the domain the network returns numbers that may differ from the source")
-	}
-	if s.Extends && result.Deviation.IsZero() {
-		where = "everywhere"
-	} else if len(s.Domain.Rows) > 0 && !s.HasRegions() {
-		where = "on the domain"
-	}
-	if result.Deviation.IsZero() {
-		r.line("Proved", "exactly equal to the source %s", where)
-	} else {
-		r.line("Proved", "within %s of the source %s", result.Deviation.Brief(), where)
-	}
-	r.more(result.Proof)
-	return r.text()
-}
+func (n *Network) String() string { return report.Network(n.result, n.from.Func) }
 
 // Term is Coefficient times the minimum of affine laws: the rows of F x + G.
 type Term struct {
@@ -149,7 +115,7 @@ func WangSun(ctx context.Context, f *Func, w Work) (sums [][]Term, err error) {
 
 func matrix(forms []linear.Form, dim int) (rows [][]*big.Rat, constants []*big.Rat) {
 	for _, f := range forms {
-		rows, constants = append(rows, export(f.Dense(dim))), append(constants, f.Const.Big())
+		rows, constants = append(rows, bigs(f.Dense(dim))), append(constants, f.Const.Big())
 	}
 	return rows, constants
 }

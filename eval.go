@@ -17,7 +17,7 @@ func (f *Func) Eval(x ...*big.Rat) (y []*big.Rat, err error) {
 		return nil, err
 	}
 	values, err := f.src.Eval(numbers(x))
-	return export(values), err
+	return bigs(values), err
 }
 
 // Evaluator runs a function in floats. It is safe for concurrent use, and does not allocate.

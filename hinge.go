@@ -68,11 +68,11 @@ func (w Work) options() cells.Options {
 // ParseNumbers reads numbers that commas separate, such as "0.1, -2/3, 1e-5", exactly.
 func ParseNumbers(text string) ([]*big.Rat, error) {
 	x, err := source.Point(text)
-	return export(x), err
+	return bigs(x), err
 }
 
-// export copies numbers out. It keeps nil.
-func export(x []rat.Rat) []*big.Rat {
+// bigs copies numbers out. It keeps nil.
+func bigs(x []rat.Rat) []*big.Rat {
 	if x == nil {
 		return nil
 	}

@@ -6,12 +6,11 @@ import (
 	"io"
 	"slices"
 	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/report"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 
@@ -171,16 +170,4 @@ func (f *Func) Domain() string { return f.src.DomainText() }
 func (f *Func) Warnings() []string { return slices.Clone(f.src.Warnings) }
 
 // String says what was read, in a few lines for a person.
-func (f *Func) String() string {
-	var r report
-	s := f.src
-	if s.Path == "" {
-		r.line("Read", "%s", s.Summary)
-	} else {
-		r.line("Read", "%s: %s", source.Title(s.Path), s.Summary)
-	}
-	r.more(s.Notes...)
-	r.line("Function", "%s, %s", phrase.Count(s.Inputs, "input"), phrase.Count(s.Outputs, "output"))
-	r.line("Domain", "%s", s.DomainText())
-	return strings.TrimSuffix(r.String(), "\n")
-}
+func (f *Func) String() string { return report.Source(f.src) }

@@ -17,6 +17,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/output"
 	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/report"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 
@@ -33,21 +34,16 @@ type Census struct {
 
 // String reports the counts, and a few pieces themselves, for a person.
 func (c Census) String() string {
-	var r report
-	r.line("Cells", "%d", c.Cells)
-	if c.Laws > 0 {
-		r.line("Laws", "%d distinct", c.Laws)
+	knots := len(c.Knots)
+	if c.Knots == nil {
+		knots = report.NoKnots
 	}
-	if c.Knots != nil {
-		r.line("Knots", "%d", len(c.Knots))
-	}
-	r.more(c.listing...)
-	return r.text()
+	return report.Census(c.Cells, c.Laws, knots, c.listing)
 }
 
 func newCensus(p *prove.Pieces) (c Census) {
 	if p.Curves != nil {
-		c.Knots = append([]*big.Rat{}, export(spline.Knots(p.Curves))...)
+		c.Knots = append([]*big.Rat{}, bigs(spline.Knots(p.Curves))...)
 	}
 	return c
 }
@@ -77,7 +73,7 @@ func Pieces(ctx context.Context, f *Func, w Work) iter.Seq2[Region, error] {
 				var r Region
 				r.F, r.G = matrix(own.Laws, dim)
 				for _, row := range own.Shape.Rows {
-					r.A, r.B = append(r.A, export(row.Neg().Dense(dim))), append(r.B, row.Const.Big())
+					r.A, r.B = append(r.A, bigs(row.Neg().Dense(dim))), append(r.B, row.Const.Big())
 				}
 				if !yield(r, nil) {
 					return errStopped
@@ -141,22 +137,16 @@ func writeTable(w io.Writer, p *prove.Pieces) error {
 }
 
 func takeCensus(ctx context.Context, p *prove.Pieces, w Work, list bool, emit func(partition.Region) error) (Census, error) {
-	const listed = 40
 	c := newCensus(p)
 	var laws prove.LawCounter
 	err := p.Each(ctx, w.options(), func(r partition.Region) error {
-		if laws.Add(r.Laws); list && c.Cells < listed {
-			texts := make([]string, len(r.Laws))
-			for o, law := range r.Laws {
-				texts[o] = p.Outputs[o] + " = " + p.Text(law)
-			}
-			c.listing = append(c.listing, phrase.List(texts)+"  on  "+p.PolyhedronText(r.Shape))
+		laws.Add(r.Laws)
+		if list && c.Cells < report.ListedPieces {
+			c.listing = append(c.listing, report.Piece(p.Func, r))
 		}
 		c.Cells++
 		return emit(r)
 	})
-	if c.Laws = laws.Count(); list && c.Cells > listed {
-		c.listing = []string{"too many to list here; -o FILE.json writes them"}
-	}
+	c.Laws = laws.Count()
 	return c, err
 }

@@ -2,15 +2,13 @@ package hinge
 
 import (
 	"context"
-	"fmt"
-	"math"
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/analysis/prove"
 	"github.com/hinge-relu/hinge/internal/compile"
-	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/report"
 )
 
 // Verdict is the answer to whether two functions are the same.
@@ -71,8 +69,9 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 	}
 	c = &Comparison{
 		Verdict: [...]Verdict{Unknown, Equal, Within, Different}[own.Verdict], Inputs: append([]string{}, own.Left.Inputs...),
-		Witness: export(own.Gap.Point), Left: export(own.Values[0]), Right: export(own.Values[1]), Ray: export(own.Gap.Ray),
-		Bound: own.Ceiling, Matched: own.Matching, Domain: commonDomain(own).DomainText(), text: comparisonText(own, tolerance, o.Worst),
+		Witness: bigs(own.Gap.Point), Left: bigs(own.Values[0]), Right: bigs(own.Values[1]), Ray: bigs(own.Gap.Ray),
+		Bound: own.Ceiling, Matched: own.Matching, Domain: report.CommonDomain(own).DomainText(),
+		text: report.Comparison(own, tolerance, o.Worst),
 	}
 	if c.Witness != nil || o.Worst && own.Verdict != prove.Unknown {
 		c.Gap = own.Gap.Value.Big()
@@ -96,57 +95,4 @@ func blameEither(ctx context.Context, err error, f, g *Func) error {
 		return g.blame(jump)
 	}
 	return err
-}
-
-// commonDomain returns the side whose domain says more.
-func commonDomain(c *prove.Comparison) *function.Func {
-	if c.Right.IsUnion() {
-		return c.Right.Named(c.Left.Inputs, c.Left.Outputs)
-	}
-	return c.Left
-}
-
-func comparisonText(c *prove.Comparison, tolerance rat.Rat, worst bool) string {
-	var r report
-	r.line("Matched", "%s", c.Matching)
-	domain := commonDomain(c)
-	r.line("Compared", "on %s", domain.DomainText())
-	switch c.Verdict {
-	case prove.Equal:
-		r.line("Verdict", "equal, proved by %s", c.Method)
-		return r.text()
-	case prove.Within:
-		r.line("Verdict", "within %s, proved by %s", tolerance.Brief(), c.Method)
-	case prove.Different:
-		r.line("Verdict", "different, shown by %s", c.Method)
-	default:
-		r.line("Verdict", "unknown: the search was not finished")
-	}
-	if c.Gap.Point != nil {
-		r.line("At", "%s", pointText(c.Left.Inputs, c.Gap.Point))
-		r.line("First", "%s", briefs(c.Values[0]))
-		r.line("Second", "%s", briefs(c.Values[1]))
-	}
-	switch gap := c.Gap.Value.Brief(); {
-	case c.Gap.Ray != nil:
-		r.line("Gap", "%s here, and unbounded in the direction %s", gap, briefs(c.Gap.Ray))
-	case c.Verdict == prove.Unknown && math.IsInf(c.Ceiling, 1):
-		r.line("Gap", "at least %s; no upper bound is known", gap)
-	case c.Verdict == prove.Unknown:
-		r.line("Gap", "at least %s, and at most %s", gap, roundedUp(c.Ceiling, 3))
-	case c.Limit:
-		r.line("Gap", "%s, the least upper bound: it is approached here, on the border of two regions", gap)
-	case worst:
-		r.line("Gap", "%s, the largest anywhere", gap)
-	case c.Gap.Point != nil:
-		r.line("Gap", "%s (--worst finds the largest)", gap)
-	}
-	if !c.Rounding.IsZero() {
-		hint := ""
-		if !c.Left.Domain.Bounds().Bounded() && !domain.HasRegions() {
-			hint = " and a bounded --domain"
-		}
-		r.more(fmt.Sprintf("a gap this small is probably float rounding: try --tol %.0e%s", c.Rounding.Float64(), hint))
-	}
-	return r.text()
 }

@@ -17,15 +17,10 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/format/exactjson"
-	"github.com/hinge-relu/hinge/internal/format/mpt3"
-	"github.com/hinge-relu/hinge/internal/format/nnet"
-	"github.com/hinge-relu/hinge/internal/format/onnx"
-	"github.com/hinge-relu/hinge/internal/format/safetensors"
+	"github.com/hinge-relu/hinge/internal/format"
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/network"
-	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
@@ -65,48 +60,79 @@ func (o *opener) readFile(s *Source, spec Spec, r *request) error {
 	if isTable(spec) {
 		return s.readTable(data, Extension(spec.Path), r)
 	}
-	switch ext := Extension(spec.Path); ext {
-	case ".pwl":
+	f, _ := format.Lookup(Extension(spec.Path))
+	switch {
+	case f.Extension == format.Formula:
 		return o.formula(s, decode(data), spec.Path)
-	case ".json":
-		return s.readJSON(decode(data), r)
-	case ".m", ".py", ".c", ".h":
-		read := mpt3.ReadScript
-		if ext == ".c" || ext == ".h" {
-			read = mpt3.ReadC
-		}
-		inputs, regions, err := read(decode(data))
-		if err != nil {
-			return err
-		}
-		return s.setRegions(network.Names("x", inputs), network.Names("y", len(regions[0].Laws)), regions, r)
-	case ".onnx":
-		return o.readONNX(s, data, spec.Path)
-	case ".nnet":
-		return s.readNNet(decode(data), r)
-	case ".safetensors":
-		file, err := safetensors.Read(data)
-		if err == nil {
-			s.setNetwork(file.Network)
-		}
-		return err
-	case ".vnnlib":
-		return fault.Inputf("a .vnnlib file holds a domain, not a function: give it to --domain")
+	case f.Read == nil:
+		return fault.Inputf("hinge writes this format but does not read it; use the .json or .onnx of the same network")
 	}
-	return fault.Inputf("hinge writes this format but does not read it; use the .json or .onnx of the same network")
+	in := format.Input{Context: o.ctx, Data: data, Text: func() string { return decode(data) }}
+	in.ApplyScaling = func() (bool, error) {
+		scaling, err := r.choice("scaling", "apply", "ignore")
+		return scaling == "apply", err
+	}
+	dir := filepath.Dir(spec.Path)
+	if root, err := os.OpenRoot(dir); err == nil { // a file that names no others needs no folder
+		defer root.Close() //nolint:errcheck // only read
+		in.Folder = recorder{root.FS(), dir, s}
+	}
+	contents, err := f.Read(in)
+	if err != nil {
+		return err
+	}
+	return s.setContents(contents, r)
 }
 
 // isTable reports whether a source is a file whose extension names no other format.
 func isTable(spec Spec) bool {
-	others := []string{".pwl", ".json", ".m", ".py", ".c", ".h", ".onnx", ".nnet", ".safetensors", ".vnnlib", ".lp", ".smt2"}
-	return spec.Path != "" && !slices.Contains(others, Extension(spec.Path))
+	_, other := format.Lookup(Extension(spec.Path))
+	return spec.Path != "" && !other
 }
 
-func (s *Source) setNetwork(n *network.Network) {
-	s.Func, s.Summary = function.FromNetwork(n), "a network with "+Size(n.Widths())
-	if n.Skip != nil {
-		s.Summary += " and a skip connection"
+func (s *Source) setContents(c *format.Contents, r *request) error {
+	s.Func = c.Func
+	s.Summary = summary(c)
+	s.RecordedDomain = c.RecordedDomain
+	s.scaling = c.Scales && r.Flags["scaling"] == nil
+	for _, warning := range c.Warnings {
+		s.Warnings = append(s.Warnings, s.Path+": "+warning)
 	}
+	body, regions := s.Body.(function.Regions)
+	if !regions {
+		return nil
+	}
+	if text := r.one("data-tol"); text != "" {
+		tolerance, err := Number(text)
+		if err != nil || tolerance.Sign() < 0 {
+			return fault.Inputf("--data-tol is %q, but must be a number that is at least 0", text)
+		}
+		body.Tolerance = &tolerance
+		s.Func = s.With(body)
+	}
+	return nil
+}
+
+func summary(c *format.Contents) string {
+	switch {
+	case c.Func.HasRegions():
+		return phrase.Plural(len(c.Func.Regions()), "region")
+	case c.Bare == nil:
+		units := phrase.Plural(len(c.Func.Expression().Gates), "two-way unit")
+		return fmt.Sprintf("a network of %s that is not a plain ReLU chain", units)
+	case c.Func.Network() == nil:
+		return NetworkSummary(c.Bare) + ", with the clamping and scaling of its header"
+	}
+	return NetworkSummary(c.Bare)
+}
+
+// NetworkSummary says what kind of network n is.
+func NetworkSummary(n *network.Network) string {
+	text := "a network with " + Size(n.Widths())
+	if n.Skip != nil {
+		text += " and a skip connection"
+	}
+	return text
 }
 
 // Size describes hidden layers of the given widths.
@@ -125,32 +151,6 @@ func Size(widths []int) string {
 	return text
 }
 
-func (s *Source) readJSON(text string, r *request) error {
-	doc, err := exactjson.Read(text)
-	if err != nil {
-		return err
-	}
-	if doc.Network == nil {
-		return s.setRegions(doc.Regions.Inputs, doc.Regions.Outputs, doc.Regions.Regions, r)
-	}
-	s.setNetwork(doc.Network)
-	s.Hint = doc.Hint
-	return nil
-}
-
-func (s *Source) setRegions(inputs, outputs []string, regions []partition.Region, r *request) error {
-	body := function.Regions{List: regions}
-	if text := r.one("data-tol"); text != "" {
-		tolerance, err := Number(text)
-		if err != nil || tolerance.Sign() < 0 {
-			return fault.Inputf("--data-tol is %q, but must be a number that is at least 0", text)
-		}
-		body.Tolerance = &tolerance
-	}
-	s.Func, s.Summary = function.New(inputs, outputs, body), phrase.Plural(len(regions), "region")
-	return nil
-}
-
 // recorder notes the files that a model reads beside itself.
 type recorder struct {
 	fs.FS
@@ -161,52 +161,6 @@ type recorder struct {
 func (r recorder) Open(name string) (fs.File, error) {
 	r.s.Files = append(r.s.Files, filepath.Join(r.dir, name))
 	return r.FS.Open(name)
-}
-
-func (o *opener) readONNX(s *Source, data []byte, path string) error {
-	var folder fs.FS
-	if root, err := os.OpenRoot(filepath.Dir(path)); err == nil { // a model without external data needs no folder
-		defer root.Close() //nolint:errcheck // only read
-		folder = recorder{root.FS(), filepath.Dir(path), s}
-	}
-	m, err := onnx.Read(o.ctx, data, folder)
-	if err != nil {
-		return err
-	}
-	if m.Network != nil {
-		s.setNetwork(m.Network)
-		s.Func = s.Named(m.Inputs, m.Outputs)
-	} else {
-		s.Func = function.New(m.Inputs, m.Outputs, function.Circuit{Circuit: m.Circuit})
-		s.Summary = fmt.Sprintf("a network of %s that is not a plain ReLU chain", phrase.Plural(len(m.Circuit.Gates), "two-way unit"))
-	}
-	s.Neural, s.Hint = true, m.Hint
-	for _, warning := range m.Warnings {
-		s.Warnings = append(s.Warnings, path+": "+warning)
-	}
-	return nil
-}
-
-func (s *Source) readNNet(text string, r *request) error {
-	file, err := nnet.Read(text)
-	if err != nil {
-		return err
-	}
-	s.setNetwork(file.Network)
-	s.scaling = file.Scales && r.Flags["scaling"] == nil
-	scaling, err := r.choice("scaling", "apply", "ignore")
-	warnings := file.Warnings
-	if scaling == "apply" {
-		err, warnings = file.ScalingErr, append(warnings, file.ScalingWarnings...)
-	}
-	for _, warning := range warnings {
-		s.Warnings = append(s.Warnings, s.Path+": "+warning)
-	}
-	if scaling == "apply" && file.Scaled != nil {
-		s.Func = s.With(function.Circuit{Circuit: file.Scaled})
-		s.Summary += ", with the clamping and scaling of its header"
-	}
-	return err
 }
 
 func (r *request) tableOptions(workbook bool) (o table.Options, err error) {

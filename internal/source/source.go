@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -36,6 +37,9 @@ type Source struct {
 	Notes    []string // what was assumed
 	Warnings []string
 	Files    []string // every file that was read
+
+	// RecordedDomain is what hinge compiled the network in the file for. It is only ever suggested.
+	RecordedDomain polytope.Polyhedron
 
 	own     bool // the domain is a table's, which --domain replaces
 	scaling bool // a .nnet header scales, and nobody said whether to apply it

@@ -1,4 +1,5 @@
-package hinge
+// Package report composes what people read about functions, networks, comparisons and files.
+package report
 
 import (
 	"fmt"
@@ -12,10 +13,10 @@ import (
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
-// report is text for a person: a label on the left, and facts on the right.
-type report struct{ strings.Builder }
+// page is text for a person: a label on the left, and facts on the right.
+type page struct{ strings.Builder }
 
-func (r *report) line(label, format string, args ...any) {
+func (r *page) line(label, format string, args ...any) {
 	printable := func(c rune) rune { // names come from files, and must not steer the terminal
 		if unicode.IsControl(c) {
 			return ' '
@@ -25,13 +26,13 @@ func (r *report) line(label, format string, args ...any) {
 	r.WriteString(strings.Map(printable, fmt.Sprintf("%-10s %s", label, fmt.Sprintf(format, args...))) + "\n")
 }
 
-func (r *report) more(lines ...string) {
+func (r *page) more(lines ...string) {
 	for _, line := range lines {
 		r.line("", "%s", line)
 	}
 }
 
-func (r *report) text() string { return strings.TrimSuffix(r.String(), "\n") }
+func (r *page) text() string { return strings.TrimSuffix(r.String(), "\n") }
 
 // roundedUp writes an upper bound in a few significant digits, so that it is still one.
 func roundedUp(bound float64, digits int) string {

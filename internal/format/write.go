@@ -1,0 +1,60 @@
+package format
+
+import (
+	"io"
+
+	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/csource"
+	"github.com/hinge-relu/hinge/internal/format/exactjson"
+	"github.com/hinge-relu/hinge/internal/format/formula"
+	"github.com/hinge-relu/hinge/internal/format/milp"
+	"github.com/hinge-relu/hinge/internal/format/nnet"
+	"github.com/hinge-relu/hinge/internal/format/onnx"
+	"github.com/hinge-relu/hinge/internal/format/safetensors"
+	"github.com/hinge-relu/hinge/internal/format/smt"
+	"github.com/hinge-relu/hinge/internal/function/network"
+)
+
+// Output is a network to be written, with all that some format says about it.
+type Output struct {
+	Network    *network.Network
+	Stored     *network.Stored     // rounded, for a format that holds Floats
+	Domain     polytope.Polyhedron // what it was compiled for
+	Name       string              // of the function, in source code
+	Hint       string              // how it was compiled
+	Derivation func(io.Writer) error
+}
+
+func writeONNX(w io.Writer, o Output) ([]string, error) {
+	return onnx.Write(w, o.Stored, onnx.Options{Hint: o.Hint, Domain: o.Domain})
+}
+
+func writeJSON(w io.Writer, o Output) ([]string, error) {
+	return nil, exactjson.WriteNetwork(w, o.Network, o.Hint)
+}
+
+func writeNNet(w io.Writer, o Output) ([]string, error) { return nnet.Write(w, o.Stored) }
+
+func writeSafetensors(w io.Writer, o Output) ([]string, error) {
+	return nil, safetensors.Write(w, o.Stored, o.Domain)
+}
+
+func writeFormula(w io.Writer, o Output) ([]string, error) { return nil, formula.Write(w, o.Network) }
+
+func writeC(w io.Writer, o Output) ([]string, error) { return nil, csource.Write(w, o.Stored, o.Name) }
+
+func writeLP(w io.Writer, o Output) ([]string, error) {
+	box := o.Domain.Bounds()
+	if !box.Bounded() {
+		return nil, fault.Inputf("a mixed-integer model needs a bounded domain; give --domain")
+	}
+	n := *o.Network
+	n.Domain = o.Domain
+	return nil, milp.Write(w, &n, floaterror.Ranges(&n, box))
+}
+
+func writeSMT(w io.Writer, o Output) ([]string, error) { return nil, smt.Write(w, o.Network, o.Name) }
+
+func writeTeX(w io.Writer, o Output) ([]string, error) { return nil, o.Derivation(w) }

@@ -1,0 +1,40 @@
+package report
+
+import (
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/phrase"
+)
+
+// ListedPieces is the most pieces that a report lists: about a screenful.
+const ListedPieces = 40
+
+// NoKnots stands for the number of knots of a function that has no such thing.
+const NoKnots = -1
+
+// Piece describes one piece of f.
+func Piece(f *function.Func, piece partition.Region) string {
+	texts := make([]string, len(piece.Laws))
+	for o, law := range piece.Laws {
+		texts[o] = f.Outputs[o] + " = " + f.Text(law)
+	}
+	return phrase.List(texts) + "  on  " + f.PolyhedronText(piece.Shape)
+}
+
+// Census reports the counts of pieces, and lists them if the listing has them all. No laws means that they were
+// not counted.
+func Census(cells, laws int64, knots int, listing []string) string {
+	var r page
+	r.line("Cells", "%d", cells)
+	if laws > 0 {
+		r.line("Laws", "%d distinct", laws)
+	}
+	if knots != NoKnots {
+		r.line("Knots", "%d", knots)
+	}
+	if listing != nil && cells > ListedPieces {
+		listing = []string{"too many to list here; -o FILE.json writes them"}
+	}
+	r.more(listing...)
+	return r.text()
+}
