@@ -101,7 +101,7 @@ func (b Regions) meeting(box interval.Box, n int) iter.Seq2[int, partition.Regio
 	return func(yield func(int, partition.Region) bool) {
 		target := partition.FrameOf(box)
 		for i, frame := range b.frames()[:n] {
-			if frame.Lo != nil && frame.Meets(target, 0) && !yield(i, b.List[i]) {
+			if frame != nil && frame.Meets(target, 0) && !yield(i, b.List[i]) {
 				return
 			}
 		}

@@ -74,7 +74,7 @@ func (k known) Slopes(o int, slopes, errs []float64) {
 	clear(errs)
 	for _, t := range k.laws[o].Terms {
 		slopes[t.Var] = t.Coef.Approx()
-		errs[t.Var] = math.Abs(slopes[t.Var])*0x1p-50 + 0x1p-1000
+		errs[t.Var] = math.Abs(slopes[t.Var])*interval.Rounding(0) + interval.Tiny
 	}
 }
 

@@ -12,7 +12,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
-	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
@@ -52,8 +51,9 @@ type sampler struct {
 func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 	domain := fs[0].Domain
 	s := &sampler{fs: fs, box: domain.Bounds(), rng: rand.New(rand.NewPCG(7, 7))}
-	frame := partition.FrameOf(s.box)
-	s.lo, s.hi = frame.Lo, frame.Hi
+	for _, side := range s.box.Outward() {
+		s.lo, s.hi = append(s.lo, side.Lo), append(s.hi, side.Hi)
+	}
 	if _, whole := domain.AsBox(); !whole {
 		s.walls = evaluate.Circuit(circuit.Affine(domain.Dim, domain.Rows))
 	}

@@ -3,6 +3,8 @@ package lp
 import (
 	"cmp"
 	"math"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
 // floatTable is a table in float64. It only proposes; nothing trusts it.
@@ -81,13 +83,13 @@ func newGuide(t *floatTable, m int, kinds []kind) *simplex {
 	return s
 }
 
-// Guess maximises the objective over the finite box lo, hi and rows >= margin,
+// Guess maximises the objective over the finite box and rows >= margin,
 // in floating point. Rows and objective hold one coefficient per variable, then
 // a constant, and margin is relative to the sum of a row's magnitudes. It
 // returns a point, and one multiplier per row for the bound
 // objective <= objective + sum of multiplier * row. Neither is proved.
-func Guess(lo, hi []float64, rows [][]float64, objective []float64, margin float64) (point, multipliers []float64) {
-	n, m := len(lo), len(rows)
+func Guess(box []interval.Float, rows [][]float64, objective []float64, margin float64) (point, multipliers []float64) {
+	n, m := len(box), len(rows)
 	t := &floatTable{n, make([]float64, (m+1)*(n+1))}
 	kinds, scales := make([]kind, n), make([]float64, m+1)
 	for i := range m + 1 {
@@ -97,8 +99,8 @@ func Guess(lo, hi []float64, rows [][]float64, objective []float64, margin float
 		}
 		to[n] = from[n]
 		for j := range n {
-			to[j], kinds[j] = from[j]*(hi[j]-lo[j]), unit
-			to[n] += from[j] * lo[j]
+			to[j], kinds[j] = from[j]*(box[j].Hi-box[j].Lo), unit
+			to[n] += from[j] * box[j].Lo
 			size += math.Abs(to[j])
 		}
 		scales[i] = 1 / (size + 1e-300)
@@ -123,7 +125,7 @@ func Guess(lo, hi []float64, rows [][]float64, objective []float64, margin float
 		if s.flipped[j] {
 			v = 1 - v
 		}
-		point[j] = min(max(lo[j]+v*(hi[j]-lo[j]), lo[j]), hi[j])
+		point[j] = min(max(box[j].Lo+v*(box[j].Hi-box[j].Lo), box[j].Lo), box[j].Hi)
 	}
 	for j, v := range s.nonbasic {
 		if v >= n && t.approx(m, j) < 0 {

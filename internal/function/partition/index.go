@@ -3,6 +3,7 @@ package partition
 import (
 	"math"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -18,26 +19,27 @@ func NewIndex(regions []Region) *Index {
 	for i, r := range regions {
 		for _, row := range r.Shape.Rows {
 			for _, c := range append(row.Dense(r.Shape.Dim), row.Const) {
-				index.rows[i] = append(index.rows[i], ordinary(c))
+				index.rows[i] = append(index.rows[i], filterable(c))
 			}
 		}
 	}
 	return index
 }
 
-// ordinary returns c within a relative 2^-51, or NaN if a product with it could underflow or overflow.
-func ordinary(c rat.Rat) float64 {
-	if f := c.Approx(); c.IsZero() || 0x1p-400 < math.Abs(f) && math.Abs(f) < 0x1p400 {
-		return f
+// filterable returns c.Approx(), or NaN if a product of two such numbers could underflow.
+func filterable(c rat.Rat) float64 {
+	f := c.Approx()
+	if !c.IsZero() && math.Abs(f) < interval.Tiny {
+		return math.NaN()
 	}
-	return math.NaN()
+	return f
 }
 
-// Nearest is the function of that name.
+// Nearest returns what the function Nearest returns for the regions.
 func (index *Index) Nearest(x []rat.Rat) int {
 	point := make([]float64, len(x), len(x)+1)
 	for k, v := range x {
-		point[k] = ordinary(v)
+		point[k] = filterable(v)
 	}
 	point = append(point, 1)
 	for i, r := range index.regions {
@@ -48,14 +50,15 @@ func (index *Index) Nearest(x []rat.Rat) int {
 	return Nearest(index.regions, x)
 }
 
-// excludes reports whether some row is certainly negative. A sum of n such products is off by less than (n + 16) 2^-52 of their magnitudes.
+// excludes reports whether some row is certainly negative. After an overflow none is.
 func excludes(rows, point []float64) bool {
 	for ; len(rows) > 0; rows = rows[len(point):] {
 		value, mass := 0.0, 0.0
 		for k, x := range point {
-			value, mass = value+rows[k]*x, mass+math.Abs(rows[k]*x)
+			value += rows[k] * x
+			mass += math.Abs(rows[k] * x)
 		}
-		if value < -mass*float64(len(point)+16)*0x1p-52 {
+		if value < -mass*interval.Rounding(len(point)) {
 			return true
 		}
 	}

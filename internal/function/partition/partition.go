@@ -2,7 +2,6 @@
 package partition
 
 import (
-	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
@@ -32,7 +31,8 @@ func Nearest(regions []Region, x []rat.Rat) int {
 	}
 	best, least := -1, GapWidth
 	for i, r := range regions {
-		if miss, ok := Miss(r.Shape, x, least); ok && (best < 0 || miss.Less(least)) {
+		miss, ok := Miss(r.Shape, x, least)
+		if ok && (best < 0 || miss.Less(least)) {
 			best, least = i, miss
 		}
 	}
@@ -42,7 +42,7 @@ func Nearest(regions []Region, x []rat.Rat) int {
 // Miss returns the largest amount by which x violates a row of p, relative to the
 // magnitudes that rounding in that row acts on, unless that exceeds limit.
 func Miss(p polytope.Polyhedron, x []rat.Rat, limit rat.Rat) (miss rat.Rat, ok bool) {
-	size := rat.Zero
+	size := rat.Pow2(-10) // so that a gap at the origin has some width too
 	for _, v := range x {
 		size = rat.Max(size, v.Abs())
 	}
@@ -51,7 +51,8 @@ func Miss(p polytope.Polyhedron, x []rat.Rat, limit rat.Rat) (miss rat.Rat, ok b
 		if value.Sign() >= 0 {
 			continue
 		}
-		if miss = rat.Max(miss, value.Neg().Div(Reach(row, rat.Max(size, rat.Pow2(-10))))); limit.Less(miss) {
+		miss = rat.Max(miss, value.Neg().Div(Reach(row, size)))
+		if limit.Less(miss) {
 			return miss, false
 		}
 	}
@@ -67,27 +68,16 @@ func Reach(row linear.Form, size rat.Rat) rat.Rat {
 	return reach
 }
 
-// Frame is a box in floats, rounded outwards, for ruling out that two shapes meet.
-type Frame struct{ Lo, Hi []float64 }
+// Frame is a box rounded outwards, for ruling out that two shapes meet.
+type Frame []interval.Float
 
 // FrameOf returns a frame around box.
-func FrameOf(box interval.Box) Frame {
-	f := Frame{slices.Repeat([]float64{math.Inf(-1)}, len(box)), slices.Repeat([]float64{math.Inf(1)}, len(box))}
-	for k, side := range box {
-		if side.HasLo {
-			f.Lo[k] = side.Lo.FloatBelow()
-		}
-		if side.HasHi {
-			f.Hi[k] = side.Hi.FloatAbove()
-		}
-	}
-	return f
-}
+func FrameOf(box interval.Box) Frame { return box.Outward() }
 
 // Meets reports whether f and g are within distance of each other along every axis.
 func (f Frame) Meets(g Frame, distance float64) bool {
-	for k := range f.Lo {
-		if f.Lo[k] > g.Hi[k]+distance || g.Lo[k] > f.Hi[k]+distance {
+	for k := range f {
+		if f[k].Lo > g[k].Hi+distance || g[k].Lo > f[k].Hi+distance {
 			return false
 		}
 	}

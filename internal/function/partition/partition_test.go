@@ -36,7 +36,7 @@ func TestFrames(t *testing.T) {
 	if !low.Meets(FrameOf(segment("1/3", "1")), 0) || low.Meets(high, 0.1) || high.Meets(low, 0.1) || !high.Meets(low, 0.2) || !low.Meets(FrameOf(interval.Box{{}}), 0) {
 		t.Errorf("%v and %v meet the wrong frames", low, high)
 	}
-	if !rat.New(1, 3).Less(rat.FromFloat(low.Hi[0])) {
+	if !rat.New(1, 3).Less(rat.FromFloat(low[0].Hi)) {
 		t.Error("1/3 was rounded inwards")
 	}
 }

@@ -107,7 +107,7 @@ func (b *Body) add(g linear.Ints) {
 	for k := range g {
 		f, exp := rat.Leading(&g[k])
 		x := math.Ldexp(f/scale, exp-scaleExp)
-		b.floats, b.sizes[k] = append(b.floats, x), max(b.sizes[k], math.Abs(x), tiny)
+		b.floats, b.sizes[k] = append(b.floats, x), max(b.sizes[k], math.Abs(x), interval.Tiny)
 	}
 	b.generators = append(b.generators, g)
 }
@@ -142,7 +142,7 @@ func (b *Body) noise(f, g *Law, by float64) float64 {
 	for k, size := range b.sizes {
 		mass += (math.Abs(f.floats[k]) + math.Abs(g.floats[k])) * size
 	}
-	return mass*rounder(len(b.sizes)+8) + float64(mass*mass)*guard + tiny
+	return mass*interval.Rounding(len(b.sizes)+8) + float64(mass*mass)*overflowGuard + interval.Tiny
 }
 
 // value returns f - g - by at generator i, in floats.
@@ -249,9 +249,9 @@ func (b *Body) MaxOfMin(laws []*Law, g *Law, ceiling rat.Rat) (rat.Rat, []rat.Ra
 func (l *Law) Enclose(x []float64) (lo, hi float64) {
 	mass := math.Abs(l.floats[len(x)])
 	for k, coord := range x {
-		mass += math.Abs(l.floats[k]) * (math.Abs(coord) + tiny)
+		mass += math.Abs(l.floats[k]) * (math.Abs(coord) + interval.Tiny)
 	}
-	value, noise := l.Guess(x), mass*rounder(len(x)+8)+tiny
+	value, noise := l.Guess(x), mass*interval.Rounding(len(x)+8)+interval.Tiny
 	return value - noise, value + noise
 }
 

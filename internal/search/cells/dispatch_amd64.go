@@ -2,7 +2,10 @@
 
 package cells
 
-import "golang.org/x/sys/cpu"
+import (
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"golang.org/x/sys/cpu"
+)
 
 var vector = cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
@@ -27,12 +30,12 @@ func combine(t *table, lv *level, reads []read) {
 	}
 }
 
-func finish(t *table, first, n int, rounder float64) {
+func finish(t *table, first, n int, rounding float64) {
 	if !vector || n%4 != 0 {
-		finishGo(t, first, n, rounder)
+		finishGo(t, first, n, rounding)
 		return
 	}
-	finishRows(&t.cells[first], t.stride, t.dim, n, &[4]float64{slack, rounder, guard, tiny})
+	finishRows(&t.cells[first], t.stride, t.dim, n, &[4]float64{inflation, rounding, overflowGuard, interval.Tiny})
 }
 
 func sweep(t *table, lv *level, h *hull, lo, hi []float64) {

@@ -5,40 +5,37 @@ import "math"
 // The float filter.
 //
 // A row's law is held as floats f beside a size and an error, such that for the
-// true law t, with |.| the sum of magnitudes and u = 2^-53,
+// true law t, with |.| the sum of magnitudes,
 //
-//	size = |f| as computed,   error >= (1 + 2^-19) |t - f| + rounder * size.   (1)
+//	size = |f| as computed,   error >= (1 + 2 maxError) |t - f| + rounding * size.   (1)
 //
-// rounder is (n + 8) 2u, where n bounds the terms of any row and the number of
-// coordinates. A sum of n products, in any order, fused or not, with weights
-// that are themselves within 4u, is off by less than (n + 5) u (1 + nu) times the
-// sum of the products' magnitudes. So the share rounder * size pays in advance
-// for the rounding of whatever reads the law next, with a factor near 2 to spare.
+// rounding is interval.Rounding(n), where n bounds the terms of any row and the
+// number of coordinates. So the share rounding * size pays in advance for the
+// rounding of whatever sum reads the law next.
 //
 // A new row is the sum of c_v f_v, hence |t - f| <= sum of |c_v| error_v. That sum
-// is computed in floats too, and the factor slack restores (1) for n < 2^30.
+// is computed in floats too, and the factor inflation restores (1) for n < 2^30.
 //
 // A generator is held as floats g within e < maxError of a positive multiple of
 // the true one, in every coordinate, and none of them is much above 1. Then
 //
-//	|true value - computed f·g| <= error + size * e,                           (2)
+//	|true value - computed f·g| <= error + size * e,                                 (2)
 //
 // since |t - f| (1 + e) and the rounding of the dot product are both within error.
 //
-// Underflow loses less than 2^-1074 per product, and every error gets tiny =
-// 2^-500 on top; a weight below tiny is infinite instead. Overflow: the error
-// gets size * size * 2^-600, which is infinite from size 2^512 on, so no dot
-// product with a finite bound can overflow. Every test is written so that an
-// infinity or a NaN answers "unsure".
+// Every error gets interval.Tiny on top, for underflow, and a weight below that
+// is infinite instead. Every test is written so that an infinity or a NaN answers "unsure".
 const (
-	ulp      = 0x1p-52
-	slack    = 1 + 0x1p-18
-	tiny     = 0x1p-500
-	guard    = 0x1p-600
+	// maxError is the error of a generator at which it is renewed. It leaves the
+	// filter six digits, and lets dozens of splits pass between renewals.
 	maxError = 0x1p-20
+	// inflation turns a bound on |t - f| into an error as in (1). The half that (1)
+	// does not need pays for computing the bound.
+	inflation = 1 + 4*maxError
+	// overflowGuard times the square of a size joins each error. That is infinite from
+	// size 2^512 on, so no dot product with a finite bound can overflow.
+	overflowGuard = 0x1p-600
 )
-
-func rounder(n int) float64 { return float64(n+8) * ulp }
 
 // table holds the laws of all rows by coordinate: entry k*stride + r is
 // coordinate k of row r. After the dim coordinates come the errors, then the sizes.
@@ -100,7 +97,7 @@ func (w *walker) compute(l int) {
 		}
 		combine(t, lv, w.reads[:n])
 	}
-	finish(t, lv.first, lv.width, w.rounder)
+	finish(t, lv.first, lv.width, w.rounding)
 }
 
 // read is a source of a dense level: where its weights start, and the row that holds its law.

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
@@ -73,7 +74,7 @@ func (w *walker) boxHull() *hull {
 	}
 	h := w.newHull(1<<d, slots)
 	for i := range h.n {
-		h.on[i], h.errs[i], h.coords[d*h.stride+i] = 0, 4*ulp, 1
+		h.on[i], h.errs[i], h.coords[d*h.stride+i] = 0, interval.Rounding(0), 1
 		for k, side := range w.box {
 			high := i >> k & 1
 			h.coords[k*h.stride+i] = [2]rat.Rat{side.Lo, side.Hi}[high].Approx()
@@ -154,7 +155,7 @@ func (w *walker) rebuild(h *hull, i int) linear.Ints {
 	for k := 0; w.unitW && k < w.dim; k++ {
 		floats[k] /= floats[w.dim-1]
 	}
-	h.set(i, floats, 4*ulp)
+	h.set(i, floats, interval.Rounding(0))
 	return g
 }
 
@@ -267,9 +268,9 @@ func (h *hull) upper(w *walker, p *plane) float64 {
 		case !(weight > 2*e):
 			return math.Inf(1)
 		case v < 0:
-			most = max(most, v/(weight+e)*(1-4*ulp))
+			most = max(most, interval.Up(v/(weight+e)))
 		default:
-			most = max(most, v/(weight-e)*(1+4*ulp))
+			most = max(most, interval.Up(v/(weight-e)))
 		}
 	}
 	return most

@@ -1,6 +1,10 @@
 package cells
 
-import "math"
+import (
+	"math"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+)
 
 //go:generate go run -C ../../../tools ./cellsgen -out ../internal/search/cells/kernels_amd64.s -stubs ../internal/search/cells/kernels_amd64.go -pkg cells
 
@@ -27,14 +31,14 @@ func combineGo(t *table, lv *level, reads []read) {
 }
 
 // finishGo sets the sizes of n rows, and adds their own share to their errors.
-func finishGo(t *table, first, n int, rounder float64) {
+func finishGo(t *table, first, n int, rounding float64) {
 	for r := first; r < first+n; r++ {
 		size := 0.0
 		for k := range t.dim {
 			size += math.Abs(t.cells[k*t.stride+r])
 		}
 		err := &t.cells[t.dim*t.stride+r]
-		*err = *err*slack + size*rounder + float64(size*size)*guard + tiny
+		*err = *err*inflation + size*rounding + float64(size*size)*overflowGuard + interval.Tiny
 		t.cells[(t.dim+1)*t.stride+r] = size
 	}
 }

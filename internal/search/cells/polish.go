@@ -3,6 +3,8 @@ package cells
 import (
 	"math"
 	"math/bits"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
 // square is a matrix on the stack.
@@ -67,7 +69,7 @@ func (w *walker) polish(h *hull, i int) bool {
 		}
 		defect = max(defect, spread)
 	}
-	e := distance/(1-defect)*slack + 4*ulp
+	e := distance/(1-defect)*inflation + interval.Rounding(0)
 	if !(defect < 0.5 && e < maxError/2 && size < 1+maxError) {
 		return false
 	}

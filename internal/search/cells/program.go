@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -25,11 +26,11 @@ const (
 // the outputs, and those between the gates'.
 type Complex struct {
 	*frame
-	dim     int // of (z, w)
-	rows    []row
-	levels  []level
-	gates   []gate
-	rounder float64 // see floats.go
+	dim      int // of (z, w)
+	rows     []row
+	levels   []level
+	gates    []gate
+	rounding float64 // see floats.go
 }
 
 type row struct {
@@ -149,14 +150,14 @@ func (x *Complex) addRows(forms ...linear.Form) {
 			weights[k] = weight(t.Coef)
 		}
 		x.rows = append(x.rows, row{f.Terms, weights, int32(len(x.levels) - 1), g})
-		x.rounder = max(x.rounder, rounder(max(len(f.Terms), x.dim)))
+		x.rounding = max(x.rounding, interval.Rounding(max(len(f.Terms), x.dim)))
 	}
 }
 
 // weight returns c with a relative error below 2^-51, or an infinity, which
 // makes every float computed from it unsure.
 func weight(c rat.Rat) float64 {
-	if f := c.Approx(); math.Abs(f) > tiny {
+	if f := c.Approx(); math.Abs(f) > interval.Tiny {
 		return f
 	}
 	return math.Inf(1)

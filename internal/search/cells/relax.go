@@ -1,6 +1,10 @@
 package cells
 
-import "math"
+import (
+	"math"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+)
 
 // relaxation bounds the outputs on a cell of a boxed frame whose gates are not all decided.
 //
@@ -44,7 +48,7 @@ func (x *Complex) magnitudes() []float64 {
 					size = max(size, rows[g.first+at])
 				}
 			}
-			rows[r] += math.Abs(from.weights[i]) * size * slack
+			rows[r] += math.Abs(from.weights[i]) * size * inflation
 		}
 	}
 	return rows
@@ -86,9 +90,8 @@ func (x *relaxation) loosen(s shape, hinges, choices []int32) {
 		case w.hi[g.test] <= 0:
 			w.pick[w.dim+int(i)] = g.below
 		default:
-			lo, hi := w.lo[g.test], w.hi[g.test]
-			share := hi / (hi - lo)
-			x.mix(i, blend{g.below, g.above, share, max((1-share)*hi, -share*lo) * slack, true})
+			share, gap := interval.Float{Lo: w.lo[g.test], Hi: w.hi[g.test]}.Chord()
+			x.mix(i, blend{g.below, g.above, share, gap, true})
 		}
 	}
 	for _, i := range choices {
@@ -125,7 +128,7 @@ func (x *relaxation) mix(i int32, b blend) {
 	}
 	t.cells[(t.dim-1)*t.stride+spare] += w.gates[i].sense * b.gap / 2
 	t.cells[t.dim*t.stride+spare] += b.gap / 2
-	finishGo(t, spare, 1, w.rounder)
+	finishGo(t, spare, 1, w.rounding)
 }
 
 // backward bounds row out by pushing its weights back to level l, where laws are known.
@@ -165,8 +168,8 @@ func (x *relaxation) backward(s shape, l, out int) float64 {
 			p.err, p.size = p.err+math.Abs(c)*w.table.err(int32(r)), p.size+math.Abs(c)*w.table.size(int32(r))
 		}
 	}
-	rounding := rounder(len(w.rows))
-	p.err = (p.err+(mass+p.size+gaps)*rounding)*slack + tiny
+	rounding := interval.Rounding(len(w.rows))
+	p.err = (p.err+(mass+p.size+gaps)*rounding)*inflation + interval.Tiny
 	return s.upper(w, p) + gaps
 }
 

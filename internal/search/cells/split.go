@@ -3,6 +3,8 @@ package cells
 import (
 	"math"
 	"math/bits"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
 // splitter is the scratch space of hull.split.
@@ -105,7 +107,7 @@ func (h *hull) cross(w *walker, p *plane, out *hull, slot int) {
 			length += step * step
 		}
 		dt := ((1-t)*da + t*db) / (total - da - db)
-		e := ((1-t)*ea+t*eb+dt*(math.Sqrt(length)+ea+eb))*slack + 8*ulp
+		e := ((1-t)*ea+t*eb+dt*(math.Sqrt(length)+ea+eb))*inflation + interval.Rounding(0)
 		if !(t >= 0 && t <= 1 && total > 2*(da+db)) {
 			e = math.Inf(1)
 		} else if !w.unitW {
@@ -127,7 +129,7 @@ func (h *hull) enlarge(i int) float64 {
 	if !(size < 0.5) {
 		return 1
 	}
-	_, exp := math.Frexp(size + tiny)
+	_, exp := math.Frexp(size + interval.Tiny)
 	factor := math.Ldexp(1, -exp)
 	for at := i; at < len(h.coords); at += h.stride {
 		h.coords[at] *= factor

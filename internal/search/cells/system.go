@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/subspace"
@@ -32,24 +33,18 @@ func (w *walker) systemOf(walls []wall) *system {
 	return s
 }
 
-// cube is a box of floats in (z, w).
-type cube struct{ lo, hi []float64 }
-
-// cubes returns boxes inside and around the frame's. If that is not bounded,
-// both are the box that holds a multiple of every generator.
-func (x *Complex) cubes() (inner, outer cube) {
-	for _, c := range []*cube{&inner, &outer} {
-		c.lo, c.hi = slices.Repeat([]float64{-1}, x.dim), slices.Repeat([]float64{1}, x.dim)
-		if c.lo[x.dim-1] = 0; x.boxed {
-			c.lo[x.dim-1] = 1
-		}
+// floatBoxes returns boxes in (z, w) inside and around the frame's. If that is not
+// bounded, both are the box that holds a multiple of every generator.
+func (x *Complex) floatBoxes() (inner, outer []interval.Float) {
+	if !x.boxed {
+		outer = append(slices.Repeat([]interval.Float{{Lo: -1, Hi: 1}}, x.dim-1), interval.Float{Lo: 0, Hi: 1})
+		return outer, outer
 	}
-	for k := 0; x.boxed && k < x.dim-1; k++ {
-		side := x.box[k]
-		inner.lo[k], inner.hi[k] = side.Lo.FloatAbove(), side.Hi.FloatBelow()
-		outer.lo[k], outer.hi[k] = side.Lo.FloatBelow(), side.Hi.FloatAbove()
+	for _, side := range x.box {
+		inner = append(inner, interval.Float{Lo: side.Lo.FloatAbove(), Hi: side.Hi.FloatBelow()})
 	}
-	return inner, outer
+	one := interval.Float{Lo: 1, Hi: 1}
+	return append(inner, one), append(x.box.Outward(), one)
 }
 
 func (*system) release(*walker) {}
@@ -62,7 +57,7 @@ func (s *system) sweep(w *walker, lv *level) {
 	}
 	for k := range w.dim {
 		for i, c := range w.table.cells[k*w.table.stride+lv.first:][:len(lo)] {
-			a, b := c*w.outer.lo[k], c*w.outer.hi[k]
+			a, b := c*w.outer[k].Lo, c*w.outer[k].Hi
 			lo[i], hi[i] = lo[i]+min(a, b), hi[i]+max(a, b)
 		}
 	}
@@ -122,14 +117,14 @@ func (s *system) reaches(w *walker, p *plane) bool {
 	return !polytope.Polyhedron{Dim: w.dim - 1, Rows: w.inequalities(walls)}.Implies(goal.Neg())
 }
 
-// guess returns a proved upper bound of p, and a point of the inner cube that may be near its maximum.
+// guess returns a proved upper bound of p, and a point of the inner box that may be near its maximum.
 func (s *system) guess(w *walker, p *plane) (bound float64, point []float64) {
 	affine := func(q *plane) []float64 { return append(slices.Clip(q.coefs), 0) }
 	rows := make([][]float64, len(s.planes))
 	for i, q := range s.planes {
 		rows[i] = affine(q)
 	}
-	point, multipliers := lp.Guess(w.inner.lo, w.inner.hi, rows, affine(p), margin)
+	point, multipliers := lp.Guess(w.inner, rows, affine(p), margin)
 
 	// On the cell p is at most p plus the multiples of its walls, a law with the errors of its parts.
 	sum, err, size := slices.Clone(p.coefs), p.err, p.size
@@ -141,9 +136,9 @@ func (s *system) guess(w *walker, p *plane) (bound float64, point []float64) {
 			err, size = err+m*s.planes[i].err, size+m*s.planes[i].size
 		}
 	}
-	bound = (err + size*rounder(len(rows)+w.dim)) * slack
+	bound = (err + size*interval.Rounding(len(rows)+w.dim)) * inflation
 	for k, c := range sum {
-		bound += max(c*w.outer.lo[k], c*w.outer.hi[k])
+		bound += max(c*w.outer[k].Lo, c*w.outer[k].Hi)
 	}
 	return bound, point
 }

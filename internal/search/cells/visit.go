@@ -5,6 +5,7 @@ import (
 	"math"
 	"sync"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 )
@@ -150,7 +151,7 @@ func (c *Cell) Slopes(i int, slopes, errs []float64) {
 		for _, t := range coord.Terms {
 			factor := weight(t.Coef)
 			slopes[t.Var] += p.coefs[k] * factor
-			errs[t.Var] += p.err*math.Abs(factor)*slack + tiny
+			errs[t.Var] += p.err*math.Abs(factor)*inflation + interval.Tiny
 		}
 	}
 }

@@ -3,6 +3,8 @@ package cells
 import (
 	"math"
 	"math/big"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
 // visitor is what a walk is for.
@@ -41,7 +43,7 @@ type walker struct {
 	path    []branch // from the root to the current cell
 	forced  []int32  // the start of the path, where the task lies below the root
 
-	inner, outer      cube
+	inner, outer      []interval.Float
 	plane, edge, wall plane
 	splitter          splitter
 	spare             []*hull
@@ -63,11 +65,11 @@ func (x *Complex) newWalker(c *crew) *walker {
 		plane: plane{coefs: make([]float64, x.dim)}, edge: plane{coefs: make([]float64, x.dim)}, wall: plane{coefs: make([]float64, x.dim)},
 		reads: make([]read, x.dim+len(x.gates)+1), sum: make([]float64, x.dim+1),
 	}
-	w.inner, w.outer = x.cubes()
+	w.inner, w.outer = x.floatBoxes()
 	for k := range x.dim {
 		w.pick[k], w.table.cells[k*stride+k] = int32(k), 1
 	}
-	finish(&w.table, 0, x.levels[0].width, x.rounder)
+	finish(&w.table, 0, x.levels[0].width, x.rounding)
 	w.compute(1)
 	return w
 }
