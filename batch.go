@@ -54,7 +54,7 @@ func EvalBatch(ctx context.Context, f *Func, b Batch) (count int64, notes []stri
 			return 0, nil, run.located(err)
 		}
 		defer done()
-		sources = append(slices.Clone(sources), b.Path)
+		sources = slices.Concat(sources, []string{b.Path}, source.FilesBehind(b.Reader))
 	} else if i := slices.IndexFunc(b.Points, func(x []*big.Rat) bool { return len(x) != len(f.src.Inputs) }); i >= 0 {
 		_, err := f.Eval(b.Points[i]...)
 		return 0, nil, err

@@ -18,7 +18,7 @@ const modulePath = "github.com/hinge-relu/hinge"
 // floors lists the packages from the bottom up, without "internal/". A package imports
 // only from lower floors.
 var floors = [][]string{
-	{"fault", "natural", "phrase", "testfiles"},
+	{"fault", "natural", "phrase", "syspath", "testfiles"},
 	{"exact/rat"},
 	{"exact/linear", "exact/literal"},
 	{"exact/interval", "exact/subspace"},

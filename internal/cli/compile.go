@@ -74,8 +74,10 @@ func (c *compileCommand) run(ctx context.Context) error {
 		if _, err := hinge.FormatOf(path); err != nil {
 			return err
 		}
-		if _, err := os.Stat(filepath.Dir(path)); err != nil { // before the work, which may be long
-			return fmt.Errorf("%s: there is no folder %s to write into", path, filepath.Dir(path))
+		// Unlike Dir, Split leaves it to the system to say where ".." leads.
+		folder, _ := filepath.Split(path)
+		if _, err := os.Stat(folder + "."); err != nil { // before the work, which may be long
+			return fmt.Errorf("%s: there is no folder %s to write into", path, folder)
 		}
 	}
 	fs, err := c.open(ctx, 1, 1)

@@ -8,55 +8,51 @@ import (
 	"io"
 	"io/fs"
 	"os"
-	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/natefinch/atomic"
 
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/syspath"
 )
 
-// Vet refuses paths that cannot or must not be written: a source, a folder, a read-only file, a file in no folder, one named twice.
+// Vet refuses paths that cannot or must not be written: a source, a folder, a read-only file,
+// a file in no folder, and one that is named twice.
 func Vet(paths, sources []string) error {
 	for i, path := range paths {
-		if info, err := os.Stat(filepath.Dir(path)); err != nil || !info.IsDir() {
-			return fault.Inputf("%s: there is no folder %s to write into", path, filepath.Dir(path))
-		}
-		for _, other := range paths[:i] {
-			if resolve(other) == resolve(path) {
-				return fault.Inputf("%s is named twice as an output", path)
-			}
+		same := func(other string) bool { return syspath.Same(path, other) }
+		if slices.ContainsFunc(paths[:i], same) {
+			return fault.Inputf("%s is named twice as an output", path)
 		}
 		info, err := os.Stat(path)
-		if err != nil {
-			continue
-		}
-		if info.IsDir() {
-			return fault.Inputf("%s is a folder; name a file", path)
-		}
-		for _, source := range sources {
-			if read, err := os.Stat(source); err == nil && os.SameFile(info, read) {
-				return fault.Inputf("%s is a source of this command, and hinge never writes over one; choose another name", path)
+		switch {
+		case err != nil:
+			if err := vetNew(path, err); err != nil {
+				return err
 			}
-		}
-		if info.Mode().Perm()&0o222 == 0 { // renaming over it would succeed
+		case info.IsDir():
+			return fault.Inputf("%s is a folder; name a file", path)
+		case slices.ContainsFunc(sources, same):
+			return fault.Inputf("%s is a source of this command, and hinge never writes over one; choose another name", path)
+		case info.Mode().Perm()&0o222 == 0: // renaming over it would succeed
 			return fault.Inputf("%s is read-only; choose another name, or remove it", path)
 		}
 	}
 	return nil
 }
 
-// resolve returns the one spelling of the path of a file, which need not exist.
-func resolve(path string) string {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	} else if folder, err := filepath.EvalSymlinks(filepath.Dir(path)); err == nil {
-		path = filepath.Join(folder, filepath.Base(path))
+// vetNew is Vet for a path at which no file was found, for the given cause.
+func vetNew(path string, cause error) error {
+	folder := syspath.Dir(syspath.Target(path))
+	info, err := os.Stat(folder)
+	switch {
+	case err != nil || !info.IsDir():
+		return fault.Inputf("%s: there is no folder %s to write into", path, folder)
+	case !errors.Is(cause, fs.ErrNotExist): // such as a loop of links
+		return fault.Inputf("%s: cannot write: %w", path, errors.Unwrap(cause))
 	}
-	if whole, err := filepath.Abs(path); err == nil {
-		return whole
-	}
-	return path
+	return nil
 }
 
 // draft is a file being written beside its target. A target that is not a regular file, such as a pipe, is written directly.
@@ -66,13 +62,13 @@ type draft struct {
 }
 
 func newDraft(path string) (*draft, error) {
-	path = resolve(path)
 	old, err := os.Stat(path)
 	if err == nil && !old.Mode().IsRegular() {
 		file, err := os.OpenFile(path, os.O_WRONLY, 0)
 		return &draft{File: file}, err
 	}
-	file, err := os.OpenFile(filepath.Join(filepath.Dir(path), ".hinge-"+rand.Text()[:12]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	path = syspath.Target(path)
+	file, err := os.OpenFile(syspath.Beside(path, ".hinge-"+rand.Text()[:12]), os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
 	if err == nil && old != nil {
 		_ = file.Chmod(old.Mode().Perm()) // not every file system has modes
 	}

@@ -23,6 +23,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/syspath"
 )
 
 func decoder() transform.Transformer { return unicode.BOMOverride(unicode.UTF8.NewDecoder()) }
@@ -56,6 +57,8 @@ func (o *opener) readFile(s *Source, spec Spec, r *request) error {
 	data := spec.data
 	if spec.Reader == nil {
 		s.Files = []string{spec.Path}
+	} else {
+		s.Files = FilesBehind(spec.Reader)
 	}
 	if isTable(spec) {
 		return s.readTable(data, Extension(spec.Path), r)
@@ -72,10 +75,9 @@ func (o *opener) readFile(s *Source, spec Spec, r *request) error {
 		scaling, err := r.choice("scaling", "apply", "ignore")
 		return scaling == "apply", err
 	}
-	dir := filepath.Dir(spec.Path)
-	if root, err := os.OpenRoot(dir); err == nil { // a file that names no others needs no folder
+	if root, err := os.OpenRoot(syspath.Dir(spec.Path)); err == nil { // a file that names no others needs no folder
 		defer root.Close() //nolint:errcheck // only read
-		in.Folder = recorder{root.FS(), dir, s}
+		in.Folder = recorder{root.FS(), spec.Path, s}
 	}
 	contents, err := f.Read(in)
 	if err != nil {
@@ -154,12 +156,12 @@ func Size(widths []int) string {
 // recorder notes the files that a model reads beside itself.
 type recorder struct {
 	fs.FS
-	dir string
-	s   *Source
+	model string
+	s     *Source
 }
 
 func (r recorder) Open(name string) (fs.File, error) {
-	r.s.Files = append(r.s.Files, filepath.Join(r.dir, name))
+	r.s.Files = append(r.s.Files, syspath.Beside(r.model, name))
 	return r.FS.Open(name)
 }
 

@@ -48,7 +48,7 @@ type Source struct {
 // opener reads one source and whatever it uses.
 type opener struct {
 	ctx    context.Context
-	stack  []string // the formulas being read
+	stack  []fs.FileInfo // the formulas being read
 	loaded map[string]*circuit.Circuit
 }
 
@@ -136,6 +136,14 @@ func contents(r io.Reader, size int64) ([]byte, error) {
 		}
 	}
 	return nil, fault.Inputf("its size reaches 2 GiB, which is the limit; split it or thin it out")
+}
+
+// FilesBehind returns the path of the file that r reads, as standard input does after <, or else nothing.
+func FilesBehind(r io.Reader) []string {
+	if file, ok := r.(*os.File); ok {
+		return []string{file.Name()}
+	}
+	return nil
 }
 
 // Cause strips the operation and the path from an error of the file system.

@@ -4,7 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
+	"io/fs"
+	"os"
 	"slices"
 	"strings"
 
@@ -13,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/syspath"
 )
 
 // tooDeep is reported alone, without the thousand places that led to it.
@@ -23,8 +25,8 @@ func (o *opener) formula(s *Source, text, path string) error {
 	if len(o.stack) >= fault.MaxNesting {
 		return tooDeep{fault.Inputf("files use files past the limit of %d levels; join some of them", fault.MaxNesting)}
 	}
-	self, _ := filepath.EvalSymlinks(path)
-	if self, _ = filepath.Abs(self); path != "" && slices.Contains(o.stack, self) {
+	self, _ := os.Stat(path) // nil for a formula that is in no file, which is then the same as no other
+	if slices.ContainsFunc(o.stack, func(outer fs.FileInfo) bool { return os.SameFile(outer, self) }) {
 		return fault.Inputf("the file uses itself; remove one of these use statements")
 	}
 	o.stack = append(o.stack, self)
@@ -33,10 +35,7 @@ func (o *opener) formula(s *Source, text, path string) error {
 		if used == "" || used == "-" {
 			return nil, fault.Inputf("give the path of a file")
 		}
-		if !filepath.IsAbs(used) {
-			used = filepath.Join(filepath.Dir(path), filepath.FromSlash(used))
-		}
-		return o.use(s, used, with)
+		return o.use(s, syspath.Beside(path, used), with)
 	})
 	if deep, ok := errors.AsType[tooDeep](err); ok {
 		return deep
