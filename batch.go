@@ -29,6 +29,7 @@ type Batch struct {
 	Float  bool   // evaluate in float64, not exactly
 	Output string // if not empty, a .csv or .npy file for the values
 	// Each, if not nil, gets the values of each point in turn: the exact ones, or with Float the others.
+	// An error from it ends the batch, and is returned as it is.
 	Each func(exact []*big.Rat, floats []float64) error
 }
 
@@ -43,6 +44,21 @@ type batchRun struct {
 
 // EvalBatch evaluates f at many points, as a stream. It returns their number, and what it assumed about their file.
 func EvalBatch(ctx context.Context, f *Func, b Batch) (count int64, notes []string, err error) {
+	var stopped error // the caller's own
+	if each := b.Each; each != nil {
+		b.Each = func(exact []*big.Rat, floats []float64) error {
+			stopped = each(exact, floats)
+			return stopped
+		}
+	}
+	count, notes, err = evalBatch(ctx, f, b)
+	if err != nil && stopped != nil {
+		err = stopped
+	}
+	return count, notes, err
+}
+
+func evalBatch(ctx context.Context, f *Func, b Batch) (count int64, notes []string, err error) {
 	defer rescue(&err)
 	if err := f.continuous(); err != nil {
 		return 0, nil, err

@@ -49,7 +49,8 @@ func sorted(x, y []*big.Rat) (xs, ys []rat.Rat, err error) {
 
 // Interpolate returns the function through the points, which may come in any order. Like a
 // table, its domain is the range of x, and evaluation and networks go on with its end slopes.
-func Interpolate(x, y []*big.Rat) (*Func, error) {
+func Interpolate(x, y []*big.Rat) (_ *Func, err error) {
+	defer rescue(&err)
 	xs, ys, err := sorted(x, y)
 	if err != nil {
 		return nil, err
@@ -61,7 +62,8 @@ func Interpolate(x, y []*big.Rat) (*Func, error) {
 
 // FromSlopes returns the function that is 0 at the first x and has slopes[i] right of x[i], as a tariff does.
 // Its domain runs from the first x upward.
-func FromSlopes(x, slopes []*big.Rat) (*Func, error) {
+func FromSlopes(x, slopes []*big.Rat) (_ *Func, err error) {
+	defer rescue(&err)
 	xs, ss, err := sorted(x, slopes)
 	if err != nil {
 		return nil, err
@@ -72,7 +74,8 @@ func FromSlopes(x, slopes []*big.Rat) (*Func, error) {
 }
 
 // FromHinges returns intercept + slope x + the sum of changes[j] relu(x - knots[j]).
-func FromHinges(intercept, slope *big.Rat, knots, changes []*big.Rat) (*Func, error) {
+func FromHinges(intercept, slope *big.Rat, knots, changes []*big.Rat) (_ *Func, err error) {
+	defer rescue(&err)
 	if len(knots) != len(changes) {
 		return nil, fault.Inputf("there are %d knots and %d slope changes; give as many of each", len(knots), len(changes))
 	}
@@ -99,7 +102,8 @@ func forms(a [][]*big.Rat, b []*big.Rat, columns int) ([]linear.Form, error) {
 }
 
 // Affine returns the map x -> a x + b, with one row of a per output. It needs no hidden layer.
-func Affine(a [][]*big.Rat, b []*big.Rat) (*Func, error) {
+func Affine(a [][]*big.Rat, b []*big.Rat) (_ *Func, err error) {
+	defer rescue(&err)
 	if len(a) == 0 {
 		return nil, fault.Inputf("an affine map needs at least one row")
 	}
@@ -112,7 +116,8 @@ func Affine(a [][]*big.Rat, b []*big.Rat) (*Func, error) {
 }
 
 // Identity returns the map x -> x on n >= 1 inputs. Padded to one layer, it is relu(x) - relu(-x).
-func Identity(n int) (*Func, error) {
+func Identity(n int) (_ *Func, err error) {
+	defer rescue(&err)
 	if n < 1 {
 		return nil, fault.Inputf("the identity needs at least one input, not %d", n)
 	}
@@ -128,7 +133,8 @@ type Region struct {
 }
 
 // FromRegions returns the function that the regions give on their union. Where they overlap, the first wins.
-func FromRegions(regions []Region) (*Func, error) {
+func FromRegions(regions []Region) (_ *Func, err error) {
+	defer rescue(&err)
 	if len(regions) == 0 || len(regions[0].F) == 0 {
 		return nil, fault.Inputf("there must be at least one region, with at least one output")
 	}
@@ -221,7 +227,8 @@ func Min(fs ...*Func) (*Func, error) {
 }
 
 // Combine returns the sum of coefficients[i] fs[i]. It takes no more layers than the deepest of them.
-func Combine(coefficients []*big.Rat, fs ...*Func) (*Func, error) {
+func Combine(coefficients []*big.Rat, fs ...*Func) (_ *Func, err error) {
+	defer rescue(&err)
 	if len(coefficients) != len(fs) {
 		return nil, fault.Inputf("there are %d coefficients for %d functions", len(coefficients), len(fs))
 	}

@@ -42,7 +42,8 @@ func (f *Func) Evaluator() (e *Evaluator, err error) {
 
 func (e *Evaluator) fits(in, out int) error {
 	if out%e.outputs != 0 || in != out/e.outputs*e.inputs {
-		return fault.Inputf("%d inputs and %d outputs are not the same number of points, of %d and %d each", in, out, e.inputs, e.outputs)
+		return classify(fault.Inputf("%d inputs and %d outputs are not the same number of points, of %d and %d each",
+			in, out, e.inputs, e.outputs))
 	}
 	return nil
 }

@@ -3,7 +3,10 @@ package hinge_test
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
+	"image/png"
+	"io/fs"
 	"log"
 	"math/big"
 	"os"
@@ -138,4 +141,50 @@ func ExampleWangSun() {
 	// -1 min of [[0/1 0/1] [0/1 1/1]]
 	// -1 min of [[1/1 0/1] [0/1 1/1]]
 	// +1 min of [[1/1 1/1]]
+}
+
+// Weights go in and come out exactly, without a file.
+func ExampleFromLayers() {
+	row := func(text string) []*big.Rat { return must(hinge.ParseNumbers(text)) }
+	abs := must(hinge.FromLayers([]hinge.Layer{
+		{Weights: [][]*big.Rat{row("1"), row("-1")}, Biases: row("0, 0")},
+		{Weights: [][]*big.Rat{row("1, 1")}, Biases: row("0")},
+	}))
+	c := must(hinge.Verify(context.Background(), abs, must(hinge.Parse("abs(x)")), hinge.VerifyOptions{}))
+	fmt.Println(c.Verdict)
+	// Output: equal
+}
+
+func ExampleNetwork_Layers() {
+	net := must(hinge.Compile(context.Background(), must(hinge.Parse("relu(x - 1)/3 + 2")), hinge.CompileOptions{}))
+	for _, layer := range must(net.Layers()) {
+		fmt.Println(layer.Weights, layer.Biases)
+	}
+	// Output:
+	// [[1/1]] [-1/1]
+	// [[1/3]] [2/1]
+}
+
+func ExampleFunc_Restrict() {
+	f := must(hinge.Parse("max(x, y)"))
+	g := must(f.Restrict(hinge.Range{Lo: big.NewRat(0, 1), Hi: big.NewRat(1, 2)}, hinge.Range{Lo: big.NewRat(1, 1)}))
+	fmt.Println(g.Domain())
+	fmt.Println(must(hinge.Verify(context.Background(), g, must(hinge.Parse("y")), hinge.VerifyOptions{})).Verdict)
+	// Output:
+	// x in [0, 0.5], y in [1, inf)
+	// equal
+}
+
+func ExampleWritePlot() {
+	var picture bytes.Buffer
+	must(hinge.WritePlot(context.Background(), &picture, hinge.PNG, hinge.Work{}, must(hinge.Parse("abs(x)"))))
+	fmt.Println(must(png.DecodeConfig(&picture)).Width > 0)
+	// Output: true
+}
+
+// An error matches the sentinel of its kind, and its cause.
+func Example_errors() {
+	_, err := hinge.Open(context.Background(), hinge.Source{Path: "examples/missing.csv"})
+	fmt.Println(errors.Is(err, hinge.ErrBadInput), errors.Is(err, fs.ErrNotExist), errors.Is(err, hinge.ErrTimeout))
+	// Output: true true false
 }

@@ -2,20 +2,21 @@
 // functions and ReLU networks.
 //
 // A [Func] comes from a file or a formula ([Open], [Parse]), from numbers
-// ([Interpolate], [FromSlopes], [FromHinges], [FromRegions], [Affine]), or from
-// other functions ([Max], [Min], [Combine], [Compose]). The verbs are those of the
-// hinge command:
+// ([Interpolate], [FromSlopes], [FromHinges], [FromRegions], [FromLayers], [Affine]),
+// or from other functions ([Max], [Min], [Combine], [Compose], [Func.Restrict]).
+// The verbs are those of the hinge command:
 //
 //   - [Compile] returns a [Network] that is proved equal to the function.
 //   - [Pieces], [CountPieces] and [SavePieces] take a function apart.
 //   - [Verify] proves two functions equal, or finds a point where they differ.
 //   - [Inspect] gives range, slopes, shape and least depth.
 //   - [Func.Eval] is exact, and an [Evaluator] is fast.
-//   - [Plot] draws.
+//   - [Plot] and [WritePlot] draw.
 //
 // Numbers are exact rationals, copied on the way in and out. No rounding decides
 // an answer. Functions and networks are immutable and safe for concurrent use.
-// [KindOf] tells bad input from a result that is impossible, too large or late.
+// [KindOf] tells bad input from a result that is impossible, too large or late,
+// and so does [errors.Is] with [ErrBadInput] and its like.
 package hinge
 
 import (
@@ -23,34 +24,9 @@ import (
 	"runtime"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/source"
 )
-
-// ErrorKind says why there is no result.
-type ErrorKind string
-
-// The kinds of error.
-const (
-	BadInput   ErrorKind = "input"      // the message names the place and the cause
-	Impossible ErrorKind = "impossible" // the result is proved not to exist
-	TooLarge   ErrorKind = "too-large"  // it exists, but is beyond reach
-	Timeout    ErrorKind = "timeout"    // the context ended
-	Internal   ErrorKind = "internal"   // a fault in hinge, such as a result that failed its own check
-)
-
-// KindOf classifies an error from this package.
-func KindOf(err error) ErrorKind {
-	return [...]ErrorKind{BadInput, Impossible, TooLarge, Timeout, Internal}[fault.KindOf(err)]
-}
-
-// rescue turns a panic into an Internal error.
-func rescue(err *error) {
-	if cause := recover(); cause != nil {
-		*err = fault.Internalf("a fault in hinge: %v", cause)
-	}
-}
 
 // Work says how a long computation runs. It never changes the result.
 type Work struct {
@@ -68,7 +44,7 @@ func (w Work) options() cells.Options {
 // ParseNumbers reads numbers that commas separate, such as "0.1, -2/3, 1e-5", exactly.
 func ParseNumbers(text string) ([]*big.Rat, error) {
 	x, err := source.Point(text)
-	return bigs(x), err
+	return bigs(x), classify(err)
 }
 
 // bigs copies numbers out. It keeps nil.

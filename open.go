@@ -77,6 +77,7 @@ func (o *ReadOptions) lists() map[string]*[]string {
 
 // Set sets an option by the name of its flag, such as "header-row". It adds to a list.
 func (o *ReadOptions) Set(flag, value string) (err error) {
+	defer rescue(&err)
 	flag, err = source.Flag(flag)
 	switch {
 	case err != nil:

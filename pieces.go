@@ -82,7 +82,7 @@ func Pieces(ctx context.Context, f *Func, w Work) iter.Seq2[Region, error] {
 			})
 		}
 		if err != nil && !errors.Is(err, errStopped) {
-			yield(Region{}, f.blame(err))
+			yield(Region{}, classify(f.blame(err)))
 		}
 	}
 }

@@ -15,50 +15,98 @@ import (
 	"github.com/hinge-relu/hinge/internal/source"
 )
 
+// PictureFormat is a way to write a picture, named by its extension.
+type PictureFormat string
+
+// The formats of pictures.
+const (
+	SVG PictureFormat = ".svg"
+	PNG PictureFormat = ".png"
+)
+
 // Plot draws a function of one or two inputs to a .svg or .png file, or two
 // functions with their difference and its worst point. It returns notes for a person.
 func Plot(ctx context.Context, path string, w Work, fs ...*Func) (notes []string, err error) {
 	defer rescue(&err)
-	ext := source.Extension(path)
-	switch {
-	case ext != ".svg" && ext != ".png":
+	format := PictureFormat(source.Extension(path))
+	if format != SVG && format != PNG {
 		return nil, fault.Inputf("%s: a picture is written as .svg or .png", path)
-	case len(fs) != 1 && len(fs) != 2:
-		return nil, fault.Inputf("a picture shows one function or two, not %d", len(fs))
 	}
-	o := plot.Options{SVG: ext == ".svg", Threads: w.options().Threads}
-	own, files := make([]*function.Func, len(fs)), []string{}
-	for i, f := range fs {
-		own[i], files = f.src.Func, append(files, f.src.Files...)
-		if title := filepath.Base(source.Title(f.src.Path)); f.src.Path != "" {
-			o.Titles = append(o.Titles, title)
-		} else {
-			o.Titles = append(o.Titles, cmp.Or(f.src.Formula, f.src.Summary))
-		}
+	var files []string
+	for _, f := range fs {
+		files = append(files, f.src.Files...)
 	}
 	if err := output.Vet([]string{path}, files); err != nil {
 		return nil, err
 	}
-	if notes, err = frame(ctx, own); err != nil && len(fs) == 2 {
+	p, err := newPicture(ctx, format, w, fs)
+	if err != nil {
+		return nil, err
+	}
+	err = output.Write(ctx, []string{path}, files, func(_ int, file io.WriteSeeker) error { return p.draw(ctx, file) })
+	return p.notes, err
+}
+
+// WritePlot is Plot for a stream.
+func WritePlot(ctx context.Context, to io.Writer, format PictureFormat, w Work, fs ...*Func) (notes []string, err error) {
+	defer rescue(&err)
+	if format != SVG && format != PNG {
+		return nil, fault.Inputf("a picture is written as %q or %q, not as %q", SVG, PNG, format)
+	}
+	p, err := newPicture(ctx, format, w, fs)
+	if err != nil {
+		return nil, err
+	}
+	err = p.draw(ctx, to)
+	return p.notes, err
+}
+
+// picture is functions that are ready to be drawn.
+type picture struct {
+	fs      []*function.Func
+	options plot.Options
+	notes   []string
+}
+
+func newPicture(ctx context.Context, format PictureFormat, w Work, fs []*Func) (p *picture, err error) {
+	if len(fs) != 1 && len(fs) != 2 {
+		return nil, fault.Inputf("a picture shows one function or two, not %d", len(fs))
+	}
+	p = &picture{options: plot.Options{SVG: format == SVG, Threads: w.options().Threads}}
+	for _, f := range fs {
+		p.fs = append(p.fs, f.src.Func)
+		p.options.Titles = append(p.options.Titles, f.title())
+	}
+	p.notes, err = frame(ctx, p.fs)
+	if len(fs) == 1 {
+		return p, fs[0].blame(err)
+	}
+	if err != nil {
 		return nil, blameEither(ctx, err, fs[0], fs[1])
-	} else if err != nil {
-		return nil, fs[0].blame(err)
 	}
-	if len(own) == 2 {
-		c, err := prove.Verify(ctx, own[0], own[1], prove.Question{Worst: true, Options: w.options()})
-		if err != nil {
-			return nil, err
-		}
-		if o.Gap = c.Gap.Value; c.Verdict != prove.Equal {
-			o.Worst = c.Gap.Point
-		}
+	c, err := prove.Verify(ctx, p.fs[0], p.fs[1], prove.Question{Worst: true, Options: w.options()})
+	if err != nil {
+		return nil, err
 	}
-	err = output.Write(ctx, []string{path}, files, func(_ int, file io.WriteSeeker) error {
-		more, err := plot.Draw(ctx, file, own, o)
-		notes = append(notes, more...)
-		return err
-	})
-	return notes, err
+	p.options.Gap = c.Gap.Value
+	if c.Verdict != prove.Equal {
+		p.options.Worst = c.Gap.Point
+	}
+	return p, nil
+}
+
+func (p *picture) draw(ctx context.Context, to io.Writer) error {
+	notes, err := plot.Draw(ctx, to, p.fs, p.options)
+	p.notes = append(p.notes, notes...)
+	return err
+}
+
+// title names f in a picture.
+func (f *Func) title() string {
+	if f.src.Path == "" {
+		return cmp.Or(f.src.Formula, f.src.Summary)
+	}
+	return filepath.Base(source.Title(f.src.Path))
 }
 
 // frame puts the functions on one bounded domain.

@@ -31,7 +31,7 @@ const (
 func FormatOf(path string) (Format, error) {
 	f, err := formats.ForWriting(path)
 	if err != nil {
-		return "", err
+		return "", classify(err)
 	}
 	return Format(f.Extension), nil
 }

@@ -48,7 +48,7 @@ func vetNew(path string, cause error) error {
 	info, err := os.Stat(folder)
 	switch {
 	case err != nil || !info.IsDir():
-		return fault.Inputf("%s: there is no folder %s to write into", path, folder)
+		return fault.Inputf("%s: there is no folder %s to write into (%w)", path, folder, fs.ErrNotExist)
 	case !errors.Is(cause, fs.ErrNotExist): // such as a loop of links
 		return fault.Inputf("%s: cannot write: %w", path, errors.Unwrap(cause))
 	}

@@ -1,0 +1,45 @@
+package hinge
+
+import (
+	"math/big"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/phrase"
+)
+
+// Range is the values of one input from Lo to Hi, both included. A nil end is open: there is no limit that way.
+type Range struct{ Lo, Hi *big.Rat }
+
+// Restrict returns f on a box, as the option Domain does. The box is one range per input, or one range for all.
+//
+// The new domain is the part of the old one that lies in the box. A table or grid on its own domain goes on beyond
+// its data, so there the box takes the place of the domain, and may be wider. Either way, the result refuses to be
+// evaluated outside the box.
+func (f *Func) Restrict(box ...Range) (g *Func, err error) {
+	defer rescue(&err)
+	inputs := f.src.Inputs
+	if len(box) == 1 {
+		box = slices.Repeat(box, len(inputs))
+	}
+	if len(box) != len(inputs) {
+		return nil, fault.Inputf("the box has %s, but the function has %s; give one for each, or one for all",
+			phrase.Plural(len(box), "range"), phrase.Count(inputs, "input"))
+	}
+	sides := make(interval.Box, len(box))
+	for k, r := range box {
+		sides[k] = interval.Exact{Lo: number(r.Lo), Hi: number(r.Hi), HasLo: r.Lo != nil, HasHi: r.Hi != nil}
+		if sides[k].Empty() {
+			return nil, fault.Inputf("the range %s of %s is empty; give its lower end first", sides[k], inputs[k])
+		}
+	}
+	within := polytope.FromBox(sides)
+	restricted := *f.src
+	restricted.Func = f.src.On(f.src.Reach().With(within.Rows...).Tidy())
+	if !restricted.Defined() {
+		return nil, fault.Inputf("the box, %s, has no point of the domain, %s", f.src.PolyhedronText(within), f.Domain())
+	}
+	return newFunc(&restricted), nil
+}
