@@ -19,7 +19,7 @@ type Regions struct {
 	Tiled     bool     // the regions are known to be continuous and to fill the domain
 	Tolerance *rat.Rat // the deviation allowed for rounded regions; nil for the default
 
-	frames func() []partition.Frame // a box around each region; Lo is nil for an empty one
+	frames func() []partition.Frame // a box around each region; nil for an empty one
 }
 
 // maxFramedInputs is the most inputs for which a tight box, at two linear programs per input, pays for itself.
