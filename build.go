@@ -15,6 +15,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/source"
 )
@@ -55,7 +56,7 @@ func Interpolate(x, y []*big.Rat) (_ *Func, err error) {
 	if err != nil {
 		return nil, err
 	}
-	f := ofSpline(spline.FromPoints(xs, ys))
+	f := ofSpline(splineops.FromPoints(xs, ys))
 	f.Domain, f.Extends = polytope.FromBox(interval.Box{interval.Between(xs[0], xs[len(xs)-1])}), true
 	return built(f, "a spline through "+phrase.Plural(len(xs), "point")), nil
 }
@@ -68,7 +69,7 @@ func FromSlopes(x, slopes []*big.Rat) (_ *Func, err error) {
 	if err != nil {
 		return nil, err
 	}
-	f := ofSpline(spline.FromSlopes(xs, ss))
+	f := ofSpline(splineops.FromSlopes(xs, ss))
 	f.Domain, f.Extends = polytope.FromBox(interval.Box{{Lo: xs[0], HasLo: true}}), true
 	return built(f, "a spline from "+phrase.Plural(len(xs), "slope")), nil
 }

@@ -1,7 +1,6 @@
 package hinge
 
 import (
-	"context"
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
@@ -33,7 +32,7 @@ func (f *Func) Evaluator() (e *Evaluator, err error) {
 	if err := f.continuous(); err != nil {
 		return nil, err
 	}
-	own := prove.Evaluator(context.Background(), f.src.Func)
+	own := prove.Evaluator(f.src.Func)
 	if err := own.Err(); err != nil {
 		return nil, err
 	}

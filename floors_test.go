@@ -26,6 +26,7 @@ var floors = [][]string{
 	{"exact/polytope"},
 	{"function/circuit"},
 	{"function/spline", "function/partition", "function/network"},
+	{"function/splineops"},
 	{"function/grid", "proof"},
 	{"function", "compile/identity", "compile/approximate", "analysis/floaterror", "analysis/evaluate"},
 	{"search/cells"},

@@ -14,7 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function/partition"
-	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/output"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/report"
@@ -43,7 +43,7 @@ func (c Census) String() string {
 
 func newCensus(p *prove.Pieces) (c Census) {
 	if p.Curves != nil {
-		c.Knots = append([]*big.Rat{}, bigs(spline.Knots(p.Curves))...)
+		c.Knots = append([]*big.Rat{}, bigs(splineops.Knots(p.Curves))...)
 	}
 	return c
 }

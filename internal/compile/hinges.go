@@ -11,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/subspace"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // maxSubsetKnots is the most knots for which every choice of directions is tried.
@@ -23,7 +24,7 @@ type aligned struct {
 }
 
 func align(splines []*spline.Spline) aligned {
-	t := aligned{knots: spline.Knots(splines)}
+	t := aligned{knots: splineops.Knots(splines)}
 	for _, s := range splines {
 		if len(s.Knots) < len(t.knots) {
 			full := &spline.Spline{Knots: t.knots, Slopes: []rat.Rat{s.Slopes[0]}, Intercept: s.Intercept}

@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
@@ -43,7 +44,7 @@ func (j *job) curve() (c curve, err error) {
 	}
 	if c.deviation, err = lattices[0].prove(); err == nil {
 		j.notes = append(j.notes, lattices[0].notes...)
-		c.splines, _, err = spline.FromCircuit(j.ctx, lattices[0].circuit, c.on)
+		c.splines, err = splineops.FromCircuit(j.ctx, lattices[0].circuit, c.on)
 	}
 	return c, err
 }
@@ -59,14 +60,14 @@ func (j *job) thin(c *curve) error {
 	}
 	for o := range thinned {
 		if thinned[o] = thinned[o].Within(c.on); j.f.Holds && j.f.Extends {
-			thinned[o] = thinned[o].Hold(c.on)
+			thinned[o] = splineops.Hold(thinned[o], c.on)
 		}
 	}
 	gap := check.Band(c.splines, thinned, c.on)
 	if gap.Ray != nil || budget.Less(gap.Value) {
 		return fault.Internalf("the thinned spline failed its check: it leaves the band at %s", literal.Point(gap.Point))
 	}
-	j.notes = append(j.notes, fmt.Sprintf("thinned from %s to %d", phrase.Plural(len(spline.Knots(c.splines)), "knot"), len(spline.Knots(thinned))))
+	j.notes = append(j.notes, fmt.Sprintf("thinned from %s to %d", phrase.Plural(len(splineops.Knots(c.splines)), "knot"), len(splineops.Knots(thinned))))
 	c.splines, c.deviation = thinned, c.deviation.Add(gap.Value)
 	return nil
 }

@@ -20,6 +20,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
@@ -190,9 +191,9 @@ func TestSplinesInEveryConstruction(t *testing.T) {
 			for i := range 1 + rng.IntN([]int{6, 200}[trial%2]) {
 				x, y = append(x, rat.New(int64(3*i+rng.IntN(3)-9), 2)), append(y, rat.New(rng.Int64N(9), 1+rng.Int64N(2)))
 			}
-			splines[o] = spline.FromPoints(x, y)
+			splines[o] = splineops.FromPoints(x, y)
 		}
-		f, knots := function.New([]string{"x"}, network.Names("y", len(splines)), function.Splines(splines)), len(spline.Knots(splines))
+		f, knots := function.New([]string{"x"}, network.Names("y", len(splines)), function.Splines(splines)), len(splineops.Knots(splines))
 		for _, o := range []Options{{Depth: AnyDepth}, {Depth: AnyDepth, Skip: true}, {Depth: 2}, {Depth: AnyDepth, Accuracy: true}} {
 			r, err := Compile(context.Background(), f, o)
 			if err != nil {

@@ -15,6 +15,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
@@ -170,7 +171,7 @@ func intervalSplines(a *check.Atlas, rounding rat.Rat) (splines []*spline.Spline
 		for i, e := range ends {
 			x[i], y[i] = e.x, laws[e.region].Eval([]rat.Rat{e.x})
 		}
-		splines = append(splines, spline.FromPoints(x, y))
+		splines = append(splines, splineops.FromPoints(x, y))
 		for i, law := range laws {
 			gap := check.Band(splines[len(splines)-1:], []*spline.Spline{spline.Line(law.Const, law.Coef(0))}, spans[i])
 			if gap.Ray != nil || !gap.Value.IsZero() {

@@ -11,7 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
-	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
@@ -137,8 +137,8 @@ func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on interval.Exac
 			on = on.Intersect(interval.Between(rat.Zero, rat.Pow2(2*t.traced-8)))
 			t.traced++
 		}
-		splines, _, err := spline.FromCircuit(t.ctx, t.c.Precompose(1, line), on)
-		return line, on, spline.Knots(splines), err
+		splines, err := splineops.FromCircuit(t.ctx, t.c.Precompose(1, line), on)
+		return line, on, splineops.Knots(splines), err
 	}
 	for _, r := range t.f.Regions() {
 		box, whole := r.Shape.Preimage(1, line).AsBox()
@@ -157,7 +157,7 @@ func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on interval.Exac
 
 // middle returns a short number well inside a piece of an interval.
 func middle(breaks []rat.Rat, piece int, on interval.Exact) rat.Rat {
-	switch span := spline.Span(breaks, piece, on); {
+	switch span := splineops.Span(breaks, piece, on); {
 	case span.Bounded():
 		quarter := span.Hi.Sub(span.Lo).Div(rat.Int(4))
 		return literal.Shortest(span.Lo.Add(quarter), span.Hi.Sub(quarter))

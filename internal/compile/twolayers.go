@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // ramps returns two layers, of K+1 neurons each at most, in which no term is
@@ -91,12 +92,12 @@ func zigzags(t aligned, splines []*spline.Spline, on interval.Exact, limit int) 
 	var last network.Layer
 	for o, s := range t.splines {
 		var out []linear.Term
-		var rest spline.Sum
+		var rest splineops.Sum
 		rest.Add(rat.One, splines[o])
 		for _, sign := range []int8{1, -1} {
 			for _, z := range lanes(s, signs[o], sign, starts, borders) {
 				out, inner = append(out, linear.Term{Var: len(inner), Coef: rat.Int(int64(sign))}), append(inner, z)
-				rest.Add(rat.Int(-int64(sign)), spline.Extremum(1, z, spline.Line(rat.Zero, rat.Zero)))
+				rest.Add(rat.Int(-int64(sign)), splineops.Relu(z))
 			}
 		}
 		left := rest.Spline()
@@ -153,7 +154,7 @@ func lanes(s *spline.Spline, signs []int8, sign int8, starts []int, borders []ra
 			}
 			rising = rising.Neg()
 		}
-		zigzags = append(zigzags, spline.FromPoints(borders, values))
+		zigzags = append(zigzags, splineops.FromPoints(borders, values))
 	}
 	return zigzags
 }

@@ -19,6 +19,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 const fourPoints = "f(x) = interp(x, (0,1), (1,3), (3,2), (4,4))"
@@ -179,7 +180,7 @@ func huge(size int) map[string]Subject {
 	}
 	y[0], y[1] = long, rat.New(-(1<<40-1), 1<<40-3)
 	sum, wide := linear.FromDense(y, long), linear.FromDense(y[:100], long)
-	curve := &compile.Result{Network: network.New(1, []network.Layer{layer, {sum}}), Splines: []*spline.Spline{spline.FromPoints(x, y)}}
+	curve := &compile.Result{Network: network.New(1, []network.Layer{layer, {sum}}), Splines: []*spline.Spline{splineops.FromPoints(x, y)}}
 
 	c, layers, minima := circuit.New(100), make([]network.Layer, 50), make([][]check.Minimum, 100)
 	block := make(network.Layer, 100)

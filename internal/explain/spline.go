@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
@@ -24,7 +25,7 @@ func (d *derivation) splines() {
 		"Start with the leftmost line, and add one hinge per knot, weighted by the change of slope there.")
 	d.each(len(splines), maxSections, "output", d.slopes)
 
-	knots := spline.Knots(splines)
+	knots := splineops.Knots(splines)
 	if len(knots) == 0 {
 		d.say("There is no knot, so the function is affine and needs no neuron.")
 		return

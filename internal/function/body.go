@@ -4,6 +4,7 @@ import (
 	"context"
 	"iter"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -11,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // Body is what a function computes, without its names and domain. Each kind of function is one implementation, in a
@@ -145,33 +147,38 @@ func (f *Func) AsCircuit() *circuit.Circuit { return f.Body.circuit(f.Reach()) }
 
 // AsSplines returns the splines of a function that IsCurve, with knots only inside its reach.
 func (f *Func) AsSplines(ctx context.Context) ([]*spline.Spline, error) {
-	return splinesOf(ctx, f.Body, f.Reach())
+	on := f.Reach().Bounds()[0]
+	if splines := directSplines(f.Body, on); splines != nil {
+		return splines, nil
+	}
+	return splineops.FromCircuit(ctx, f.AsCircuit(), on)
 }
 
-func splinesOf(ctx context.Context, body Body, reach polytope.Polyhedron) ([]*spline.Spline, error) {
-	var whole []*spline.Spline
-	if body, ok := body.(splined); ok {
-		whole = body.splines()
-	}
+// CheapSplines is AsSplines, except that it returns nil if finding the splines costs much more than reading f did.
+func (f *Func) CheapSplines() []*spline.Spline { return cheapSplines(f.Body, f.Reach()) }
+
+func cheapSplines(body Body, reach polytope.Polyhedron) []*spline.Spline {
 	on := reach.Bounds()[0]
-	if whole == nil {
-		var err error
-		whole, _, err = spline.FromCircuit(ctx, body.circuit(reach), on)
-		if err != nil {
-			return nil, err
+	if splines := directSplines(body, on); splines != nil {
+		return splines
+	}
+	return splineops.IfCheap(body.circuit(reach), on)
+}
+
+// directSplines returns the splines of a body on an interval, or nil if they must come from its circuit.
+func directSplines(body Body, on interval.Exact) (splines []*spline.Spline) {
+	if body, ok := body.(splined); ok {
+		for _, s := range body.splines() {
+			splines = append(splines, s.Within(on))
 		}
 	}
-	splines := make([]*spline.Spline, len(whole))
-	for o, s := range whole {
-		splines[o] = s.Within(on)
-	}
-	return splines, nil
+	return splines
 }
 
-// splineEvaluation evaluates a body of one input by its splines. It is nil if those have too many knots.
+// splineEvaluation evaluates a body of one input by its splines. It is nil if those are costly to find.
 func splineEvaluation(body Body) evaluation {
-	splines, err := splinesOf(context.Background(), body, polytope.Polyhedron{Dim: 1})
-	if err != nil {
+	splines := cheapSplines(body, polytope.Polyhedron{Dim: 1})
+	if splines == nil {
 		return nil
 	}
 	return Splines(splines).eval

@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // Splines is a function of one input, with one spline per output.
@@ -29,7 +30,7 @@ func (b Splines) precompose(inputs []string, affine []linear.Form, reach polytop
 	}
 	composed := make(Splines, len(b))
 	for o, s := range b {
-		composed[o] = s.Compose(affine[0].Coef(0), affine[0].Const)
+		composed[o] = splineops.Compose(s, affine[0].Coef(0), affine[0].Const)
 	}
 	return composed
 }
@@ -38,7 +39,7 @@ func (b Splines) circuit(reach polytope.Polyhedron) *circuit.Circuit {
 	c := circuit.New(1)
 	on := reach.Bounds()[0]
 	for _, s := range b {
-		c.Outputs = append(c.Outputs, s.Within(on).Form(c, linear.Variable(0)))
+		c.Outputs = append(c.Outputs, splineops.Form(s.Within(on), c, linear.Variable(0)))
 	}
 	return c
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // curve is one output of a function of one input, from left to right. Only
@@ -70,7 +71,7 @@ func regionCurves(ctx context.Context, f *function.Func) ([]curve, error) {
 		var xs, ys []rat.Rat
 		finish := func() {
 			if xs != nil {
-				out[o] = append(out[o], stretch{spline.FromPoints(xs, ys), xs[0], xs[len(xs)-1]})
+				out[o] = append(out[o], stretch{splineops.FromPoints(xs, ys), xs[0], xs[len(xs)-1]})
 			}
 		}
 		for _, p := range all {

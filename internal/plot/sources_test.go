@@ -16,7 +16,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/partition"
-	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -94,6 +94,6 @@ func noisy(n int) *function.Func {
 		xs[i], ys[i] = rat.Int(int64(i)), rat.New(y, 1000)
 	}
 	ys[n/3] = rat.Int(int64(n))
-	f := function.New([]string{"t"}, []string{"y"}, function.Splines{spline.FromPoints(xs, ys)})
+	f := function.New([]string{"t"}, []string{"y"}, function.Splines{splineops.FromPoints(xs, ys)})
 	return f.On(polytope.FromBox(interval.Box{interval.Between(xs[0], xs[n-1])}))
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
@@ -106,7 +107,7 @@ func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
 	case len(m) == 1 && !f.HasRegions():
 		var splines []*spline.Spline
 		splines, err = f.AsSplines(ctx)
-		own[0] = slices.Clone(spline.Knots(splines))
+		own[0] = slices.Clone(splineops.Knots(splines))
 	case f.Piecewise():
 		for tile := range f.Tiles() {
 			if err = ctx.Err(); err != nil {

@@ -3,7 +3,7 @@ package report
 import (
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 
@@ -11,7 +11,7 @@ import (
 func Network(result *compile.Result, s *function.Func) string {
 	var r page
 	if result.Splines != nil {
-		r.line("Knots", "%d", len(spline.Knots(result.Splines)))
+		r.line("Knots", "%d", len(splineops.Knots(result.Splines)))
 	}
 	skip := ""
 	if result.Network.Skip != nil {

@@ -21,7 +21,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/network"
-	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/syspath"
 )
@@ -227,7 +227,7 @@ func (s *Source) readTable(data []byte, ext string, r *request) error {
 		s.Summary, s.Holds = "a grid of "+strings.Join(sizes, " x ")+" nodes", true
 		return nil
 	}
-	s.Summary = fmt.Sprintf("a table of %s, with %d distinct x and %s", phrase.Plural(t.Rows, "row"), t.Points, phrase.Plural(len(spline.Knots(t.Splines)), "knot"))
+	s.Summary = fmt.Sprintf("a table of %s, with %d distinct x and %s", phrase.Plural(t.Rows, "row"), t.Points, phrase.Plural(len(splineops.Knots(t.Splines)), "knot"))
 	return nil
 }
 
@@ -237,7 +237,7 @@ func tableBody(t *table.Table, hold bool) function.Body {
 	}
 	splines := slices.Clone(t.Splines)
 	for o := 0; hold && o < len(splines); o++ {
-		splines[o] = splines[o].Hold(t.Domain[0])
+		splines[o] = splineops.Hold(splines[o], t.Domain[0])
 	}
 	return function.Splines(splines)
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 func seeded() *rand.Rand { return rand.New(rand.NewPCG(1, 2)) }
@@ -183,7 +184,7 @@ func TestGrid(t *testing.T) {
 	exact := func(x []rat.Rat) []rat.Rat {
 		var highest, sum rat.Rat
 		for v, axis := range axes {
-			warp := spline.FromPoints(axis, numbers("0", "1", "2", "3")[:len(axis)])
+			warp := splineops.FromPoints(axis, numbers("0", "1", "2", "3")[:len(axis)])
 			index := warp.Eval(interval.Between(axis[0], axis[len(axis)-1]).Clamp(x[v]))
 			highest, sum = rat.Max(highest, index), sum.Add(sum).Add(index)
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // spacings place knots, for t from 0 to 1.
@@ -36,7 +37,7 @@ func interpolate(xs, ys []float64) *spline.Spline {
 	for i := range xs {
 		x[i], y[i] = rat.FromFloat(xs[i]), rat.FromFloat(ys[i])
 	}
-	return spline.FromPoints(x, y)
+	return splineops.FromPoints(x, y)
 }
 
 // queries returns points in random order that are as dense as the knots are.
@@ -82,7 +83,7 @@ func TestSeveralSplines(t *testing.T) {
 }
 
 func TestSplineExtremes(t *testing.T) {
-	through := func(xs, ys []rat.Rat) *Evaluator { return Splines([]*spline.Spline{spline.FromPoints(xs, ys)}) }
+	through := func(xs, ys []rat.Rat) *Evaluator { return Splines([]*spline.Spline{splineops.FromPoints(xs, ys)}) }
 	inf, ramp := math.Inf(1), numbers("0", "0", "1", "1")
 	expect(t, through(numbers("0", "1", "2", "3"), ramp), []float64{-inf, inf, -math.MaxFloat64}, 0, 1, 0)
 	expect(t, through(numbers("0", "1", "2"), numbers("0", "1", "0")), []float64{-inf, inf}, -inf, -inf)

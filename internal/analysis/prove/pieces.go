@@ -15,6 +15,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
@@ -40,12 +41,10 @@ func NewPieces(ctx context.Context, f *function.Func) (*Pieces, error) {
 		}
 		err = ctx.Err()
 	case f.Neural && (f.Network() != nil || f.Expression() != nil):
-		var gates []*spline.Spline
-		p.Curves, gates, err = spline.FromCircuit(ctx, f.AsCircuit(), f.Domain.Bounds()[0])
-		p.breaks = spline.Knots(gates)
+		p.Curves, p.breaks, err = splineops.Cells(ctx, f.AsCircuit(), f.Domain.Bounds()[0])
 	default:
 		p.Curves, err = f.AsSplines(ctx)
-		p.breaks = spline.Knots(p.Curves)
+		p.breaks = splineops.Knots(p.Curves)
 	}
 	return p, err
 }
@@ -103,7 +102,7 @@ func (p *Pieces) list(ctx context.Context, visit func(known) error) (err error) 
 			laws[o] = s.Law(pieces[o])
 		}
 		if err = ctx.Err(); err == nil {
-			err = visit(known{laws, func() polytope.Polyhedron { return polytope.FromBox(interval.Box{spline.Span(p.breaks, j, on)}) }})
+			err = visit(known{laws, func() polytope.Polyhedron { return polytope.FromBox(interval.Box{splineops.Span(p.breaks, j, on)}) }})
 		}
 	}
 	return err

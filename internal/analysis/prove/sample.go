@@ -16,9 +16,9 @@ import (
 )
 
 // Evaluator returns the quickest way to run f in floats.
-func Evaluator(ctx context.Context, f *function.Func) *evaluate.Evaluator {
+func Evaluator(f *function.Func) *evaluate.Evaluator {
 	if f.IsCurve() && !f.Conditional() {
-		if splines, err := f.AsSplines(ctx); err == nil {
+		if splines := f.CheapSplines(); splines != nil {
 			return evaluate.Splines(splines)
 		}
 	}
@@ -59,7 +59,7 @@ func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 	}
 	size := domain.Dim + 1
 	for _, f := range fs {
-		s.evaluators = append(s.evaluators, Evaluator(ctx, f))
+		s.evaluators = append(s.evaluators, Evaluator(f))
 		s.seed(ctx, f)
 		size += f.Cost()
 	}

@@ -30,6 +30,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // Fit returns splines with the fewest knots that stay within e >= 0 of the given
@@ -57,7 +58,7 @@ func Fit(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat
 			return nil, err
 		}
 	}
-	if knots := len(spline.Knots(thinned)); len(splines) > 1 && knots > 0 && !e.IsZero() {
+	if knots := len(splineops.Knots(thinned)); len(splines) > 1 && knots > 0 && !e.IsZero() {
 		if shared, err := share(ctx, sources, on, e, knots); shared != nil || err != nil {
 			return shared, err
 		}

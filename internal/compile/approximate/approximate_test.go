@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // checkedFit returns the result of Fit, having proved that it is in the band.
@@ -44,7 +45,7 @@ func sample(n int, at func(i int) (x, y rat.Rat)) (*spline.Spline, interval.Exac
 	for i := range n {
 		xs[i], ys[i] = at(i)
 	}
-	return spline.FromPoints(xs, ys), interval.Between(xs[0], xs[n-1])
+	return splineops.FromPoints(xs, ys), interval.Between(xs[0], xs[n-1])
 }
 
 func whole(i int) rat.Rat { return rat.Int(int64(i)) }
@@ -111,7 +112,7 @@ func TestCountIsInvariant(t *testing.T) {
 		}
 		on := interval.Exact{Lo: xs[0], Hi: xs[n-1], HasLo: random.IntN(3) > 0, HasHi: random.IntN(3) > 0}
 		e := decimal(math.Pow(10, -3*random.Float64()))
-		want := len(checkedFit(t, on, e, spline.FromPoints(xs, ys))[0].Knots)
+		want := len(checkedFit(t, on, e, splineops.FromPoints(xs, ys))[0].Knots)
 
 		wide, high, right, up, shear := pick(scales), pick(scales), pick(shifts), pick(shifts), pick(shifts)
 		for i, x := range xs {
@@ -122,7 +123,7 @@ func TestCountIsInvariant(t *testing.T) {
 			slices.Reverse(ys)
 		}
 		on = on.Add(interval.Between(right, right)).Scale(wide)
-		if got := len(checkedFit(t, on, e.Mul(high.Abs()), spline.FromPoints(xs, ys))[0].Knots); got != want {
+		if got := len(checkedFit(t, on, e.Mul(high.Abs()), splineops.FromPoints(xs, ys))[0].Knots); got != want {
 			t.Fatalf("round %d: %d knots after the change, %d before", round, got, want)
 		}
 	}
@@ -159,8 +160,8 @@ func TestSeveralSplinesShareKnots(t *testing.T) {
 			s, _ := sample(n, func(i int) (x, y rat.Rat) { return whole(i * gap), decimal(curve(float64(i)/float64(n), random)) })
 			sources, alone = append(sources, s), append(alone, checkedFit(t, on, e, s)...)
 		}
-		got, apart := len(spline.Knots(checkedFit(t, on, e, sources...))), len(spline.Knots(alone))
-		if before := len(spline.Knots(sources)); got > min(before, apart) {
+		got, apart := len(splineops.Knots(checkedFit(t, on, e, sources...))), len(splineops.Knots(alone))
+		if before := len(splineops.Knots(sources)); got > min(before, apart) {
 			t.Fatalf("%d distinct knots; the sources have %d, and thinned alone %d", got, before, apart)
 		}
 		if got < apart {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // fine is the number of lattice points to a unit, on either axis.
@@ -91,7 +91,7 @@ func TestNoLatticePathHasFewerKnots(t *testing.T) {
 		}
 		on := interval.Exact{Hi: xs[len(xs)-1], HasLo: !l.leftRay, HasHi: !l.rightRay}
 		e := rat.New(int64(l.e), fine)
-		got, want := len(checkedFit(t, on, e, spline.FromPoints(xs, ys))[0].Knots), l.fewestKnots()
+		got, want := len(checkedFit(t, on, e, splineops.FromPoints(xs, ys))[0].Knots), l.fewestKnots()
 		if got > want {
 			t.Fatalf("x %v, y %v on %v within %v: %d knots, but %d suffice", xs, ys, on, e, got, want)
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // tip is the left end of the part of the path that is placed. The link before it
@@ -50,7 +51,7 @@ func (b *band) place(ctx context.Context, windows []*window, last [2]line) (*spl
 	add(b.leftEnd(&t))
 	slices.Reverse(xs)
 	slices.Reverse(ys)
-	return spline.FromPoints(xs, ys), nil
+	return splineops.FromPoints(xs, ys), nil
 }
 
 // rightEnd places the path at the last station, given the last window and the

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // track is one spline being thinned at knots that all share.
@@ -23,7 +24,7 @@ type track struct {
 // subset of those knots. It greedily extends each link for as long as every
 // spline allows. It returns nil unless it needs fewer knots than limit.
 func share(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat.Rat, limit int) ([]*spline.Spline, error) {
-	stations := slices.Clone(spline.Knots(splines))
+	stations := slices.Clone(splineops.Knots(splines))
 	if on.HasLo {
 		stations = slices.Insert(stations, 0, on.Lo)
 	}
@@ -64,7 +65,7 @@ func share(ctx context.Context, splines []*spline.Spline, on interval.Exact, e r
 	for j, t := range tracks {
 		shared[j] = t.spline(xs, on)
 	}
-	if len(spline.Knots(shared)) >= limit {
+	if len(splineops.Knots(shared)) >= limit {
 		return nil, nil
 	}
 	return shared, nil
@@ -104,5 +105,5 @@ func (t track) spline(xs []rat.Rat, on interval.Exact) *spline.Spline {
 		xs = slices.Concat(xs, []rat.Rat{xs[last].Add(rat.One)})
 		ys = append(ys, ys[last].Add(t.source.Slopes[len(t.source.Knots)]))
 	}
-	return spline.FromPoints(xs, ys)
+	return splineops.FromPoints(xs, ys)
 }

@@ -17,6 +17,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/table/records"
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // Options are the command line's flags for a table. The zero value detects everything.
@@ -136,10 +137,10 @@ func (t *Table) readColumns(r *records.Reader, o Options, rows int) (*samples, e
 
 func (t *Table) buildSplines(s *samples, slopes bool) error {
 	x := s.columns[0]
-	build := func(y []rat.Rat) *spline.Spline { return spline.FromPoints(x, y) }
+	build := func(y []rat.Rat) *spline.Spline { return splineops.FromPoints(x, y) }
 	switch {
 	case slopes && len(x) > 0:
-		build = func(y []rat.Rat) *spline.Spline { return spline.FromSlopes(x, y) }
+		build = func(y []rat.Rat) *spline.Spline { return splineops.FromSlopes(x, y) }
 		t.Domain = interval.Box{{Lo: x[0], HasLo: true}}
 	case len(x) < 2:
 		return fault.Inputf("a function needs at least two different values of %s, and the table has %d; add rows",

@@ -11,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // Write writes the splines on an interval as CSV, exactly: a row for each knot
@@ -26,7 +27,7 @@ func Write(w io.Writer, input string, outputs []string, splines []*spline.Spline
 	out := bufio.NewWriter(w)
 	line := []byte(records.HeaderLine(append([]string{input}, outputs...)))
 	pieces := make([]int, len(within))
-	for _, x := range withEnds(spline.Knots(within), on) {
+	for _, x := range withEnds(splineops.Knots(within), on) {
 		var err error
 		if line, err = appendNumber(line, x); err != nil {
 			return err

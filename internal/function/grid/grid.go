@@ -8,7 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
-	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // Grid is linear on each simplex of its Freudenthal triangulation, which cuts
@@ -128,7 +128,8 @@ func (g *Grid) Circuit(neck bool) *circuit.Circuit {
 		for i := range index {
 			index[i] = rat.Int(int64(i))
 		}
-		warps[k] = spline.FromPoints(axis, index).Hold(interval.Between(axis[0], axis[len(axis)-1])).Form(c, linear.Variable(k))
+		warp := splineops.Hold(splineops.FromPoints(axis, index), interval.Between(axis[0], axis[len(axis)-1]))
+		warps[k] = splineops.Form(warp, c, linear.Variable(k))
 		if neck {
 			warps[k] = c.Relu(warps[k])
 		}

@@ -1,265 +1,203 @@
 package spline
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
-// maxKnots bounds the knots held while a circuit is taken apart, beside a few for each of its gates.
-const maxKnots = 1 << 23
+// MaxKnots bounds the knots held at one time while a circuit is taken apart, beside a few for each
+// of its gates. So many take about a gigabyte.
+const MaxKnots = 1 << 23
 
-// Sum is a hinge formula in the making. The zero value is 0.
-type Sum struct {
+// ErrTooManyKnots reports that a circuit needs more than MaxKnots.
+var ErrTooManyKnots = errors.New("the function has millions of knots or more")
+
+// knot is a place where a gate bends. The gates that inherit the bend share it.
+type knot struct {
+	at       rat.Rat
+	rounded  float64 // rounding keeps the order, so only knots with equal floats are compared exactly
+	change   rat.Sum // in the sum that is being formed
+	listed   bool    // in that sum
+	reported bool    // to the observer
+}
+
+// formula is intercept + slope x plus hinges, by ascending knot. It has no values at the knots,
+// since in a deep network those are far longer fractions than the slopes.
+type formula struct {
 	intercept, slope rat.Rat
-	hinges           []Hinge
+	hinges           []hinge
 }
 
-// AddLine adds c (intercept + slope x).
-func (s *Sum) AddLine(c, intercept, slope rat.Rat) {
-	s.intercept, s.slope = s.intercept.Add(c.Mul(intercept)), s.slope.Add(c.Mul(slope))
+type hinge struct {
+	*knot
+	coef rat.Rat
 }
 
-// Add adds c f.
-func (s *Sum) Add(c rat.Rat, f *Spline) {
-	s.AddLine(c, f.Intercept, f.Slopes[0])
-	for j, t := range f.Knots {
-		s.hinges = append(s.hinges, Hinge{t, f.Change(j).Mul(c)})
-	}
+// Observer hears of each gate: how many knots it has, and which of them no earlier gate had.
+// It may end the work with an error.
+type Observer func(gate, knots int, added []rat.Rat) error
+
+// FromCircuit returns splines that agree with the outputs of a one-input circuit on an interval.
+func FromCircuit(ctx context.Context, c *circuit.Circuit, on interval.Exact) ([]*Spline, error) {
+	return Observe(c, on, func(int, int, []rat.Rat) error { return ctx.Err() })
 }
 
-// Spline returns the total.
-func (s *Sum) Spline() *Spline { return FromHinges(s.intercept, s.slope, s.hinges) }
-
-// Sub returns s - t.
-func (s *Spline) Sub(t *Spline) *Spline {
-	out := grow(s.Intercept.Sub(t.Intercept), s.Slopes[0].Sub(t.Slopes[0]), max(len(s.Knots), len(t.Knots)))
-	merge(s, t, func(x rat.Rat, i, j int) {
-		out.bend(x, s.EvalPiece(i, x).Sub(t.EvalPiece(j, x)), s.Slopes[i].Sub(t.Slopes[j]))
-	})
-	return out
-}
-
-// merge visits the knots of s and t in order, with the pieces right of each.
-func merge(s, t *Spline, visit func(x rat.Rat, i, j int)) {
-	for i, j := 0, 0; i < len(s.Knots) || j < len(t.Knots); {
-		order := -1
-		if i == len(s.Knots) {
-			order = 1
-		} else if j < len(t.Knots) {
-			order = s.Knots[i].Cmp(t.Knots[j])
-		}
-		var x rat.Rat
-		if order <= 0 {
-			x, i = s.Knots[i], i+1
-		}
-		if order >= 0 {
-			x, j = t.Knots[j], j+1
-		}
-		visit(x, i, j)
+// Observe is FromCircuit with an observer.
+func Observe(c *circuit.Circuit, on interval.Exact, observer Observer) ([]*Spline, error) {
+	values := append(make([]formula, 0, c.Vars()), formula{slope: rat.One})
+	readers := make([]int, c.Vars()) // still to come; a value without any is forgotten
+	for _, g := range c.Gates {
+		eachVariable(g.Args, func(v int) { readers[v]++ })
 	}
-}
-
-// Extremum returns the larger of s and t at every point for sense 1, and the smaller for sense -1.
-func Extremum(sense int, s, t *Spline) *Spline {
-	lead := sense * t.Slopes[0].Cmp(s.Slopes[0]) // positive where s wins, at first far to the left
-	if lead == 0 {
-		lead = sense * s.Intercept.Cmp(t.Intercept)
-	}
-	out := Line(t.Intercept, t.Slopes[0])
-	if lead > 0 {
-		out = Line(s.Intercept, s.Slopes[0])
-	}
-	slope := func(i, j int) rat.Rat {
-		if lead > 0 {
-			return s.Slopes[i]
-		}
-		return t.Slopes[j]
-	}
-	cross := func(i, j int) {
-		x := t.EvalPiece(j, rat.Zero).Sub(s.EvalPiece(i, rat.Zero)).Div(s.Slopes[i].Sub(t.Slopes[j]))
-		lead = -lead
-		out.bend(x, s.EvalPiece(i, x), slope(i, j))
-	}
-	i, j := 0, 0
-	merge(s, t, func(x rat.Rat, nextI, nextJ int) {
-		y, other := s.EvalPiece(nextI, x), t.EvalPiece(nextJ, x)
-		here := sense * y.Cmp(other)
-		if here*lead < 0 {
-			cross(i, j)
-		}
-		if i, j, lead = nextI, nextJ, here; here == 0 {
-			lead = sense * s.Slopes[i].Cmp(t.Slopes[j])
-		} else if here < 0 {
-			y = other
-		}
-		out.bend(x, y, slope(i, j))
-	})
-	if lead*sense*s.Slopes[i].Cmp(t.Slopes[j]) < 0 {
-		cross(i, j)
-	}
-	return out
-}
-
-// FromCircuit returns splines that agree with the outputs of a one-input
-// circuit on an interval, and the spline of every gate.
-func FromCircuit(ctx context.Context, c *circuit.Circuit, on interval.Exact) (outputs, gates []*Spline, err error) {
-	values := append(make([]*Spline, 0, c.Vars()), Line(rat.Zero, rat.One))
-	combine := func(f linear.Form) *Spline {
-		if v, ok := f.AsVariable(); ok {
-			return values[v]
-		}
-		sum := Sum{intercept: f.Const}
-		for _, t := range f.Terms {
-			sum.Add(t.Coef, values[t.Var])
-		}
-		return sum.Spline()
-	}
-	var fold func(sense int, args []linear.Form) *Spline
-	fold = func(sense int, args []linear.Form) *Spline {
-		if len(args) == 1 {
-			return combine(args[0])
-		}
-		return Extremum(sense, fold(sense, args[:len(args)/2]), fold(sense, args[len(args)/2:])).Within(on)
-	}
-	room, levels := maxKnots+4*len(c.Gates), c.Levels()
-	most := make([]int, slices.Max(levels)+1) // knots of one gate, by level
+	eachVariable(c.Outputs, func(v int) { readers[v]++ })
+	room := MaxKnots + 4*len(c.Gates)
 	for i, g := range c.Gates {
-		s, level := fold(g.Op.Sense().Sign(), g.Args), levels[1+i]
-		most[level] = max(most[level], len(s.Knots))
-		if room -= len(s.Knots); room < 0 || explodes(most, level) {
-			return nil, nil, fault.TooLargef("the function has millions of knots or more; narrow it with --domain, or compile it with a large --depth")
+		f := extremum(g.Op.Sense(), g.Args, values).within(on)
+		values = append(values, f)
+		room -= len(f.hinges)
+		if room < 0 {
+			return nil, ErrTooManyKnots
 		}
-		if err := ctx.Err(); err != nil {
-			return nil, nil, err
+		eachVariable(g.Args, func(v int) {
+			readers[v]--
+			if readers[v] == 0 {
+				room += len(values[v].hinges)
+				values[v] = formula{}
+			}
+		})
+		var added []rat.Rat
+		for _, h := range f.hinges {
+			if !h.reported {
+				h.reported, added = true, append(added, h.at)
+			}
 		}
-		values = append(values, s)
+		if err := observer(i, len(f.hinges), added); err != nil {
+			return nil, err
+		}
 	}
-	for _, f := range c.Outputs {
-		outputs = append(outputs, combine(f).Within(on))
+	outputs := make([]*Spline, len(c.Outputs))
+	for o, out := range c.Outputs {
+		f := combine(out, values)
+		hinges := make([]Hinge, len(f.hinges))
+		for j, h := range f.hinges {
+			hinges[j] = Hinge{h.at, h.coef}
+		}
+		outputs[o] = FromHinges(f.intercept, f.slope, hinges)
 	}
-	return outputs, values[1:], nil
+	return outputs, nil
 }
 
-// explodes reports whether the knots, already many, are multiplying at a rate that ends far past the limit.
-func explodes(most []int, level int) bool {
-	const window = 4
-	if level <= window || most[level] < 1<<16 {
-		return false
+func eachVariable(forms []linear.Form, visit func(v int)) {
+	for _, f := range forms {
+		for _, t := range f.Terms {
+			visit(t.Var)
+		}
 	}
-	rate := float64(most[level]) / float64(most[level-window]+1)
-	return rate > 2 && most[level-window] > 1<<8 && float64(most[level])*math.Pow(rate, float64(len(most)-1-level)/window) > 64*maxKnots
 }
 
-// FromLayer returns the spline of out + slope x, where variable i of out is relu(hidden[i]).
-func FromLayer(hidden []linear.Form, out linear.Form, slope rat.Rat) *Spline {
-	// relu(t - x) is the hinge at t minus x - t. Summed over a million hinges
-	// the intercept would have a million denominators, so it comes last, from
-	// one value: every hinge that faces left vanishes at the last of their knots.
-	hinges, constant := make([]Hinge, 0, len(out.Terms)), out.Const
-	var left []Hinge
-	for _, t := range out.Terms {
-		unit := hidden[t.Var]
-		if unit.IsConstant() {
-			constant = constant.Add(t.Coef.Mul(rat.Max(unit.Const, rat.Zero)))
-			continue
-		}
-		w := unit.Terms[0].Coef
-		h := Hinge{unit.Const.Div(w).Neg(), t.Coef.Mul(w.Abs())}
-		if w.Sign() < 0 {
-			left = append(left, h)
-		}
-		hinges = append(hinges, h)
+// extremum returns the largest of the forms for sense 1, and the smallest for sense -1, by max(a, b) = a + relu(b - a).
+func extremum(sense rat.Rat, args []linear.Form, values []formula) formula {
+	if len(args) == 1 {
+		return combine(args[0], values)
 	}
-	slices.SortFunc(left, func(a, b Hinge) int { return b.Knot.Cmp(a.Knot) })
-	x, y, rate := rat.Zero, constant, slope // walking left along the hinges that face left
-	for _, h := range left {
-		x, y, rate = h.Knot, y.Add(rate.Mul(h.Knot.Sub(x))), rate.Sub(h.Change)
-	}
-	return FromHinges(y.Sub(rate.Mul(x)), rate, hinges)
+	a, b := extremum(sense, args[:len(args)/2], values), extremum(sense, args[len(args)/2:], values)
+	lead := combine(linear.FromDense([]rat.Rat{sense.Neg(), sense}, rat.Zero), []formula{a, b})
+	return combine(linear.FromDense([]rat.Rat{rat.One, sense}, rat.Zero), []formula{a, lead.relu()})
 }
 
-// Form adds s(u) to c, as its hinge formula.
-func (s *Spline) Form(c *circuit.Circuit, u linear.Form) linear.Form {
-	var sum linear.Sum
-	sum.Add(s.Slopes[0], u)
-	for j, t := range s.Knots {
-		sum.Add(s.Change(j), c.Relu(u.Shift(t.Neg())))
+// combine returns the form with values in place of its variables.
+func combine(form linear.Form, values []formula) formula {
+	f := formula{intercept: form.Const}
+	for _, t := range form.Terms {
+		value := &values[t.Var]
+		f.intercept, f.slope = f.intercept.Add(t.Coef.Mul(value.intercept)), f.slope.Add(t.Coef.Mul(value.slope))
+		f.hinges = slices.Grow(f.hinges, len(value.hinges))
+		for _, h := range value.hinges {
+			h.change.AddProduct(t.Coef, h.coef)
+			if !h.listed {
+				h.listed, f.hinges = true, append(f.hinges, h)
+			}
+		}
 	}
-	return sum.Form().Shift(s.Intercept)
+	slices.SortFunc(f.hinges, func(a, b hinge) int {
+		if a.rounded != b.rounded {
+			return cmp.Compare(a.rounded, b.rounded)
+		}
+		return a.at.Cmp(b.at)
+	})
+	merged := f.hinges[:0]
+	for _, h := range f.hinges {
+		h.coef = h.change.Total()
+		h.change, h.listed = rat.Sum{}, false
+		if last := len(merged) - 1; last >= 0 && merged[last].at.Equal(h.at) {
+			h.coef, merged = h.coef.Add(merged[last].coef), merged[:last]
+		}
+		if !h.coef.IsZero() {
+			merged = append(merged, h)
+		}
+	}
+	f.hinges = merged
+	return f
 }
 
-// Compose returns x -> s(a x + b).
-func (s *Spline) Compose(a, b rat.Rat) *Spline {
-	if a.IsZero() {
-		return Line(s.Eval(b), a)
+// relu returns max(f, 0). It walks from left to right with the law of the current piece of f.
+func (f formula) relu() formula {
+	intercept, slope := f.intercept, f.slope
+	positive := slope.Sign() < 0 || slope.IsZero() && intercept.Sign() > 0
+	out := formula{hinges: make([]hinge, 0, len(f.hinges)+1)}
+	if positive {
+		out.intercept, out.slope = intercept, slope
 	}
-	first, k := 0, len(s.Knots)
-	if a.Sign() < 0 {
-		first = k
-	}
-	out := grow(s.EvalPiece(first, b), s.Slopes[first].Mul(a), k)
-	for i := range k {
-		j, piece := i, i+1
-		if a.Sign() < 0 {
-			j, piece = k-1-i, k-1-i
+	crossTo := func(sign int) {
+		if sign != 0 && positive != (sign > 0) {
+			root := intercept.Div(slope).Neg()
+			out.hinges = append(out.hinges, hinge{&knot{at: root, rounded: root.Float64()}, slope.Abs()})
+			positive = !positive
 		}
-		out.bend(s.Knots[j].Sub(b).Div(a), s.Values[j], s.Slopes[piece].Mul(a))
 	}
+	for _, h := range f.hinges {
+		sign := signAt(intercept, slope, h.knot)
+		crossTo(sign)
+		before := slope
+		intercept, slope = intercept.Sub(h.coef.Mul(h.at)), slope.Add(h.coef)
+		if sign == 0 { // only a falling piece before the knot and a rising piece after it are above 0
+			h.coef = rat.Max(slope, rat.Zero).Sub(rat.Min(before, rat.Zero))
+			positive = slope.Sign() > 0
+		}
+		if sign >= 0 && !h.coef.IsZero() {
+			out.hinges = append(out.hinges, h)
+		}
+	}
+	crossTo(slope.Sign())
 	return out
 }
 
-// Peak returns where sense times s is largest on a nonempty interval. If it has
-// no bound, x is a point from which it grows in the direction ray.
-func (s *Spline) Peak(sense int, on interval.Exact) (x, y rat.Rat, ray int) {
-	s = s.Within(on)
-	k := len(s.Knots)
-	switch {
-	case !on.HasLo && sense*s.Slopes[0].Sign() < 0:
-		x, ray = on.Clamp(rat.Zero), -1
-		if k > 0 {
-			x = s.Knots[0]
-		}
-		return x, s.Eval(x), ray
-	case !on.HasHi && sense*s.Slopes[k].Sign() > 0:
-		x, ray = on.Clamp(rat.Zero), 1
-		if k > 0 {
-			x = s.Knots[k-1]
-		}
-		return x, s.Eval(x), ray
+// signAt returns the sign of intercept + slope x at a knot. Floats answer where they can.
+func signAt(intercept, slope rat.Rat, k *knot) int {
+	a, b := slope.Approx(), intercept.Approx()
+	mass := (math.Abs(a)+interval.Tiny)*(math.Abs(k.rounded)+interval.Tiny) + math.Abs(b)
+	if value := a*k.rounded + b; math.Abs(value) > mass*interval.Rounding(2)+interval.Tiny {
+		return cmp.Compare(value, 0)
 	}
-	x = on.Clamp(rat.Zero)
-	y = s.Eval(x)
-	offer := func(at, value rat.Rat) {
-		if sense*value.Cmp(y) > 0 {
-			x, y = at, value
-		}
-	}
-	if on.HasLo {
-		offer(on.Lo, s.Eval(on.Lo))
-	}
-	for j, t := range s.Knots {
-		offer(t, s.Values[j])
-	}
-	if on.HasHi {
-		offer(on.Hi, s.Eval(on.Hi))
-	}
-	return x, y, 0
+	return slope.Mul(k.at).Cmp(intercept.Neg())
 }
 
-// Span returns piece j of an interval that the knots cut.
-func Span(knots []rat.Rat, j int, on interval.Exact) interval.Exact {
-	if j > 0 {
-		on.Lo, on.HasLo = knots[j-1], true
+// within returns a formula that agrees with f on the nonempty interval and has knots only strictly inside it.
+func (f formula) within(on interval.Exact) formula {
+	for on.HasLo && len(f.hinges) > 0 && !on.Lo.Less(f.hinges[0].at) {
+		h := f.hinges[0]
+		f = formula{f.intercept.Sub(h.coef.Mul(h.at)), f.slope.Add(h.coef), f.hinges[1:]}
 	}
-	if j < len(knots) {
-		on.Hi, on.HasHi = knots[j], true
+	for on.HasHi && len(f.hinges) > 0 && !f.hinges[len(f.hinges)-1].at.Less(on.Hi) {
+		f.hinges = f.hinges[:len(f.hinges)-1]
 	}
-	return on
+	return f
 }

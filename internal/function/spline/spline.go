@@ -39,31 +39,6 @@ func (s *Spline) bend(x, y, slope rat.Rat) {
 	}
 }
 
-// FromPoints interpolates one or more points with strictly ascending x, and
-// extends the end slopes.
-func FromPoints(x, y []rat.Rat) *Spline {
-	if len(x) == 1 {
-		return Line(y[0], rat.Zero)
-	}
-	slope := func(i int) rat.Rat { return y[i+1].Sub(y[i]).Div(x[i+1].Sub(x[i])) }
-	s := grow(y[0].Sub(slope(0).Mul(x[0])), slope(0), len(x)-2)
-	for i := 1; i < len(x)-1; i++ {
-		s.bend(x[i], y[i], slope(i))
-	}
-	return s
-}
-
-// FromSlopes returns the function that is 0 at x[0] and has slopes[i] right of
-// x[i], for one or more strictly ascending x. The first slope extends to the left.
-func FromSlopes(x, slopes []rat.Rat) *Spline {
-	s, y := grow(slopes[0].Mul(x[0]).Neg(), slopes[0], len(x)-1), rat.Zero
-	for i := 1; i < len(x); i++ {
-		y = y.Add(slopes[i-1].Mul(x[i].Sub(x[i-1])))
-		s.bend(x[i], y, slopes[i])
-	}
-	return s
-}
-
 // FromHinges returns intercept + slope x plus the hinges, which it sorts in place.
 func FromHinges(intercept, slope rat.Rat, hinges []Hinge) *Spline {
 	byKnot := func(a, b Hinge) int { return a.Knot.Cmp(b.Knot) }
@@ -79,6 +54,35 @@ func FromHinges(intercept, slope rat.Rat, hinges []Hinge) *Spline {
 		s.bend(x, s.EvalPiece(len(s.Knots), x), slope)
 	}
 	return s
+}
+
+// FromLayer returns the spline of out + slope x, where variable i of out is relu(hidden[i]).
+func FromLayer(hidden []linear.Form, out linear.Form, slope rat.Rat) *Spline {
+	// relu(t - x) is the hinge at t minus x - t. Summed over a million hinges
+	// the intercept would have a million denominators, so it comes last, from
+	// one value: every hinge that faces left vanishes at the last of their knots.
+	hinges, constant := make([]Hinge, 0, len(out.Terms)), out.Const
+	var left []Hinge
+	for _, t := range out.Terms {
+		unit := hidden[t.Var]
+		if unit.IsConstant() {
+			constant = constant.Add(t.Coef.Mul(rat.Max(unit.Const, rat.Zero)))
+			continue
+		}
+		w := unit.Terms[0].Coef
+		h := Hinge{unit.Const.Div(w).Neg(), t.Coef.Mul(w.Abs())}
+		if w.Sign() < 0 {
+			left = append(left, h)
+		}
+		hinges = append(hinges, h)
+	}
+	slices.SortFunc(left, func(a, b Hinge) int { return b.Knot.Cmp(a.Knot) })
+	x, y, rate := rat.Zero, constant, slope // walking left along the hinges that face left
+	for _, h := range left {
+		y = y.Add(rate.Mul(h.Knot.Sub(x)))
+		x, rate = h.Knot, rate.Sub(h.Change)
+	}
+	return FromHinges(y.Sub(rate.Mul(x)), rate, hinges)
 }
 
 // Change returns the slope change at knot j, the coefficient of its hinge.
@@ -138,35 +142,53 @@ func (s *Spline) Within(on interval.Exact) *Spline {
 	return &Spline{s.Knots[first:end], s.Values[first:end], s.Slopes[first : end+1], s.EvalPiece(first, rat.Zero)}
 }
 
-// Hold returns the spline that agrees with s on the nonempty interval and is flat outside it.
-func (s *Spline) Hold(on interval.Exact) *Spline {
-	if on.Bounded() && on.Lo.Equal(on.Hi) {
-		return Line(s.Eval(on.Lo), rat.Zero)
+// Sub returns s - t.
+func (s *Spline) Sub(t *Spline) *Spline {
+	out := grow(s.Intercept.Sub(t.Intercept), s.Slopes[0].Sub(t.Slopes[0]), max(len(s.Knots), len(t.Knots)))
+	for i, j := 0, 0; i < len(s.Knots) || j < len(t.Knots); {
+		var x rat.Rat
+		if j == len(t.Knots) || i < len(s.Knots) && s.Knots[i].Less(t.Knots[j]) {
+			x, i = s.Knots[i], i+1
+		} else {
+			x, j = t.Knots[j], j+1
+		}
+		if i < len(s.Knots) && s.Knots[i].Equal(x) {
+			i++
+		}
+		out.bend(x, s.EvalPiece(i, x).Sub(t.EvalPiece(j, x)), s.Slopes[i].Sub(t.Slopes[j]))
 	}
-	s = s.Within(on)
-	held := grow(s.Intercept, s.Slopes[0], len(s.Knots)+2)
-	if on.HasLo {
-		held.Intercept, held.Slopes[0] = s.Eval(on.Lo), rat.Zero
-		held.bend(on.Lo, held.Intercept, s.Slopes[0])
-	}
-	for j, t := range s.Knots {
-		held.bend(t, s.Values[j], s.Slopes[j+1])
-	}
-	if on.HasHi {
-		held.bend(on.Hi, s.Eval(on.Hi), rat.Zero)
-	}
-	return held
+	return out
 }
 
-// Knots returns the union of the knots of the splines, ascending.
-func Knots(splines []*Spline) []rat.Rat {
-	if len(splines) == 1 {
-		return splines[0].Knots
+// Peak returns where sense times s is largest on a nonempty interval. If it has
+// no bound, x is a point from which it grows in the direction ray.
+func (s *Spline) Peak(sense int, on interval.Exact) (x, y rat.Rat, ray int) {
+	s = s.Within(on)
+	x = on.Clamp(rat.Zero)
+	k, first, last := len(s.Knots), x, x
+	if k > 0 {
+		first, last = s.Knots[0], s.Knots[k-1]
 	}
-	var all []rat.Rat
-	for _, s := range splines {
-		all = append(all, s.Knots...)
+	if !on.HasLo && sense*s.Slopes[0].Sign() < 0 {
+		return first, s.Eval(first), -1
 	}
-	slices.SortFunc(all, rat.Rat.Cmp)
-	return slices.CompactFunc(all, rat.Rat.Equal)
+	if !on.HasHi && sense*s.Slopes[k].Sign() > 0 {
+		return last, s.Eval(last), 1
+	}
+	y = s.Eval(x)
+	offer := func(at, value rat.Rat) {
+		if sense*value.Cmp(y) > 0 {
+			x, y = at, value
+		}
+	}
+	if on.HasLo {
+		offer(on.Lo, s.Eval(on.Lo))
+	}
+	for j, t := range s.Knots {
+		offer(t, s.Values[j])
+	}
+	if on.HasHi {
+		offer(on.Hi, s.Eval(on.Hi))
+	}
+	return x, y, 0
 }

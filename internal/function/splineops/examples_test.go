@@ -1,4 +1,4 @@
-package spline
+package splineops
 
 import (
 	"fmt"
@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 func numbers(text string) (all []rat.Rat) {
@@ -19,23 +20,23 @@ func numbers(text string) (all []rat.Rat) {
 }
 
 // hinged reads an intercept, a slope, and then knots each followed by its change.
-func hinged(text string) *Spline {
+func hinged(text string) *spline.Spline {
 	v := numbers(text)
-	var hinges []Hinge
+	var hinges []spline.Hinge
 	for i := 2; i < len(v); i += 2 {
-		hinges = append(hinges, Hinge{v[i], v[i+1]})
+		hinges = append(hinges, spline.Hinge{Knot: v[i], Change: v[i+1]})
 	}
-	return FromHinges(v[0], v[1], hinges)
+	return spline.FromHinges(v[0], v[1], hinges)
 }
 
 func TestTextbookExamples(t *testing.T) {
 	between := func(lo, hi int64) interval.Exact { return interval.Between(rat.Int(lo), rat.Int(hi)) }
 	for name, c := range map[string]struct {
-		s                    *Spline
+		s                    *spline.Spline
 		hinges, laws, values string
 	}{
 		"a peak made of one hinge": {hinged("3 2  1 -4"), "[{1 -4}]", "2 x + 3; -2 x + 7", "[5]"},
-		"a ramp up to height 2": {FromPoints(numbers("-1 2"), numbers("0 2")).Hold(between(-1, 2)),
+		"a ramp up to height 2": {Hold(FromPoints(numbers("-1 2"), numbers("0 2")), between(-1, 2)),
 			"[{-1 2/3} {2 -2/3}]", "0; 2/3 x + 2/3; 2", "[0 2]"},
 		"four points": {FromPoints(numbers("0 1 3 4"), numbers("1 3 2 4")),
 			"[{1 -5/2} {3 5/2}]", "2 x + 1; -1/2 x + 7/2; 2 x - 4", "[3 2]"},
@@ -73,7 +74,7 @@ func TestTextbookNetworkComputesTheSpline(t *testing.T) {
 		for _, h := range s.Hinges() {
 			hidden, weights = append(hidden, x.Shift(h.Knot.Neg())), append(weights, h.Change)
 		}
-		if got := FromLayer(hidden, linear.FromDense(weights, s.Intercept), rat.Zero); !got.Equal(s) || len(hidden) != len(s.Knots)+2 {
+		if got := spline.FromLayer(hidden, linear.FromDense(weights, s.Intercept), rat.Zero); !got.Equal(s) || len(hidden) != len(s.Knots)+2 {
 			t.Fatalf("%d neurons give %v, want %v", len(hidden), got, s)
 		}
 	}
