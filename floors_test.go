@@ -35,7 +35,7 @@ var floors = [][]string{
 	{"analysis/prove"},
 	{"format/identifier", "format/weights", "format/table/records", "format/onnx/onnxpb"},
 	{"format/*", "plot", "explain", "output"},
-	{"format"},
+	{"format", "format/certificate"},
 	{"source", "export"},
 	{"report"},
 	{"."},

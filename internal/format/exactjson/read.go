@@ -27,15 +27,7 @@ type Document struct {
 
 // Read reads a network or regions.
 func Read(text string) (doc *Document, err error) {
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case failure:
-			err = r.error
-		default:
-			panic(r)
-		}
-	}()
+	defer catch(&err)
 	root := parse(text)
 	if root.is('[') {
 		return &Document{Regions: readRegions(root, object{})}, nil
@@ -51,6 +43,24 @@ func Read(text string) (doc *Document, err error) {
 		doc.Regions = readRegions(top.need("regions"), top)
 	}
 	return doc, nil
+}
+
+// CheckSyntax returns the place and cause of the first fault that keeps text from being JSON, or nil.
+func CheckSyntax(text string) (err error) {
+	defer catch(&err)
+	parse(text)
+	return nil
+}
+
+// catch, when deferred, turns the panic of a failure into its error.
+func catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case failure:
+		*err = r.error
+	default:
+		panic(r)
+	}
 }
 
 // kindOf returns "network" or "regions", having checked the version.
