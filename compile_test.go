@@ -343,7 +343,7 @@ func TestNetworkFromPiecesVerifiesAgainstTheOriginal(t *testing.T) {
 	f := pinnedCase{source: "cases/networks/random_2-32-32-1.onnx", flags: "domain=0:1"}.open(t)
 	n := succeeded(hinge.Compile(context.Background(), throughPieces(f), hinge.CompileOptions{}))
 	c := succeeded(hinge.Verify(context.Background(), n.Func(), f, hinge.VerifyOptions{}))
-	if c.Verdict != hinge.Equal || !strings.Contains(c.String(), "compiling the source again") {
+	if c.Verdict != hinge.Equal || !strings.Contains(c.Method, "compiling the source again") {
 		t.Error(c)
 	}
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/report"
 )
 
 // Range is the values of one input from Lo to Hi, both included. A nil end is open: there is no limit that way.
@@ -43,3 +44,7 @@ func (f *Func) Restrict(box ...Range) (g *Func, err error) {
 	}
 	return newFunc(&restricted), nil
 }
+
+// SuggestedDomain returns the box that an ONNX or safetensors file from hinge was compiled for, as a value for the
+// option Domain. The file is defined beyond it too. It is empty if there is no such record, or if f has a domain.
+func (f *Func) SuggestedDomain() string { return report.DomainFlag(f.src.SuggestedBox()) }

@@ -20,7 +20,7 @@ const modulePath = "github.com/hinge-relu/hinge"
 var floors = [][]string{
 	{"fault", "natural", "phrase", "syspath", "testfiles"},
 	{"exact/rat"},
-	{"exact/linear", "exact/literal"},
+	{"exact/linear", "exact/literal", "exact/decimal"},
 	{"exact/interval", "exact/subspace"},
 	{"exact/lp"},
 	{"exact/polytope"},

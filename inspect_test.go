@@ -3,8 +3,8 @@ package hinge_test
 import (
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
-	"strings"
 	"sync/atomic"
 	"testing"
 
@@ -293,7 +293,7 @@ func TestInspectInterruptedTellsWhatIsKnown(t *testing.T) {
 	profiles, err := hinge.Inspect(ctx, f, work)
 	p := profiles[0]
 	if hinge.KindOf(err) != hinge.Timeout || p.Lipschitz != nil || p.Max != nil || p.MinDepth != 2 || p.NotConvex == nil || p.Monotone[0] != hinge.Neither ||
-		!strings.Contains(p.String(), "at most about") {
+		!regexp.MustCompile(`maximum +unknown, at least \S+, at most \d`).MatchString(p.String()) {
 		t.Errorf("%v\n%v", err, p)
 	}
 }

@@ -26,12 +26,16 @@ const (
 type VerifyOptions struct {
 	Tolerance *big.Rat // nil for 0
 	Worst     bool     // find the exact largest gap, whatever the verdict
+	// Advise adds to the text of a Different verdict what to try next. If the gap is only float rounding, that is a
+	// tolerance within which the two are proved to agree; the search for it takes up to a few seconds.
+	Advise bool
 	Work
 }
 
 // Comparison is the outcome of Verify.
 type Comparison struct {
 	Verdict Verdict
+	Method  string   // how the verdict was reached, in the terms of the documentation
 	Matched string   // how inputs and outputs were matched, for a person
 	Domain  string   // where they were compared, for a person
 	Inputs  []string // as matched: the coordinates of Witness and Ray
@@ -41,7 +45,7 @@ type Comparison struct {
 	Gap         *big.Rat
 	Left, Right []*big.Rat // the outputs at the witness
 	Ray         []*big.Rat // for Worst: if not nil, the gap grows without bound from the witness along it
-	Bound       float64    // a proved upper bound on the gap, or +Inf
+	Bound       float64    // a proved upper bound on the gap, also as it is printed, or +Inf
 
 	text string
 }
@@ -63,15 +67,20 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 	if tolerance.Sign() < 0 {
 		return nil, fault.Inputf("the tolerance cannot be negative")
 	}
-	own, err := prove.Verify(ctx, f.src.Func, g.src.Func, prove.Question{Tolerance: tolerance, Worst: o.Worst, Options: o.options()})
+	question := prove.Question{Tolerance: tolerance, Worst: o.Worst, Options: o.options()}
+	own, err := prove.Verify(ctx, f.src.Func, g.src.Func, question)
 	if own == nil {
 		return nil, blameEither(ctx, err, f, g)
+	}
+	var advice report.Advice
+	if err == nil && o.Advise && own.Verdict == prove.Different {
+		advice, err = advise(ctx, f, g, own, o.Work)
 	}
 	c = &Comparison{
 		Verdict: [...]Verdict{Unknown, Equal, Within, Different}[own.Verdict], Inputs: append([]string{}, own.Left.Inputs...),
 		Witness: bigs(own.Gap.Point), Left: bigs(own.Values[0]), Right: bigs(own.Values[1]), Ray: bigs(own.Gap.Ray),
-		Bound: own.Ceiling, Matched: own.Matching, Domain: report.CommonDomain(own).DomainText(),
-		text: report.Comparison(own, tolerance, o.Worst),
+		Bound: provedBound(own, tolerance), Matched: own.Matching, Domain: report.CommonDomain(own).DomainText(),
+		Method: own.Method, text: report.Comparison(own, question, advice),
 	}
 	if c.Witness != nil || o.Worst && own.Verdict != prove.Unknown {
 		c.Gap = own.Gap.Value.Big()

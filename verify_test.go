@@ -155,7 +155,7 @@ f(a, b, c, d, e) = m01 + relu(m34 - m02) - relu(m01 + m12 - m13 - m14 + 2 m34 - 
 	for _, c := range []struct {
 		a, b, domain, tolerance string
 		want                    hinge.Verdict
-		shows                   string // in the report
+		shows                   string // in the report or the method
 		worst                   string
 	}{
 		{a: "corpus/networks/acasxu_1_1_matlab.onnx", b: "corpus/networks/acasxu_1_1_pytorch.onnx", want: hinge.Equal, shows: "normal form"},
@@ -176,7 +176,7 @@ f(a, b, c, d, e) = m01 + relu(m34 - m02) - relu(m01 + m12 - m13 - m14 + 2 m34 - 
 		o := hinge.ReadOptions{Domain: c.domain}
 		f, g := verifyOpen(t, c.a, o), verifyOpen(t, c.b, o)
 		got, err := hinge.Verify(t.Context(), f, g, hinge.VerifyOptions{Tolerance: verifyNumber(c.tolerance), Worst: c.worst != ""})
-		if err != nil || got.Verdict != c.want || !strings.Contains(got.String()+"\n", c.shows) || c.worst != "" && !verifyNear(got.Gap, c.worst) {
+		if err != nil || got.Verdict != c.want || !strings.Contains(got.String()+"\n"+got.Method, c.shows) || c.worst != "" && !verifyNear(got.Gap, c.worst) {
 			t.Errorf("%s against %s: %v\n%v", c.a, c.b, err, got)
 		}
 	}
@@ -201,10 +201,12 @@ func TestVerifyRefuses(t *testing.T) {
 func TestVerifySuggestsToleranceOnlyForRounding(t *testing.T) {
 	const net = `{"hinge": "network", "version": 1, "inputs": ["x", "y"], "outputs": ["u"],
 		"layers": [{"weights": [[0, 0, "1"], [0, 1, "1"]], "bias": ["0"]}, {"weights": [[0, 0, "%s"]], "bias": ["0"]}]}`
-	for weight, want := range map[string]bool{"1.00000001": true, "1.01": false} {
+	box := hinge.ReadOptions{Domain: "-1:1"}
+	for weight, want := range map[string]bool{"8388609/8388608": true, "1.01": false} { // the first is a float32
 		for _, worst := range []bool{false, true} {
-			f, g := verifyOpen(t, fmt.Sprintf(net, weight), hinge.ReadOptions{}), verifyOpen(t, "relu(x + y)", hinge.ReadOptions{})
-			if c, err := hinge.Verify(t.Context(), f, g, hinge.VerifyOptions{Worst: worst}); err != nil || strings.Contains(c.String(), "float rounding") != want {
+			f, g := verifyOpen(t, fmt.Sprintf(net, weight), box), verifyOpen(t, "relu(x + y)", box)
+			c, err := hinge.Verify(t.Context(), f, g, hinge.VerifyOptions{Worst: worst, Advise: true})
+			if err != nil || strings.Contains(c.String(), "float rounding") != want {
 				t.Errorf("weight %s: %v\n%v", weight, err, c)
 			}
 		}
@@ -252,7 +254,7 @@ func TestVerifyCompiledFiles(t *testing.T) {
 			}
 			ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
 			got, err := hinge.Verify(ctx, g, f, hinge.VerifyOptions{Tolerance: verifyNumber(tolerance)})
-			if cancel(); err != nil || got.Verdict == hinge.Different || strings.Contains(got.String(), "branch and bound") {
+			if cancel(); err != nil || got.Verdict == hinge.Different || strings.Contains(got.Method, "branch and bound") {
 				t.Errorf("%s as %s: %v\n%v", c.source, format, err, got)
 			}
 		}

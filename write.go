@@ -48,10 +48,13 @@ type Written struct {
 	// source and the file, run in its dtype with sums in any order. It is +Inf
 	// where there is none: on an unbounded domain, if a value may overflow, and for LP and TeX.
 	FloatError float64
-	// Observed is the worst error of a simulated run. It is a measurement, not a bound.
-	Observed     float64
-	ExactWeights bool // no weight was rounded
-	Warnings     []string
+	// Observed is the largest such distance that was seen in a simulated run. It is a
+	// measurement, not a bound, and is never above FloatError.
+	Observed        float64
+	Bytes           int64 // the size of the file
+	Multiplications int   // in one call of the function, for C; otherwise 0
+	ExactWeights    bool  // no weight was rounded
+	Warnings        []string
 
 	text string
 }
@@ -60,12 +63,11 @@ type Written struct {
 func (w Written) String() string { return w.text }
 
 func newWritten(file export.File) Written {
-	w := Written{FloatError: file.Bound, ExactWeights: file.ExactWeights, Warnings: report.FileWarnings(file)}
-	w.text = report.File(file)
-	if file.Floats != nil {
-		w.Observed = file.Floats.Observed
+	return Written{
+		FloatError: file.Bound, Observed: file.Observed, ExactWeights: file.ExactWeights,
+		Bytes: file.Bytes, Multiplications: file.Multiplications,
+		Warnings: report.FileWarnings(file), text: report.File(file),
 	}
-	return w
 }
 
 func (n *Network) subject() export.Subject {

@@ -38,7 +38,7 @@ func (a *app) pieces() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			document, paragraphs := object{"cells": census.Cells}, []fmt.Stringer{fs[0], census}
+			document, paragraphs := object{"cells": census.Cells}, []fmt.Stringer{census}
 			if !count {
 				document["laws"] = census.Laws
 			}
@@ -47,10 +47,13 @@ func (a *app) pieces() *cobra.Command {
 			} else if len(fs[0].Inputs()) == 1 {
 				document["knots"] = nil
 			}
+			files := []object{}
 			for _, path := range paths {
-				paragraphs = append(paragraphs, line{"Wrote", path})
+				file, text := wrote(path)
+				files, paragraphs = append(files, file), append(paragraphs, text)
 			}
-			return a.report(describe(fs[0], document), paragraphs...)
+			document["files"] = files
+			return a.report(describe(fs[0], document), append(paragraphs, fs[0])...)
 		}),
 	}
 	cmd.Flags().StringArrayVarP(&paths, "output", "o", nil, "write the pieces to `FILE`: regions as .json, or for one input a table as .csv")
@@ -75,13 +78,14 @@ or find a point where they differ by more (exit code 1).`,
 				return err
 			}
 			options.Work = a.work()
+			options.Advise = !a.json && !a.quiet
 			c, err := hinge.Verify(ctx, fs[0], fs[1], options)
 			if c == nil {
 				return err
 			}
 			document := object{
 				"verdict": c.Verdict, "inputs": c.Inputs, "bound": finite(c.Bound),
-				"matched": c.Matched, "domain": c.Domain,
+				"method": c.Method, "matched": c.Matched, "domain": c.Domain,
 			}
 			if c.Gap != nil {
 				document["witness"], document["gap"], document["left"], document["right"] = exacts(c.Witness), exact(c.Gap), exacts(c.Left), exacts(c.Right)
@@ -92,7 +96,7 @@ or find a point where they differ by more (exit code 1).`,
 			if c.Verdict == hinge.Different {
 				err = errDifferent
 			}
-			return cmp.Or(a.report(document, fs[0], fs[1], c), err)
+			return cmp.Or(a.report(document, c, fs[0], fs[1]), err)
 		}),
 	}
 	cmd.Flags().Var(numberFlag(&options.Tolerance), "tol", "accept a gap of at most E, decided exactly")
@@ -131,10 +135,11 @@ What is not decided in time is marked unknown, with exit code 3. The time is 5 m
 				return err
 			}
 			outputs = nil
-			paragraphs := []fmt.Stringer{fs[0]}
+			var paragraphs []fmt.Stringer
 			for _, p := range profiles {
 				outputs, paragraphs = append(outputs, profileObject(p)), append(paragraphs, p)
 			}
+			paragraphs = append(paragraphs, fs[0])
 			return cmp.Or(a.report(describe(fs[0], object{"outputs": outputs}), paragraphs...), err)
 		}),
 	}
@@ -193,15 +198,16 @@ func (a *app) plot() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			var paragraphs []fmt.Stringer
-			for _, f := range fs {
-				paragraphs = append(paragraphs, f)
-			}
-			paragraphs = append(paragraphs, line{"Wrote", path})
+			file, text := wrote(path)
+			paragraphs := []fmt.Stringer{text}
 			for _, note := range notes {
 				paragraphs = append(paragraphs, line{"", note})
 			}
-			return a.report(describe(fs[0], object{"files": []object{{"path": path}}, "notes": append([]string{}, notes...)}), paragraphs...)
+			for _, f := range fs {
+				paragraphs = append(paragraphs, f)
+			}
+			document := object{"files": []object{file}, "notes": append([]string{}, notes...)}
+			return a.report(describe(fs[0], document), paragraphs...)
 		}),
 	}
 	cmd.Flags().VarP(pathFlag(&path), "output", "o", "write the picture to `FILE`: .svg or .png")

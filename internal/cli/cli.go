@@ -48,6 +48,8 @@ type app struct {
 	document object // the JSON report, if there is one yet
 	opened   bool   // part of the JSON report is already written
 	bar      progress
+
+	suggestedDomain string // what a source was compiled for, if the command has no domain
 }
 
 // Main runs the command and returns its exit code.

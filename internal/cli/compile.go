@@ -99,11 +99,15 @@ func (c *compileCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	files, paragraphs, warnings := []object{}, []fmt.Stringer{fs[0], n}, []string{}
+	files, paragraphs, warnings := []object{}, []fmt.Stringer{n}, []string{}
 	for i, w := range written {
 		file := object{"path": c.paths[i], "float_error": finite(w.FloatError), "observed_error": nil, "exact_weights": w.ExactWeights}
 		if finite(w.FloatError) != nil || w.Observed > 0 {
 			file["observed_error"] = finite(w.Observed)
+		}
+		file["bytes"] = w.Bytes
+		if format, _ := hinge.FormatOf(c.paths[i]); format == hinge.C { // the path was vetted
+			file["multiplications"] = w.Multiplications
 		}
 		files = append(files, file)
 		paragraphs, warnings = append(paragraphs, w), append(warnings, w.Warnings...)
@@ -112,7 +116,7 @@ func (c *compileCommand) run(ctx context.Context) error {
 	if c.explain {
 		document["explanation"] = derivation.String()
 	}
-	if err = c.report(describe(fs[0], document), paragraphs...); err == nil && c.explain && !c.json {
+	if err = c.report(describe(fs[0], document), append(paragraphs, fs[0])...); err == nil && c.explain && !c.json {
 		err = c.write(append([]byte("\n"), derivation.Bytes()...))
 	}
 	c.warn(warnings...)

@@ -78,10 +78,11 @@ func (c *evalCommand) run(ctx context.Context) error {
 	}
 	document := describe(f, object{"points": count})
 	if c.batch.Output != "" {
-		document["files"] = []object{{"path": c.batch.Output}}
-	}
-	if c.batch.Each == nil {
-		return c.report(document, f, line{"Wrote", fmt.Sprintf("%s: one row for each point, %d in all", c.batch.Output, count)})
+		file, text := wrote(c.batch.Output)
+		document["files"] = []object{file}
+		if c.batch.Each == nil {
+			return c.report(document, text, line{"", fmt.Sprintf("one row for each point, %d in all", count)}, f)
+		}
 	}
 	c.setDocument(document)
 	return c.flush()

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -62,6 +63,13 @@ func (a *app) setDocument(document object) {
 	a.document = document
 }
 
+// noteSuggestedDomain remembers the domain that a source records, for an error that asks for one.
+func (a *app) noteSuggestedDomain(fs []*hinge.Func) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.suggestedDomain = cmp.Or(fs[0].SuggestedDomain(), fs[len(fs)-1].SuggestedDomain())
+}
+
 func (a *app) warn(warnings ...string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
@@ -91,6 +99,9 @@ func (a *app) finish(err error) (code int) {
 			message = "interrupted"
 		case errors.Is(err, errPanic):
 			kind = hinge.Internal
+		}
+		if a.suggestedDomain != "" && strings.Contains(message, "--domain") {
+			message += "; the file was compiled for --domain " + a.suggestedDomain
 		}
 		code = map[hinge.ErrorKind]int{hinge.BadInput: 2, hinge.Impossible: 3, hinge.TooLarge: 3, hinge.Timeout: 3, hinge.Internal: 4}[kind]
 		_, _ = fmt.Fprintln(a.stderr, "hinge:", inert(message)) // there is nowhere left to complain

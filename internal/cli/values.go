@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"math/big"
+	"os"
 	"strconv"
 	"time"
 
@@ -117,10 +118,22 @@ func finite(x float64) *float64 {
 // describe adds to a JSON report what every one says about its source.
 func describe(f *hinge.Func, document object) object {
 	document["inputs"], document["domain"] = append([]string{}, f.Inputs()...), f.Domain()
+	if domain := f.SuggestedDomain(); domain != "" {
+		document["suggested_domain"] = domain
+	}
 	if _, taken := document["outputs"]; !taken {
 		document["outputs"] = f.Outputs()
 	}
 	return document
+}
+
+// wrote describes a file that was written, for JSON and for a person. A pipe or a device has no size.
+func wrote(path string) (object, line) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() {
+		return object{"path": path, "bytes": nil}, line{"Wrote", path}
+	}
+	return object{"path": path, "bytes": info.Size()}, line{"Wrote", fmt.Sprintf("%s: %d bytes", path, info.Size())}
 }
 
 // line is a line of a report.

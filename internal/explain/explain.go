@@ -15,6 +15,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -151,7 +152,11 @@ func (d *derivation) closing() {
 	if r.Deviation.IsZero() {
 		d.say("The network equals the source on the domain: %s.", r.Proof)
 	} else {
-		d.add(paragraph, line{{kind: words, text: "The network differs from the source by at most "}, numeral(r.Deviation), {kind: words, text: "."}})
+		bound := r.Deviation
+		if bound.Bits() > maxBits { // numeral would round it to the nearest
+			bound = decimal.Round(bound, digits, decimal.Up)
+		}
+		d.add(paragraph, line{{kind: words, text: "The network differs from the source by at most "}, numeral(bound), {kind: words, text: "."}})
 		d.say("It equals the function derived above: %s.", r.Proof)
 	}
 	if d.holds(omission) {

@@ -70,8 +70,13 @@ type File struct {
 	Extension string
 	Name      string // of the function, in source code
 
+	Bytes           int64
+	Multiplications int // in one call, for source code
+
 	// Bound is a proved bound on the distance between the source and the file as it is run, or +Inf.
-	Bound        float64
+	// Observed is the largest such distance that was seen.
+	Bound, Observed float64
+
 	ExactWeights bool      // no weight was rounded
 	Floats       *Rounding // nil unless the file is run in floats
 	Warnings     []string  // from the format's writer
@@ -84,11 +89,13 @@ type Writer struct {
 	box      interval.Box // where errors are bounded
 	stored   *network.Stored
 	rounding *Rounding
+
+	distances map[bool]distance // by whether the file is run in floats
 }
 
 // NewWriter returns a writer for the network of s.
 func NewWriter(s Subject, o Options) *Writer {
-	return &Writer{subject: s, options: o, box: s.domain().Bounds()}
+	return &Writer{subject: s, options: o, box: s.domain().Bounds(), distances: map[bool]distance{}}
 }
 
 // Save writes files in the formats of their extensions. It replaces them only once all are complete, and never
@@ -117,30 +124,42 @@ func (w *Writer) Save(ctx context.Context, paths, sources []string) ([]File, err
 // Write writes the network in a format. The stem names its function, unless the options do.
 func (w *Writer) Write(ctx context.Context, to io.Writer, f format.Format, stem string) (File, error) {
 	file := File{Extension: f.Extension, Name: cmp.Or(w.options.Name, identifier.From(stem)), Bound: math.Inf(1)}
-	switch f.Weights {
-	case format.Floats:
+	file.ExactWeights = f.Weights != format.Decimal
+	if f.Weights == format.Floats {
 		if err := w.round(); err != nil {
 			return File{}, err
 		}
 		file.Floats = w.rounding
-		file.Bound = w.rounding.Bound
 		file.ExactWeights = floaterror.StoredExactly(w.stored)
-	case format.Exact:
-		file.ExactWeights = true
-		if w.box.Bounded() {
-			file.Bound = w.subject.deviation().FloatAbove()
-		}
-	case format.Shown:
-		file.ExactWeights = true
-	case format.Decimal: // a solver's own tolerances decide its error
 	}
-	out := bufio.NewWriterSize(to, 1<<16)
+	if f.Weights == format.Floats || f.Weights == format.Exact {
+		d := w.distance(f.Weights == format.Floats)
+		file.Bound, file.Observed = d.bound, d.observed
+	}
+	if f.Multiplications != nil {
+		file.Multiplications = f.Multiplications(w.stored)
+	}
+	counted := &counter{to: to}
+	out := bufio.NewWriterSize(counted, 1<<16)
 	var err error
 	file.Warnings, err = f.Write(out, w.output(ctx, file.Name))
-	if err != nil {
-		return File{}, err
+	if err == nil {
+		err = out.Flush()
 	}
-	return file, out.Flush()
+	file.Bytes = counted.bytes
+	return file, err
+}
+
+// counter counts the bytes that pass through it.
+type counter struct {
+	to    io.Writer
+	bytes int64
+}
+
+func (c *counter) Write(data []byte) (int, error) {
+	n, err := c.to.Write(data)
+	c.bytes += int64(n)
+	return n, err
 }
 
 func (w *Writer) output(ctx context.Context, name string) format.Output {

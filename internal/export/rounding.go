@@ -2,34 +2,33 @@ package export
 
 import (
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
-	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/network"
-	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
-// Rounding is what it costs to run a network in floats.
+// Rounding is what it costs to run a network in floats. Its errors are measured from the exact network.
 type Rounding struct {
 	Dtype   network.Dtype
 	Bounded bool // the domain is bounded; otherwise nothing is measured
 
-	RunBound float64 // a proved bound on the distance from the exact network, or +Inf
-	Bound    float64 // the same from the source
-	Observed float64 // the worst error of a simulated run
-	Scale    float64 // an estimate of the largest magnitude of an output
+	RunBound    float64 // a proved bound on the error, or +Inf
+	RunObserved float64 // the worst error of a simulated run
+	Scale       float64 // an estimate of the largest magnitude of an output
 
-	Offsets        []Offset // of the inputs that lie far from 0
-	CouldBeCareful bool     // a construction that prefers accuracy applies, and was not used
+	Overflowing         *InputValue  // an end of the domain that the dtype cannot hold, or nil
+	Offsets             []InputValue // subtracting these would bring inputs near 0, where floats are denser
+	CouldPreferAccuracy bool         // a more accurate construction applies, and was not used
+
+	hardest [][]float64 // points with ever larger errors
 }
 
-// Offset is a number whose subtraction would bring an input near 0, where floats are denser.
-type Offset struct {
+// InputValue is a value of a named input.
+type InputValue struct {
 	Input string
 	Value rat.Rat
 }
@@ -50,38 +49,17 @@ func (w *Writer) round() error {
 }
 
 func (w *Writer) measure() *Rounding {
-	r := &Rounding{Dtype: w.stored.Dtype, Bounded: w.box.Bounded(), RunBound: math.Inf(1), Bound: math.Inf(1)}
+	r := &Rounding{Dtype: w.stored.Dtype, Bounded: w.box.Bounded(), RunBound: math.Inf(1)}
 	if !r.Bounded {
 		return r
 	}
 	r.RunBound = slices.Max(floaterror.Run(w.stored, w.box))
-	r.Bound = r.RunBound
-	if deviation := w.subject.deviation(); !deviation.IsZero() {
-		r.Bound = math.Nextafter(r.RunBound+deviation.FloatAbove(), math.Inf(1))
-	}
-	r.Observed = floaterror.Observe(w.stored, w.box, w.accepts())
+	r.RunObserved, r.hardest = floaterror.Observe(w.stored, w.box, w.accepts())
 	r.Scale = w.scale()
+	r.Overflowing = w.overflowing()
 	r.Offsets = w.offsets()
-	r.CouldBeCareful = len(w.box) == 1 && !w.subject.Recipe.Accuracy
+	r.CouldPreferAccuracy = len(w.box) == 1 && !w.subject.Recipe.Accuracy
 	return r
-}
-
-// accepts returns a test in floats for the domain, or nil if that is its box.
-func (w *Writer) accepts() func([]float64) bool {
-	s := w.subject.Source
-	regions := s.Regions()
-	if regions == nil {
-		if _, whole := s.Domain.AsBox(); whole {
-			return nil
-		}
-		regions = []partition.Region{{Shape: s.Domain, Laws: make([]linear.Form, len(s.Outputs))}}
-	}
-	e := evaluate.Regions(len(s.Inputs), regions)
-	y := make([]float64, len(s.Outputs))
-	return func(x []float64) bool {
-		e.Eval(x, y)
-		return !math.IsNaN(y[0])
-	}
 }
 
 // scale estimates the largest magnitude of an output.
@@ -97,23 +75,28 @@ func (w *Writer) scale() (scale float64) {
 	}
 	const points = 64 // only the order of magnitude matters
 	n := w.subject.network()
-	x := make([]float64, points*len(w.box))
 	y := make([]float64, points*len(n.Outputs))
-	rng := rand.New(rand.NewPCG(1, 1))
-	for i := range x {
-		side := w.box[i%len(w.box)]
-		x[i] = side.Lo.Approx() + rng.Float64()*side.Hi.Sub(side.Lo).Approx()
-	}
-	evaluate.Network(n).Eval(x, y)
+	evaluate.Network(n).Eval(w.randomPoints(points), y)
 	return max(slices.Max(y), -slices.Min(y))
 }
 
-func (w *Writer) offsets() (offsets []Offset) {
+func (w *Writer) overflowing() *InputValue {
+	for k, side := range w.box {
+		for _, end := range []rat.Rat{side.Lo, side.Hi} {
+			if !rat.Finite(w.stored.Dtype.Round(end)) {
+				return &InputValue{w.subject.Source.Inputs[k], end}
+			}
+		}
+	}
+	return nil
+}
+
+func (w *Writer) offsets() (offsets []InputValue) {
 	const farAway = 20 // widths from 0, at which an input loses more than a digit
 	for k, side := range w.box {
 		width := side.Hi.Sub(side.Lo)
 		if width.Sign() > 0 && width.Mul(rat.Int(farAway)).Less(side.Lo.Abs()) {
-			offsets = append(offsets, Offset{w.subject.Source.Inputs[k], literal.Shortest(side.Lo, side.Hi)})
+			offsets = append(offsets, InputValue{w.subject.Source.Inputs[k], literal.Shortest(side.Lo, side.Hi)})
 		}
 	}
 	return offsets

@@ -9,6 +9,8 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/csource"
+	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Extensions that other packages treat specially.
@@ -37,6 +39,9 @@ type Format struct {
 	Read      func(Input) (*Contents, error)                         // nil if hinge does not read it
 	Write     func(io.Writer, Output) (warnings []string, err error) // nil if hinge writes no network in it
 	Weights   Weights
+
+	// Multiplications counts those of one call. It is nil unless the format is source code.
+	Multiplications func(*network.Stored) int
 }
 
 // formats lists every format but tables, which may have any other extension.
@@ -46,7 +51,7 @@ var formats = []Format{
 	{Extension: ".nnet", Read: readNNet, Write: writeNNet, Weights: Floats},
 	{Extension: ".safetensors", Read: readSafetensors, Write: writeSafetensors, Weights: Floats},
 	{Extension: Formula, Write: writeFormula},
-	{Extension: C, Read: readMPT3C, Write: writeC, Weights: Floats},
+	{Extension: C, Read: readMPT3C, Write: writeC, Weights: Floats, Multiplications: csource.Multiplications},
 	{Extension: LP, Write: writeLP, Weights: Decimal},
 	{Extension: SMT, Write: writeSMT},
 	{Extension: TeX, Write: writeTeX, Weights: Shown},

@@ -16,6 +16,7 @@ import (
 	"io"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -116,7 +117,9 @@ func (fig *figure) locateWorst() {
 	if len(at) > 1 {
 		place = phrase.Tuple(at)
 	}
-	w.caption = fmt.Sprintf("largest gap %s at %s", number(fig.Gap, interval.Exact{}), place)
+	const captionDigits = 4 // all that number shows
+	bound := decimal.Round(fig.Gap, captionDigits, decimal.Up)
+	w.caption = fmt.Sprintf("largest gap %s at %s", number(bound, interval.Exact{}), place)
 	a, errA := f.Eval(fig.Worst)
 	b, errB := fig.fs[1].Eval(fig.Worst)
 	if errA != nil || errB != nil {

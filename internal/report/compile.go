@@ -2,6 +2,8 @@ package report
 
 import (
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/source"
@@ -10,17 +12,15 @@ import (
 // Network describes a compiled network, and what was proved about it and its source s.
 func Network(result *compile.Result, s *function.Func) string {
 	var r page
-	if result.Splines != nil {
-		r.line("Knots", "%d", len(splineops.Knots(result.Splines)))
-	}
-	skip := ""
+	size := source.Size(result.Network.Widths())
 	if result.Network.Skip != nil {
-		skip = ", and a skip connection"
+		size += ", and a skip connection"
 	}
-	r.line("Network", "%s%s", source.Size(result.Network.Widths()), skip)
-	r.more(result.Method)
-	r.more(result.Notes...)
-	where := "on " + s.DomainText()
+	r.line("Network", "%s", size)
+	r.line("Proved", "%s", claim(s, result.Deviation))
+	if result.Splines != nil {
+		r.line("Knots", knotsText, len(splineops.Knots(result.Splines)))
+	}
 	switch {
 	case s.Extends && s.Holds:
 		r.line("Outside", "beyond the data the network holds the nearest value")
@@ -29,16 +29,23 @@ func Network(result *compile.Result, s *function.Func) string {
 	case !s.HasRegions() && len(s.Domain.Rows) > 0 && s.Network() == nil:
 		r.line("Outside", "beyond the domain the network returns numbers that may differ from the source")
 	}
-	if s.Extends && result.Deviation.IsZero() {
+	for _, note := range result.Notes {
+		r.line("Note", "%s", note)
+	}
+	return r.text()
+}
+
+// claim says how near a network is to its source, and where.
+func claim(s *function.Func, deviation rat.Rat) string {
+	where := "on " + s.DomainText()
+	switch {
+	case s.Extends && deviation.IsZero(), len(s.Domain.Rows) == 0 && !s.IsUnion():
 		where = "everywhere"
-	} else if len(s.Domain.Rows) > 0 && !s.HasRegions() {
+	case len(s.Domain.Rows) > 0 && !s.HasRegions():
 		where = "on the domain"
 	}
-	if result.Deviation.IsZero() {
-		r.line("Proved", "exactly equal to the source %s", where)
-	} else {
-		r.line("Proved", "within %s of the source %s", result.Deviation.Brief(), where)
+	if deviation.IsZero() {
+		return "exactly equal to the source " + where
 	}
-	r.more(result.Proof)
-	return r.text()
+	return "within " + decimal.AtMost(deviation) + " of the source " + where
 }

@@ -5,37 +5,38 @@ import (
 	"math"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/export"
 	"github.com/hinge-relu/hinge/internal/format"
 	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/phrase"
 )
+
+// errorDigits is how many digits of a float error are shown.
+const errorDigits = 2
 
 // File describes a written file.
 func File(f export.File) string {
 	var r page
-	r.line("Wrote", "%s", strings.TrimPrefix(f.Path+": "+contents(f), ": "))
+	r.line("Wrote", "%s", strings.TrimPrefix(f.Path+": ", ": ")+phrase.Plural(int(f.Bytes), "byte")+", "+contents(f))
+	if f.Extension == format.C {
+		r.more(fmt.Sprintf("function %s takes %s per call", f.Name, phrase.Plural(f.Multiplications, "multiplication")))
+	}
 	if f.Floats != nil {
-		r.more(floatError(f.Floats)...)
+		r.more(floatError(f)...)
 	}
 	return r.text()
 }
 
 func contents(f export.File) string {
-	switch f.Extension {
-	case format.SMT:
-		return "exact definitions, from " + f.Name + "_1"
-	case format.LP:
-		return "a mixed-integer model that maximises y1"
-	case format.TeX:
-		return "the derivation"
-	case format.C:
-		return "function " + f.Name + ", " + weights(f)
-	}
-	return weights(f)
-}
-
-func weights(f export.File) string {
 	switch {
+	case f.Extension == format.SMT:
+		return "exact definitions, from " + f.Name + "_1"
+	case f.Extension == format.LP:
+		return "a mixed-integer model that maximises y1"
+	case f.Extension == format.TeX:
+		return "the derivation"
 	case f.Floats == nil:
 		return "exact weights"
 	case f.ExactWeights:
@@ -44,32 +45,61 @@ func weights(f export.File) string {
 	return f.Floats.Dtype.String() + ", weights rounded"
 }
 
-func floatError(e *export.Rounding) []string {
+func floatError(f export.File) []string {
+	e := f.Floats
 	switch {
 	case !e.Bounded:
 		return []string{"no bound on the float error, since the domain is unbounded (--domain gives one)"}
-	case math.IsInf(e.RunBound, 1):
-		return []string{fmt.Sprintf("no bound on the float error was found, as a value may overflow; worst observed %.2g", e.Observed)}
+	case !rat.Finite(f.Bound):
+		return []string{"no bound on the float error, since " + overflow(f)}
 	}
-	lines := []string{fmt.Sprintf("float error: at most %s (proved), worst observed %.2g", roundedUp(e.RunBound, 2), e.Observed)}
-	if roundedUp(e.Bound, 2) != roundedUp(e.RunBound, 2) {
-		lines = append(lines, "with the deviation, at most "+roundedUp(e.Bound, 3)+" from the source")
+	digits := errorDigits
+	if e.RunBound < f.Bound/2 { // mostly the deviation, which the reader compares with what was asked for
+		digits++
+	}
+	bound := floatText(f.Bound, digits, decimal.Up)
+	lines := []string{fmt.Sprintf("run in %s, it is at most %s from the source (proved); the most seen is %s",
+		e.Dtype, bound, floatText(f.Observed, digits, decimal.Down))}
+	if digits > errorDigits {
+		lines = append(lines, "of that, float rounding is at most "+floatText(e.RunBound, errorDigits, decimal.Up))
 	}
 	return lines
 }
 
+// overflow says why a run on a bounded domain has no bound.
+func overflow(f export.File) string {
+	e := f.Floats
+	switch {
+	case e.Overflowing != nil:
+		return fmt.Sprintf("%s reaches %s, which is too large for %s",
+			e.Overflowing.Input, decimal.Value(e.Overflowing.Value), e.Dtype)
+	case math.IsInf(f.Observed, 1):
+		return fmt.Sprintf("a value in the network overflows %s", e.Dtype)
+	}
+	return fmt.Sprintf("a value in the network may overflow %s", e.Dtype)
+}
+
 // FileWarnings returns what the user of a written file should beware of.
 func FileWarnings(f export.File) []string {
+	// As shares of the largest output:
+	const (
+		largeError = 1.0 / 5000 // fewer than four digits are right
+		largeBound = 1.0 / 4    // the bound says next to nothing
+	)
 	e := f.Floats
 	if e == nil || !e.Bounded {
 		return f.Warnings
 	}
 	var warning string
 	switch {
-	case !(e.Observed <= e.Scale/5000) && e.Scale > 0 || math.IsInf(e.RunBound, 1):
-		warning = fmt.Sprintf("the float error is large: a run in %s is off by %.2g, where outputs reach %.3g", e.Dtype, e.Observed, e.Scale)
-	case e.RunBound > e.Scale/4 && e.Scale > 0:
-		warning = fmt.Sprintf("the proved bound on the float error is large, where outputs reach %.3g, though no run was seen near it", e.Scale)
+	case !rat.Finite(f.Bound):
+		warning = "a run may give infinity or NaN, since " + overflow(f)
+	case e.Scale > 0 && e.RunObserved > e.Scale*largeError:
+		warning = fmt.Sprintf("the float error is large: a run in %s is off by %.2g, where outputs reach %.3g",
+			e.Dtype, e.RunObserved, e.Scale)
+	case e.Scale > 0 && e.RunBound > e.Scale*largeBound:
+		warning = fmt.Sprintf("the proved bound on the float error is large, where outputs reach %.3g, "+
+			"though no run was seen near it", e.Scale)
 	default:
 		return f.Warnings
 	}
@@ -79,12 +109,13 @@ func FileWarnings(f export.File) []string {
 func remedy(e *export.Rounding) string {
 	var remedies []string
 	for _, offset := range e.Offsets {
-		remedies = append(remedies, fmt.Sprintf("subtract an offset such as %s from %s", offset.Value.Brief(), offset.Input))
+		remedies = append(remedies,
+			fmt.Sprintf("subtract an offset such as %s from %s", decimal.Value(offset.Value), offset.Input))
 	}
 	if e.Dtype != network.Float64 {
 		remedies = append(remedies, "use --dtype float64")
 	}
-	if e.CouldBeCareful {
+	if e.CouldPreferAccuracy && rat.Finite(e.RunBound) {
 		remedies = append(remedies, "use --prefer accuracy")
 	}
 	return "To mend it, " + strings.Join(append(remedies, "narrow --domain"), ", or ")

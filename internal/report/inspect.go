@@ -3,10 +3,11 @@ package report
 import (
 	"cmp"
 	"fmt"
-	"math"
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
@@ -28,67 +29,88 @@ func Trend(p *prove.Profile, k int) string {
 }
 
 // Profile reports what is known of one output of f.
-func Profile(f *function.Func, output int, own *prove.Profile) string {
+func Profile(f *function.Func, output int, p *prove.Profile) string {
 	var r page
 	r.line("Output", "%s", f.Outputs[output])
-	r.line("  minimum", "%s", extremeText(own.Min, "-inf", "at most", "at least"))
-	r.line("  maximum", "%s", extremeText(own.Max, "inf", "at least", "at most"))
-	switch {
-	case own.Complete:
-		r.line("  slope", "Lipschitz constant %s in the max norm, reached at %s", own.Lipschitz.Brief(), briefs(own.Steepest))
-	case own.Steepest != nil:
-		r.line("  slope", "Lipschitz constant unknown, at least %s", own.Lipschitz.Brief())
-	default:
-		r.line("  slope", "Lipschitz constant unknown")
-	}
-	const listed = 12
+	r.line("  minimum", "%s", extreme(f, p.Min, decimal.Down))
+	r.line("  maximum", "%s", extreme(f, p.Max, decimal.Up))
+	r.line("  slope", "%s", steepness(f, p))
+	const listed = 12 // inputs
 	for k := range min(len(f.Inputs), listed) {
-		trend := Trend(own, k)
-		text := fmt.Sprintf("%s in %s", cmp.Or(trend, "unknown"), f.Inputs[k])
-		if up, down := own.Rises[k], own.Falls[k]; trend == "neither" {
-			text = fmt.Sprintf("not monotone in %s: rises from %s to %s, falls from %s to %s", f.Inputs[k], briefs(up[0]), briefs(up[1]), briefs(down[0]), briefs(down[1]))
-		}
-		r.more(text)
+		r.more(trendText(f, p, k))
 	}
 	if len(f.Inputs) > listed {
 		r.more("... (--json lists every input)")
 	}
-	r.line("  convex", "%s", shapeText(own.Convex, "above"))
-	r.line("  concave", "%s", shapeText(own.Concave, "below"))
+	r.line("  convex", "%s", shape(p.Convex, "above"))
+	r.line("  concave", "%s", shape(p.Concave, "below"))
 	switch {
-	case own.Depth < 0:
+	case p.Depth < 0:
 		r.line("  depth", "the least is unknown, and at most 2 hidden layers")
-	case own.Witness != nil:
-		r.line("  depth", "2 hidden layers are needed, and suffice: %s", own.Witness.Text(f.Named(f.Inputs, []string{f.Outputs[output]})))
+	case p.Witness != nil:
+		r.line("  depth", "2 hidden layers are needed, and suffice: %s", p.Witness.Text(f.Named(f.Inputs, f.Outputs[output:output+1])))
 	default:
-		r.line("  depth", "the least is %s", phrase.Plural(own.Depth, "hidden layer"))
+		r.line("  depth", "the least is %s", phrase.Plural(p.Depth, "hidden layer"))
 	}
 	return r.text()
 }
 
-func extremeText(e prove.Extreme, infinity, found, bounded string) string {
+// extreme describes a maximum, which lies Up, or a minimum.
+func extreme(f *function.Func, e prove.Extreme, side decimal.Direction) string {
+	infinity, found, bounded := "inf", "at least", "at most"
+	if side == decimal.Down {
+		infinity, found, bounded = "-inf", "at most", "at least"
+	}
 	switch {
 	case e.Ray != nil:
-		return fmt.Sprintf("%s, from %s in the direction %s", infinity, briefs(e.Point), briefs(e.Ray))
+		return fmt.Sprintf("%s, from %s in the direction %s", infinity, shortPoint(f.Inputs, e.Point), coordinates(e.Ray))
 	case e.Known:
-		return fmt.Sprintf("%s at %s", e.Value.Brief(), briefs(e.Point))
+		return fmt.Sprintf("%s at %s", outward(e.Value, side), shortPoint(f.Inputs, e.Point))
 	}
 	facts := []string{"unknown"}
 	if e.Point != nil {
-		facts = append(facts, found+" "+e.Value.Brief())
+		facts = append(facts, found+" "+decimal.Text(e.Value, decimal.Digits, -side))
 	}
-	if !math.IsInf(e.Bound, 0) {
-		facts = append(facts, fmt.Sprintf("%s about %.6g", bounded, e.Bound))
+	if rat.Finite(e.Bound) {
+		facts = append(facts, bounded+" "+floatText(e.Bound, decimal.Digits, side))
 	}
 	return strings.Join(facts, ", ")
 }
 
-func shapeText(s prove.Shape, side string) string {
+func steepness(f *function.Func, p *prove.Profile) string {
+	switch {
+	case p.Complete && len(f.Inputs) == 0:
+		return "0, since there are no inputs"
+	case p.Complete:
+		moves := "1 in every input"
+		if len(f.Inputs) == 1 {
+			moves = "1 in " + f.Inputs[0]
+		}
+		return fmt.Sprintf("at most %s for a change of %s (the Lipschitz constant), steepest at %s",
+			outward(p.Lipschitz, decimal.Up), moves, shortPoint(f.Inputs, p.Steepest))
+	case p.Steepest != nil:
+		return "Lipschitz constant unknown, at least " + decimal.Text(p.Lipschitz, decimal.Digits, decimal.Down)
+	}
+	return "Lipschitz constant unknown"
+}
+
+func trendText(f *function.Func, p *prove.Profile, k int) string {
+	trend := Trend(p, k)
+	if trend != "neither" {
+		return cmp.Or(trend, "unknown") + " in " + f.Inputs[k]
+	}
+	up, down := p.Rises[k], p.Falls[k]
+	return fmt.Sprintf("not monotone in %s: rises from %s to %s, falls from %s to %s",
+		f.Inputs[k], coordinates(up[0]), coordinates(up[1]), coordinates(down[0]), coordinates(down[1]))
+}
+
+func shape(s prove.Shape, side string) string {
 	switch {
 	case !s.Known:
 		return "unknown"
 	case s.Witness == nil:
 		return "yes"
 	}
-	return fmt.Sprintf("no: at %s it is %s the chord from %s to %s", briefs(s.Witness[1]), side, briefs(s.Witness[0]), briefs(s.Witness[2]))
+	return fmt.Sprintf("no: at %s it is %s the straight line between its values at %s and %s",
+		coordinates(s.Witness[1]), side, coordinates(s.Witness[0]), coordinates(s.Witness[2]))
 }

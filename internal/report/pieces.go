@@ -9,6 +9,8 @@ import (
 // ListedPieces is the most pieces that a report lists: about a screenful.
 const ListedPieces = 40
 
+const knotsText = "%d (where the slope changes)"
+
 // NoKnots stands for the number of knots of a function that has no such thing.
 const NoKnots = -1
 
@@ -25,12 +27,12 @@ func Piece(f *function.Func, piece partition.Region) string {
 // not counted.
 func Census(cells, laws int64, knots int, listing []string) string {
 	var r page
-	r.line("Cells", "%d", cells)
+	r.line("Pieces", "%d (convex parts of the domain, each with one linear formula)", cells)
 	if laws > 0 {
-		r.line("Laws", "%d distinct", laws)
+		r.line("Formulas", "%d distinct", laws)
 	}
 	if knots != NoKnots {
-		r.line("Knots", "%d", knots)
+		r.line("Knots", knotsText, knots)
 	}
 	if listing != nil && cells > ListedPieces {
 		listing = []string{"too many to list here; -o FILE.json writes them"}

@@ -1,6 +1,10 @@
 package report
 
 import (
+	"slices"
+	"strings"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/source"
 )
@@ -16,5 +20,26 @@ func Source(s *source.Source) string {
 	r.more(s.Notes...)
 	r.line("Function", "%s, %s", phrase.Count(s.Inputs, "input"), phrase.Count(s.Outputs, "output"))
 	r.line("Domain", "%s", s.DomainText())
+	if box := s.SuggestedBox(); box != nil {
+		r.more("the file was compiled for --domain " + DomainFlag(box))
+	}
 	return r.text()
+}
+
+// DomainFlag writes a box exactly, as the value of --domain.
+func DomainFlag(box interval.Box) string {
+	sides := make([]string, len(box))
+	for k, side := range box {
+		if side.HasLo {
+			sides[k] = side.Lo.Exact()
+		}
+		sides[k] += ":"
+		if side.HasHi {
+			sides[k] += side.Hi.Exact()
+		}
+	}
+	if len(slices.Compact(slices.Clone(sides))) == 1 {
+		return sides[0]
+	}
+	return strings.Join(sides, ",")
 }

@@ -1,13 +1,21 @@
 package report
 
 import (
-	"fmt"
 	"math"
 
 	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 )
+
+// Advice is what to do about two functions that differ by no more than rounding.
+type Advice struct {
+	Tolerance rat.Rat      // if not 0, they are proved to agree within it
+	Box       interval.Box // if not nil, only on this box, which a file records
+	Unbounded bool         // rounded weights are compared on an unbounded domain
+}
 
 // CommonDomain returns the side whose domain says more.
 func CommonDomain(c *prove.Comparison) *function.Func {
@@ -17,48 +25,81 @@ func CommonDomain(c *prove.Comparison) *function.Func {
 	return c.Left
 }
 
-// Comparison reports what Verify found, given the tolerance and whether it sought the largest gap.
-func Comparison(c *prove.Comparison, tolerance rat.Rat, worst bool) string {
+// Comparison reports what Verify found.
+func Comparison(c *prove.Comparison, q prove.Question, advice Advice) string {
 	var r page
-	r.line("Matched", "%s", c.Matching)
-	domain := CommonDomain(c)
-	r.line("Compared", "on %s", domain.DomainText())
 	switch c.Verdict {
 	case prove.Equal:
-		r.line("Verdict", "equal, proved by %s", c.Method)
-		return r.text()
+		r.line("Verdict", "equal, proved for every point of the domain")
 	case prove.Within:
-		r.line("Verdict", "within %s, proved by %s", tolerance.Brief(), c.Method)
+		r.line("Verdict", "within %s, proved for every point of the domain", decimal.AtMost(q.Tolerance))
 	case prove.Different:
-		r.line("Verdict", "different, shown by %s", c.Method)
+		r.line("Verdict", "different, as this point shows")
 	default:
 		r.line("Verdict", "unknown: the search was not finished")
 	}
-	if c.Gap.Point != nil {
-		r.line("At", "%s", pointText(c.Left.Inputs, c.Gap.Point))
-		r.line("First", "%s", briefs(c.Values[0]))
-		r.line("Second", "%s", briefs(c.Values[1]))
+	if c.Verdict != prove.Equal {
+		r.witness(c)
+		r.gap(c, q.Worst)
+		r.advice(advice)
 	}
-	switch gap := c.Gap.Value.Brief(); {
-	case c.Gap.Ray != nil:
-		r.line("Gap", "%s here, and unbounded in the direction %s", gap, briefs(c.Gap.Ray))
-	case c.Verdict == prove.Unknown && math.IsInf(c.Ceiling, 1):
-		r.line("Gap", "at least %s; no upper bound is known", gap)
-	case c.Verdict == prove.Unknown:
-		r.line("Gap", "at least %s, and at most %s", gap, roundedUp(c.Ceiling, 3))
-	case c.Limit:
-		r.line("Gap", "%s, the least upper bound: it is approached here, on the border of two regions", gap)
-	case worst:
-		r.line("Gap", "%s, the largest anywhere", gap)
-	case c.Gap.Point != nil:
-		r.line("Gap", "%s (--worst finds the largest)", gap)
-	}
-	if !c.Rounding.IsZero() {
-		hint := ""
-		if !c.Left.Domain.Bounds().Bounded() && !domain.HasRegions() {
-			hint = " and a bounded --domain"
-		}
-		r.more(fmt.Sprintf("a gap this small is probably float rounding: try --tol %.0e%s", c.Rounding.Float64(), hint))
-	}
+	r.line("Compared", "on %s", CommonDomain(c).DomainText())
+	r.line("Matched", "%s", c.Matching)
 	return r.text()
+}
+
+// witness shows the point, and there the output that differs most.
+func (r *page) witness(c *prove.Comparison) {
+	if c.Gap.Point == nil {
+		return
+	}
+	r.line("At", "%s", namedPoint(c.Left.Inputs, c.Gap.Point))
+	a, b := c.Values[0], c.Values[1]
+	if a == nil || b == nil {
+		return
+	}
+	worst := 0
+	for o := range a {
+		if a[worst].Sub(b[worst]).Abs().Less(a[o].Sub(b[o]).Abs()) {
+			worst = o
+		}
+	}
+	first, second := apart(a[worst], b[worst])
+	r.line("First", "%s = %s", c.Left.Outputs[worst], first)
+	r.line("Second", "%s = %s", c.Right.Outputs[worst], second)
+}
+
+func (r *page) gap(c *prove.Comparison, worst bool) {
+	gap := c.Gap.Value
+	least := decimal.Text(gap, decimal.Digits, decimal.Down)
+	switch {
+	case c.Gap.Ray != nil:
+		r.line("Gap", "%s here, and unbounded in the direction %s", decimal.Value(gap), coordinates(c.Gap.Ray))
+	case c.Verdict == prove.Unknown && math.IsInf(c.Ceiling, 1):
+		r.line("Gap", "at least %s; no upper bound is known", least)
+	case c.Verdict == prove.Unknown:
+		r.line("Gap", "at least %s, and at most %s", least, floatText(c.Ceiling, 3, decimal.Up))
+	case c.Limit:
+		r.line("Gap", "%s, the least upper bound: it is approached here, on the border of two regions",
+			outward(gap, decimal.Up))
+	case worst:
+		r.line("Gap", "%s, the largest anywhere", outward(gap, decimal.Up))
+	case c.Gap.Point != nil:
+		r.line("Gap", "%s (--worst finds the largest)", decimal.Value(gap))
+	}
+}
+
+func (r *page) advice(a Advice) {
+	tolerance := decimal.AtMost(a.Tolerance)
+	switch {
+	case !a.Tolerance.IsZero() && a.Box != nil:
+		r.line("Advice", "on the domain that the file records, the gap is probably float rounding: try --tol %s --domain %s",
+			tolerance, DomainFlag(a.Box))
+	case !a.Tolerance.IsZero():
+		r.line("Advice", "even the largest gap is so small that it is probably float rounding: try --tol %s", tolerance)
+	case a.Box != nil:
+		r.line("Advice", "to compare only on the domain that the file records, add --domain %s", DomainFlag(a.Box))
+	case a.Unbounded:
+		r.line("Advice", "rounded weights drift without limit on an unbounded domain; give a bounded --domain")
+	}
 }

@@ -95,7 +95,7 @@ func isTable(spec Spec) bool {
 func (s *Source) setContents(c *format.Contents, r *request) error {
 	s.Func = c.Func
 	s.Summary = summary(c)
-	s.RecordedDomain = c.RecordedDomain
+	s.record(c.RecordedDomain)
 	s.scaling = c.Scales && r.Flags["scaling"] == nil
 	for _, warning := range c.Warnings {
 		s.Warnings = append(s.Warnings, s.Path+": "+warning)

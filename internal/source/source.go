@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -38,8 +38,7 @@ type Source struct {
 	Warnings []string
 	Files    []string // every file that was read
 
-	// RecordedDomain is what hinge compiled the network in the file for. It is only ever suggested.
-	RecordedDomain polytope.Polyhedron
+	recorded map[string]interval.Exact // by input, the box that hinge compiled the file for
 
 	own     bool // the domain is a table's, which --domain replaces
 	scaling bool // a .nnet header scales, and nobody said whether to apply it

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -79,7 +80,7 @@ func (s *Source) Absorb(ctx context.Context, from *Source, f *function.Func) (*c
 	if f.HasRegions() {
 		warning := strings.TrimPrefix(from.Path+": the regions stand for a continuous function that also has values beyond them", ": ")
 		if !deviation.IsZero() {
-			warning += ", and is within " + deviation.Brief() + " of them"
+			warning += ", and is within " + decimal.AtMost(deviation) + " of them"
 		}
 		s.Warnings = append(s.Warnings, warning)
 	}

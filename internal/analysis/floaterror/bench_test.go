@@ -36,7 +36,7 @@ func BenchmarkFamilies(b *testing.B) {
 				})
 			}
 			measure("Run", func() float64 { return floaterror.Run(s, c.box)[0] })
-			measure("Observe", func() float64 { return floaterror.Observe(s, c.box, nil) })
+			measure("Observe", func() float64 { return observed(s, c.box, nil) })
 			b.Run("Rescale", func(b *testing.B) {
 				for b.Loop() {
 					floaterror.Rescale(n, network.Float32, c.box)

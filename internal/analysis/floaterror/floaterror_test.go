@@ -100,7 +100,7 @@ func TestBoundsHoldOnOddNetworks(t *testing.T) {
 				if !math.IsInf(bound, 1) {
 					bounded++
 				}
-				if seen := floaterror.Observe(s, box, nil); seen > bound && box[0].Lo.Less(box[0].Hi) && inputs == 1 {
+				if seen := observed(s, box, nil); seen > bound && box[0].Lo.Less(box[0].Hi) && inputs == 1 {
 					t.Errorf("observed %g, beyond %g", seen, bound)
 				}
 			}
@@ -329,14 +329,19 @@ func TestObserve(t *testing.T) {
 	n, box := chain(times(0).Scale(rat.New(1, 3)), times(0)), cube(1, -1, 1)
 	for _, d := range dtypes {
 		s := store(t, n, d)
-		if seen, bound := floaterror.Observe(s, box, nil), floaterror.Run(s, box)[0]; seen > bound || seen < bound/8 {
+		if seen, bound := observed(s, box, nil), floaterror.Run(s, box)[0]; seen > bound || seen < bound/8 {
 			t.Errorf("%s: observed %g with the bound %g", d, seen, bound)
 		}
-		if seen := floaterror.Observe(s, box, func(x []float64) bool { return x[0] < 0 }); seen != 0 {
+		if seen := observed(s, box, func(x []float64) bool { return x[0] < 0 }); seen != 0 {
 			t.Errorf("%s: observed %g where the neuron is off", d, seen)
 		}
 	}
-	if seen := floaterror.Observe(store(t, chain(times(100), times(-100)), network.Float32), cube(1, 0, 1<<30), nil); !math.IsInf(seen, 1) {
+	if seen := observed(store(t, chain(times(100), times(-100)), network.Float32), cube(1, 0, 1<<30), nil); !math.IsInf(seen, 1) {
 		t.Errorf("observed %g after an overflow", seen)
 	}
+}
+
+func observed(s *network.Stored, box interval.Box, accept func([]float64) bool) float64 {
+	worst, _ := floaterror.Observe(s, box, accept)
+	return worst
 }

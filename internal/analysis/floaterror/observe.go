@@ -3,6 +3,7 @@ package floaterror
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -21,10 +22,11 @@ const (
 // its dtype, summing from left to right, on the same points of box each time.
 // If accept is not nil, only points that it accepts count. The result is a
 // measurement, not a bound: 0 if there was no point, +Inf after an overflow.
-func Observe(s *network.Stored, box interval.Box, accept func(x []float64) bool) (worst float64) {
+// It also returns each point that was worse than all before it.
+func Observe(s *network.Stored, box interval.Box, accept func(x []float64) bool) (worst float64, at [][]float64) {
 	inputs, ok := enclose(box)
 	if !ok {
-		return 0
+		return 0, nil
 	}
 	for i, r := range box {
 		if lo, hi := r.Lo.FloatAbove(), r.Hi.FloatBelow(); lo <= hi {
@@ -40,11 +42,14 @@ func Observe(s *network.Stored, box interval.Box, accept func(x []float64) bool)
 	wanted := min(max(observeWork/size, 2), observePoints)
 	for trial := 0; wanted > 0 && trial < observeTrials; trial++ {
 		if points.next(x); accept == nil || accept(x) {
-			worst = max(worst, sim.errorAt(x))
+			if seen := sim.errorAt(x); seen > worst || at == nil {
+				worst = seen
+				at = append(at, slices.Clone(x))
+			}
 			wanted--
 		}
 	}
-	return worst
+	return worst, at
 }
 
 // sampler yields a fixed series of points of a box: near its two extreme

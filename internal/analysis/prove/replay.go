@@ -30,12 +30,13 @@ func (v *verifier) finish() error {
 		v.suggestTolerance()
 		// A short point should still show a fair share of the gap, for its distance from the origin.
 		share := v.Gap.Value.Div(reach(v.Gap.Point, box)).Div(rat.Int(16))
-		short := v.sampler.shorten(v.ctx, v.Gap.Point, box, func(at evaluation, x []rat.Rat) bool {
+		shows := func(at evaluation, x []rat.Rat) bool {
 			gap, ok := v.gapAt(at, x)
 			return ok && rat.Max(share.Mul(reach(x, box)), v.Tolerance).Less(gap)
-		})
+		}
+		short := v.sampler.shorten(v.ctx, v.Gap.Point, box, shows)
 		if v.Limit, v.Gap.Ray = false, nil; short != nil {
-			v.Gap.Point = short
+			v.Gap.Point = v.sampler.simplify(v.ctx, short, box, shows)
 		}
 	default:
 		v.Gap = check.Peak{}
@@ -92,7 +93,7 @@ func (v *verifier) replay() {
 	}
 }
 
-// suggestTolerance guesses whether the gap is float rounding. It only words the report.
+// suggestTolerance guesses whether the gap is float rounding. RoundingTolerance starts from the guess.
 func (v *verifier) suggestTolerance() {
 	gap := v.Gap.Value.Approx()
 	if v.sampler != nil {

@@ -28,6 +28,9 @@ func at(f *function.Func, x []rat.Rat) []rat.Rat {
 	return nil
 }
 
+// ValueAt returns the outputs of f at x, or nil unless x is truly in its domain.
+func ValueAt(f *function.Func, x []rat.Rat) []rat.Rat { return at(f, x) }
+
 // between returns a + t (b - a).
 func between(a, b []rat.Rat, t rat.Rat) []rat.Rat {
 	x := make([]rat.Rat, min(len(a), len(b)))

@@ -61,11 +61,30 @@ func worthRecomputing(hidden []*network.Matrix) bool {
 	if len(hidden) < 2 || len(hidden[0].Bias) <= wide {
 		return false
 	}
-	first, work := hidden[0], 0
+	return recomputingWork(hidden) <= slowdown*len(hidden[0].Weight)
+}
+
+// recomputingWork counts the multiplications of layer 1 if a neuron is computed wherever layer 2 reads it.
+func recomputingWork(hidden []*network.Matrix) (work int) {
+	first := hidden[0]
 	for _, i := range hidden[1].Column {
 		work += first.Start[i+1] - first.Start[i]
 	}
-	return work <= slowdown*len(first.Weight)
+	return work
+}
+
+// Multiplications counts the products of floats in one call of the function that Write writes.
+func Multiplications(n *network.Stored) (count int) {
+	for _, m := range n.Layers {
+		count += len(m.Weight)
+	}
+	if n.Skip != nil {
+		count += len(n.Skip.Weight)
+	}
+	if hidden := n.Layers[:len(n.Layers)-1]; worthRecomputing(hidden) {
+		count += recomputingWork(hidden) - len(hidden[0].Weight)
+	}
+	return count
 }
 
 // stored reports whether layer l, counted from 1, is kept on the stack.

@@ -1,0 +1,40 @@
+package hinge
+
+import (
+	"context"
+
+	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/report"
+)
+
+// advise works out what to tell the user of two functions that were found to differ.
+func advise(ctx context.Context, f, g *Func, c *prove.Comparison, w Work) (advice report.Advice, err error) {
+	a, b := f.src.Func, g.src.Func
+	if len(c.Left.Domain.Rows) == 0 && !a.HasRegions() && !b.HasRegions() {
+		advice.Box = f.src.SuggestedBox()
+		if advice.Box == nil {
+			advice.Box = g.src.SuggestedBox()
+		}
+	}
+	if advice.Box != nil && len(a.Inputs) == len(b.Inputs) {
+		domain := polytope.FromBox(advice.Box)
+		a, b = a.On(domain), b.On(domain)
+	}
+	rounded := prove.HasRoundedWeights(a) || prove.HasRoundedWeights(b)
+	advice.Unbounded = rounded && !c.Rounding.IsZero() && !c.Left.Domain.Bounds().Bounded() &&
+		!a.HasRegions() && !b.HasRegions()
+	advice.Tolerance, err = prove.RoundingTolerance(ctx, a, b, c, w.options())
+	return advice, err
+}
+
+// provedBound returns the bound on the gap, as a float that is still one when it is printed.
+func provedBound(c *prove.Comparison, tolerance rat.Rat) float64 {
+	bound := decimal.RaiseFloat(c.Ceiling)
+	if c.Verdict == prove.Within {
+		return min(bound, decimal.FloatAbove(tolerance))
+	}
+	return bound
+}
