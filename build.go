@@ -163,8 +163,29 @@ func FromRegions(regions []Region) (_ *Func, err error) {
 	return built(f, phrase.Plural(len(own), "region")), nil
 }
 
-// sideBySide returns one circuit that runs all the functions on common inputs, and the outputs of each.
-func sideBySide(fs []*Func, summary string) (s *source.Source, outputs [][]linear.Form, err error) {
+// assembly is a circuit that is being put together from functions.
+type assembly struct {
+	*source.Source
+	circuit *circuit.Circuit
+	caller  function.Caller
+}
+
+// inline adds f, which is the function of a source or that with other inputs, and returns its outputs.
+func (a *assembly) inline(from *source.Source, f *function.Func, args []linear.Form) []linear.Form {
+	a.Absorb(from)
+	return a.circuit.Inline(a.caller.Circuit(f, from.Path), args)
+}
+
+func (a *assembly) finish() (*Func, error) {
+	if a.Domain.Empty() {
+		return nil, fault.Inputf("the domains of the functions have no point in common")
+	}
+	a.Func = a.With(function.Circuit{Circuit: a.circuit, Callees: a.caller.Callees})
+	return linked(context.Background(), a.Source)
+}
+
+// sideBySide starts a circuit that runs all the functions on common inputs, and returns the outputs of each.
+func sideBySide(fs []*Func, summary string) (a *assembly, outputs [][]linear.Form, err error) {
 	if len(fs) == 0 {
 		return nil, nil, fault.Inputf("%s needs at least one function", summary)
 	}
@@ -175,24 +196,14 @@ func sideBySide(fs []*Func, summary string) (s *source.Source, outputs [][]linea
 	if parts, err = function.OnCommonInputs(parts); err != nil {
 		return nil, nil, err
 	}
-	c := circuit.New(len(parts[0].Inputs))
-	s = &source.Source{Summary: summary, Func: function.New(parts[0].Inputs, parts[0].Outputs, function.Circuit{Circuit: c})}
-	s.Bare = !slices.ContainsFunc(parts, func(part *function.Func) bool { return !part.Bare })
+	a = &assembly{Source: &source.Source{Summary: summary}, circuit: circuit.New(len(parts[0].Inputs))}
+	a.Func = function.New(parts[0].Inputs, parts[0].Outputs, function.Circuit{Circuit: a.circuit})
+	a.Bare = !slices.ContainsFunc(parts, func(part *function.Func) bool { return !part.Bare })
 	for i, part := range parts {
-		sub, err := s.Absorb(context.Background(), fs[i].src, part)
-		if err != nil {
-			return nil, nil, err
-		}
-		outputs, s.Domain = append(outputs, c.Inline(sub, linear.Variables(c.Inputs))), s.Domain.With(part.Reach().Rows...).Tidy()
+		outputs = append(outputs, a.inline(fs[i].src, part, linear.Variables(len(a.Inputs))))
+		a.Domain = a.Domain.With(part.Reach().Rows...).Tidy()
 	}
-	return s, outputs, nil
-}
-
-func nonEmpty(s *source.Source) (*Func, error) {
-	if s.Domain.Empty() {
-		return nil, fault.Inputf("the domains of the functions have no point in common")
-	}
-	return newFunc(s), nil
+	return a, outputs, nil
 }
 
 // joined applies an operation to the functions, output by output.
@@ -210,10 +221,9 @@ func joined(fs []*Func, summary string, op func(c *circuit.Circuit, values []lin
 			}
 			values[i] = own[o]
 		}
-		c := s.Expression()
-		c.Outputs = append(c.Outputs, op(c, values))
+		s.circuit.Outputs = append(s.circuit.Outputs, op(s.circuit, values))
 	}
-	return nonEmpty(s)
+	return s.finish()
 }
 
 // Max returns the largest of the functions, output by output. Their inputs are matched
@@ -246,7 +256,7 @@ func Compose(outer *Func, inner ...*Func) (f *Func, err error) {
 	if err != nil {
 		return nil, err
 	}
-	c, args := s.Expression(), slices.Concat(outputs...)
+	c, args := s.circuit, slices.Concat(outputs...)
 	if len(args) != len(outer.src.Inputs) {
 		return nil, fault.Inputf("the outer function has %s, but the inner ones have %s", phrase.Count(outer.src.Inputs, "input"), phrase.Plural(len(args), "output"))
 	}
@@ -256,10 +266,7 @@ func Compose(outer *Func, inner ...*Func) (f *Func, err error) {
 	} else if len(reach.Rows) > 0 {
 		s.Warnings = append(s.Warnings, "the outer function is also used beyond its domain, "+outer.Domain())
 	}
-	sub, err := s.Absorb(context.Background(), outer.src, outer.src.Func)
-	if err != nil {
-		return nil, err
-	}
-	c.Outputs, s.Outputs = c.Inline(sub, args), outer.src.Outputs
-	return nonEmpty(s)
+	c.Outputs = s.inline(outer.src, outer.src.Func, args)
+	s.Outputs = outer.src.Outputs
+	return s.finish()
 }

@@ -60,29 +60,35 @@ func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err er
 }
 
 // Widths returns the sizes of the hidden layers.
-func (n *Network) Widths() []int { return n.result.Network.Widths() }
+func (n *Network) Widths() []int { return n.result.Network().Widths() }
 
 // Neurons returns the number of hidden units.
-func (n *Network) Neurons() int { return n.result.Network.Neurons() }
+func (n *Network) Neurons() int { return n.result.Network().Neurons() }
 
 // Deviation returns the proved bound on the distance between the exact network and its source.
 // It is 0 except after MaxError and for rounded regions.
-func (n *Network) Deviation() *big.Rat { return n.result.Deviation.Big() }
+func (n *Network) Deviation() *big.Rat { return n.result.Deviation().Big() }
 
 // Func returns the network as a function.
 func (n *Network) Func() *Func {
-	f := function.FromNetwork(n.result.Network)
+	f := function.FromNetwork(n.result.Network())
 	f.Hint = n.recipe.String()
 	return newFunc(&source.Source{Func: f, Summary: "a network with " + source.Size(n.Widths()), Files: n.from.Files})
 }
 
 // Pad returns the same function with at least depth hidden layers. Each new one has two neurons per output.
+// The padded network is proved against the source too. Should that ever fail, Pad panics with an Internal error.
 func (n *Network) Pad(depth int) *Network {
-	padded, result := *n, *n.result
-	if depth > len(n.Widths()) {
-		result.Network, result.Why = result.Network.Pad(depth), "it was padded"
+	padded := *n
+	if depth <= len(n.Widths()) {
+		return &padded
 	}
-	padded.result = &result
+	var err error
+	padded.result, err = n.result.Become(context.Background(), n.result.Network().Pad(depth))
+	if err != nil {
+		panic(err)
+	}
+	padded.result.Padded = true
 	return &padded
 }
 
@@ -96,13 +102,13 @@ type Term struct {
 	G           []*big.Rat
 }
 
-// WangSun returns f, output by output, in Wang and Sun's form: a signed sum of minima of at most
+// WangSun returns f, output by output, in Wang and Sun's form: a signed sum of forms of at most
 // n+1 affine laws, for n inputs. The sums equal f on its domain; for rounded
 // regions they are as near to it as its network is.
 func WangSun(ctx context.Context, f *Func, w Work) (sums [][]Term, err error) {
 	defer rescue(&err)
-	minima, err := compile.WangSun(ctx, f.src.Func, 0, w.options())
-	for _, sum := range minima {
+	forms, err := compile.WangSun(ctx, f.src.Func, 0, w.options())
+	for _, sum := range forms {
 		terms := make([]Term, len(sum))
 		for i, m := range sum {
 			terms[i].Coefficient = m.Coef

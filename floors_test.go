@@ -26,12 +26,20 @@ var floors = [][]string{
 	{"exact/polytope"},
 	{"function/circuit"},
 	{"function/spline", "function/partition", "function/network"},
-	{"function/splineops"},
-	{"function/grid", "proof"},
-	{"function", "compile/identity", "compile/approximate", "analysis/floaterror", "analysis/evaluate"},
-	{"search/cells"},
+	{"function/splineops", "proof"},
+	{"function/grid"},
+	{"check/require"},
+	{"check/cell", "check/minima"},
+	{"check/cases"},
 	{"check"},
+	{"function"},
+	{"search/cells", "search/evidence"},
+	{"search/extremum", "search/simplify"},
+	{"search/atlas"},
+	{"compile/construct/identity", "compile/construct/lattice"},
+	{"compile/construct/*", "compile/approximate", "compile/layer"},
 	{"compile"},
+	{"analysis/floaterror", "analysis/evaluate"},
 	{"analysis/prove"},
 	{"format/identifier", "format/weights", "format/table/records", "format/onnx/onnxpb"},
 	{"format/*", "plot", "explain", "output"},
@@ -51,7 +59,7 @@ var onlyImports = map[string][]string{
 
 // floorOf returns the floor of a package, or -1. A name such as format/* stands for all below it that are not listed.
 func floorOf(name string) int {
-	for _, key := range []string{name, strings.Split(name, "/")[0] + "/*"} {
+	for _, key := range []string{name, path.Dir(name) + "/*", strings.Split(name, "/")[0] + "/*"} {
 		if floor := slices.IndexFunc(floors, func(names []string) bool { return slices.Contains(names, key) }); floor >= 0 {
 			return floor
 		}

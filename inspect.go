@@ -40,6 +40,9 @@ type Profile struct {
 	// NotConvex and NotConcave are three points on a line, the middle one on the wrong side of the chord.
 	NotConvex, NotConcave [][]*big.Rat
 	MinDepth              int // the fewest hidden layers that compute it: 0, 1 or 2
+	// Deviation is 0 unless the function is, or is built on, regions that are continuous only to rounding.
+	// Each fact is then that of a continuous function within this distance.
+	Deviation *big.Rat
 
 	text string
 }
@@ -90,6 +93,7 @@ func exportProfile(own *prove.Profile) Profile {
 		Min: extreme(own.Min), Max: extreme(own.Max), MinDepth: own.Depth, Monotone: make([]Trend, len(own.Rises)),
 		Convex: holds(own.Convex), Concave: holds(own.Concave), NotConvex: exportPoints(own.Convex.Witness), NotConcave: exportPoints(own.Concave.Witness),
 	}
+	p.Deviation = own.Deviation.Big()
 	if own.Complete {
 		p.Lipschitz = own.Lipschitz.Big()
 	}

@@ -4,11 +4,13 @@ import (
 	"context"
 	"fmt"
 	"io"
+	"math/big"
 	"slices"
 	"strconv"
 	"sync"
 
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/report"
 	"github.com/hinge-relu/hinge/internal/source"
@@ -23,10 +25,18 @@ type Func struct {
 func newFunc(s *source.Source) *Func {
 	f := &Func{src: s}
 	f.continuous = sync.OnceValue(func() error {
-		_, err := compile.Settle(context.Background(), s.Func)
-		return f.blame(err)
+		return f.blame(compile.RefuseJumps(context.Background(), s.Func))
 	})
 	return f
+}
+
+// linked is newFunc for a source that may call regions, each of which first needs a continuous stand-in.
+func linked(ctx context.Context, s *source.Source) (*Func, error) {
+	f := newFunc(s)
+	if err := compile.Link(ctx, s.Func); err != nil {
+		return nil, f.blame(err)
+	}
+	return f, nil
 }
 
 // blame names the file in an error for bad input that showed only after reading, such as a jump.
@@ -139,7 +149,7 @@ func Open(ctx context.Context, s Source) (f *Func, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return newFunc(src), nil
+	return linked(ctx, src)
 }
 
 // OpenBoth reads two sources that are to be compared. A common option applies to
@@ -150,7 +160,13 @@ func OpenBoth(ctx context.Context, a, b Source, common ReadOptions) (f, g *Func,
 	if err != nil {
 		return nil, nil, err
 	}
-	return newFunc(both[0]), newFunc(both[1]), nil
+	if f, err = linked(ctx, both[0]); err != nil {
+		return nil, nil, err
+	}
+	if g, err = linked(ctx, both[1]); err != nil {
+		return nil, nil, err
+	}
+	return f, g, nil
 }
 
 // Parse reads a formula, such as "max(x, 2y - 1)".
@@ -168,7 +184,22 @@ func (f *Func) Outputs() []string { return slices.Clone(f.src.Outputs) }
 func (f *Func) Domain() string { return f.src.DomainText() }
 
 // Warnings returns what reading the function had to round or assume, beyond the obvious.
-func (f *Func) Warnings() []string { return slices.Clone(f.src.Warnings) }
+func (f *Func) Warnings() []string {
+	return slices.Concat(f.src.Warnings, report.CalleeWarnings(f.src.Func))
+}
+
+// Deviation is 0 unless f is built on regions that are continuous only to rounding. Compile, Pieces, Inspect,
+// Plot and an Evaluator then work on a continuous function, which is proved to be within this distance of f
+// wherever the regions have values. It is nil if no bound is known. Eval and Verify take f itself.
+func (f *Func) Deviation() *big.Rat {
+	deviation, err := compile.Deviation(f.src.Func)
+	if err != nil {
+		return nil
+	}
+	return largest(deviation)
+}
+
+func largest(x []rat.Rat) *big.Rat { return slices.MaxFunc(x, rat.Rat.Cmp).Big() }
 
 // String says what was read, in a few lines for a person.
 func (f *Func) String() string { return report.Source(f.src) }

@@ -28,6 +28,9 @@ type Census struct {
 	Cells int64
 	Laws  int64      // the distinct affine maps; 0 from CountPieces, which does not compute them
 	Knots []*big.Rat // not nil for one input: where, inside the domain, a slope changes
+	// Deviation is 0 unless the function is built on regions that are continuous only to rounding, or is such
+	// regions of one input. The pieces, or else just the knots, are then those of a function within this distance.
+	Deviation *big.Rat
 
 	listing []string
 }
@@ -42,6 +45,7 @@ func (c Census) String() string {
 }
 
 func newCensus(p *prove.Pieces) (c Census) {
+	c.Deviation = largest(p.Deviation)
 	if p.Curves != nil {
 		c.Knots = append([]*big.Rat{}, bigs(splineops.Knots(p.Curves))...)
 	}

@@ -119,9 +119,11 @@ func frame(ctx context.Context, fs []*function.Func) (notes []string, err error)
 		fs[1], notes = fs[1].Named(fs[0].Inputs, fs[1].Outputs), []string{"matched " + how}
 	}
 	for i, f := range fs {
-		if fs[i], err = compile.Settle(ctx, f.On(f.Domain)); err != nil {
+		prepared, _, err := compile.Prepare(ctx, compile.AsRead(ctx, f.On(f.Domain)))
+		if err != nil {
 			return nil, err
 		}
+		fs[i] = prepared.Func
 	}
 	window, note, err := plot.Window(ctx, fs...)
 	for i, f := range fs {

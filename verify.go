@@ -3,6 +3,7 @@ package hinge
 import (
 	"context"
 	"math/big"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/prove"
 	"github.com/hinge-relu/hinge/internal/compile"
@@ -11,7 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/report"
 )
 
-// Verdict is the answer to whether two functions are the same.
+// Verdict is the answer to whether two functions are the same, or a certificate is valid.
 type Verdict string
 
 // The verdicts.
@@ -29,6 +30,8 @@ type VerifyOptions struct {
 	// Advise adds to the text of a Different verdict what to try next. If the gap is only float rounding, that is a
 	// tolerance within which the two are proved to agree; the search for it takes up to a few seconds.
 	Advise bool
+	// Certify backs Equal and Within with a certificate, which takes longer than the verdict alone.
+	Certify bool
 	Work
 }
 
@@ -46,6 +49,8 @@ type Comparison struct {
 	Left, Right []*big.Rat // the outputs at the witness
 	Ray         []*big.Rat // for Worst: if not nil, the gap grows without bound from the witness along it
 	Bound       float64    // a proved upper bound on the gap, also as it is printed, or +Inf
+
+	Certificate *Certificate // with Certify, for Equal and Within
 
 	text string
 }
@@ -67,7 +72,7 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 	if tolerance.Sign() < 0 {
 		return nil, fault.Inputf("the tolerance cannot be negative")
 	}
-	question := prove.Question{Tolerance: tolerance, Worst: o.Worst, Options: o.options()}
+	question := prove.Question{Tolerance: tolerance, Worst: o.Worst, Certify: o.Certify, Options: o.options()}
 	own, err := prove.Verify(ctx, f.src.Func, g.src.Func, question)
 	if own == nil {
 		return nil, blameEither(ctx, err, f, g)
@@ -80,7 +85,10 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 		Verdict: [...]Verdict{Unknown, Equal, Within, Different}[own.Verdict], Inputs: append([]string{}, own.Left.Inputs...),
 		Witness: bigs(own.Gap.Point), Left: bigs(own.Values[0]), Right: bigs(own.Values[1]), Ray: bigs(own.Gap.Ray),
 		Bound: provedBound(own, tolerance), Matched: own.Matching, Domain: report.CommonDomain(own).DomainText(),
-		Method: own.Method, text: report.Comparison(own, question, advice),
+		Method: report.Method(own.Method), text: report.Comparison(own, question, advice),
+	}
+	if own.Proved != nil {
+		c.Certificate = &Certificate{own.Proved, slices.Concat(f.src.Files, g.src.Files)}
 	}
 	if c.Witness != nil || o.Worst && own.Verdict != prove.Unknown {
 		c.Gap = own.Gap.Value.Big()
@@ -97,10 +105,10 @@ func blameEither(ctx context.Context, err error, f, g *Func) error {
 	if mismatch != nil {
 		return err
 	}
-	if _, jump := compile.Settle(ctx, left); jump != nil {
+	if jump := compile.RefuseJumps(ctx, left); jump != nil {
 		return f.blame(jump)
 	}
-	if _, jump := compile.Settle(ctx, right); jump != nil {
+	if jump := compile.RefuseJumps(ctx, right); jump != nil {
 		return g.blame(jump)
 	}
 	return err

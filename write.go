@@ -40,6 +40,8 @@ func FormatOf(path string) (Format, error) {
 type WriteOptions struct {
 	Float64 bool   // for float formats; the default is float32
 	Name    string // of the function in C and SMT; the default is the file's stem, or "network"
+	// Certificate, if not empty, is a further file for Save: the network's certificate.
+	Certificate string
 }
 
 // Written is what is known about a written network.
@@ -79,7 +81,7 @@ func (n *Network) writer(o WriteOptions) *export.Writer {
 	if o.Float64 {
 		dtype = network.Float64
 	}
-	return export.NewWriter(n.subject(), export.Options{Dtype: dtype, Name: o.Name})
+	return export.NewWriter(n.subject(), export.Options{Dtype: dtype, Name: o.Name, Certificate: o.Certificate})
 }
 
 // Write writes the network in a format.

@@ -1,31 +1,18 @@
 package check
 
 import (
+	"math"
 	"slices"
-	"sync"
 
-	"github.com/hinge-relu/hinge/internal/compile/identity"
+	"github.com/hinge-relu/hinge/internal/check/require"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/proof"
 )
 
-var proved [identity.Most + 1]struct {
-	once sync.Once
-	sum  *identity.Sum
-	err  error
-}
+// maxAsymmetric is the most values for which an identity is tried in every order.
+const maxAsymmetric = 6
 
-// provedIdentity returns the identity for n values, which is proved when it is first asked for.
-func provedIdentity(n int) (*identity.Sum, error) {
-	p := &proved[n]
-	p.once.Do(func() {
-		p.sum = identity.For(n)
-		p.err = Identity(p.sum)
-	})
-	return p.sum, p.err
-}
-
-// Identity proves that a sum is the maximum everywhere.
+// proveIdentity proves that a sum is the maximum everywhere.
 //
 // The points whose coordinates fall in a given order are the nonnegative
 // combinations of that order's prefix indicator vectors, plus a multiple of
@@ -33,43 +20,51 @@ func provedIdentity(n int) (*identity.Sum, error) {
 // the prefixes is linear too, and the others must cancel within each class of
 // proportional arguments. The sum is then linear, and need only be right at the
 // prefixes. One order serves for a sum that no permutation changes.
-func Identity(s *identity.Sum) error {
-	order := make([]int, s.N)
-	for i := range order {
-		order[i] = i
+func (r *replay) proveIdentity(s *proof.Identity) {
+	pairs := s.N * (s.N - 1) / 2
+	require.That(2 <= s.N && s.N <= proof.MaxIdentity && len(s.Linear) == pairs, "an identity has the wrong size")
+	for _, t := range s.Terms {
+		size := 0
+		for p, times := range t.Of {
+			size += max(int(times), -int(times))
+			require.That(p < pairs || times == 0, "an identity has the wrong size")
+		}
+		require.That(size <= math.MaxInt8, "a term of an identity is too large")
 	}
-	right := rightInOrder(s, order)
-	if right && !symmetric(s) {
-		right = inEveryOrder(s, order, 0)
-	}
-	if !right {
-		return fault.Internalf("the identity for the maximum of %d values does not hold", s.N)
-	}
-	return nil
+	order := []int{0, 1, 2, 3, 4, 5, 6, 7}[:s.N]
+	right := rightInOrder(s, order) && (symmetric(s) || s.N <= maxAsymmetric && inEveryOrder(s, order, 0))
+	require.That(right, "an identity for the maximum does not hold")
 }
 
-func inEveryOrder(s *identity.Sum, order []int, fixed int) bool {
+// reads reports whether an identity reads the maximum of a pair.
+func reads(s *proof.Identity, pair int) bool {
+	return !s.Linear[pair].IsZero() || slices.ContainsFunc(s.Terms, func(t proof.AbsTerm) bool { return t.Of[pair] != 0 })
+}
+
+func inEveryOrder(s *proof.Identity, order []int, fixed int) bool {
 	if fixed == len(order) {
 		return rightInOrder(s, order)
 	}
 	for i := fixed; i < len(order); i++ {
 		next := slices.Clone(order)
-		if next[fixed], next[i] = next[i], next[fixed]; !inEveryOrder(s, next, fixed+1) {
+		next[fixed], next[i] = next[i], next[fixed]
+		if !inEveryOrder(s, next, fixed+1) {
 			return false
 		}
 	}
 	return true
 }
 
-func rightInOrder(s *identity.Sum, order []int) bool {
-	type profile = [identity.Most]int8  // values at the prefixes
-	first := make([]int, len(s.Linear)) // by pair: the first prefix on which it is 1
+func rightInOrder(s *proof.Identity, order []int) bool {
+	type profile = [proof.MaxIdentity]int8 // values at the prefixes
+	first := make([]int, len(s.Linear))    // by pair: the first prefix on which it is 1
 	totals := make([]rat.Rat, s.N)
 	for b := range order {
 		for a := range b {
-			p := identity.Pair(order[a], order[b])
-			for first[p] = a; a < s.N; a++ {
-				totals[a] = totals[a].Add(s.Linear[p])
+			p := proof.Pair(order[a], order[b])
+			first[p] = a
+			for k := a; k < s.N; k++ {
+				totals[k] = totals[k].Add(s.Linear[p])
 			}
 		}
 	}
@@ -85,7 +80,7 @@ func rightInOrder(s *identity.Sum, order []int) bool {
 		if values[s.N-1] != 0 {
 			return false
 		}
-		factor := identity.Reduce(values[:])
+		factor := proof.Reduce(values[:])
 		classes[values] = classes[values].Add(t.Coef.Mul(rat.Int(int64(factor))))
 	}
 	for values, coef := range classes {
@@ -100,8 +95,8 @@ func rightInOrder(s *identity.Sum, order []int) bool {
 }
 
 // symmetric reports whether s is unchanged by a swap and by a rotation, which generate all permutations.
-func symmetric(s *identity.Sum) bool {
-	coefs := make(map[identity.Blend]rat.Rat, len(s.Terms))
+func symmetric(s *proof.Identity) bool {
+	coefs := make(map[proof.PairSum]rat.Rat, len(s.Terms))
 	for _, t := range s.Terms {
 		coefs[t.Of] = t.Coef
 	}
@@ -118,15 +113,15 @@ func symmetric(s *identity.Sum) bool {
 		var to []int
 		for j := range s.N {
 			for i := range j {
-				to = append(to, identity.Pair(moved(i), moved(j)))
+				to = append(to, proof.Pair(moved(i), moved(j)))
 			}
 		}
 		for _, t := range s.Terms {
-			var image identity.Blend
+			var image proof.PairSum
 			for p, q := range to {
 				image[q] = t.Of[p]
 			}
-			if identity.Reduce(image[:]) != 1 || !coefs[image].Equal(t.Coef) {
+			if proof.Reduce(image[:]) != 1 || !coefs[image].Equal(t.Coef) {
 				return false
 			}
 		}

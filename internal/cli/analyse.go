@@ -38,7 +38,7 @@ func (a *app) pieces() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			document, paragraphs := object{"cells": census.Cells}, []fmt.Stringer{census}
+			document, paragraphs := object{"cells": census.Cells, "deviation": exact(census.Deviation)}, []fmt.Stringer{census}
 			if !count {
 				document["laws"] = census.Laws
 			}
@@ -64,6 +64,7 @@ func (a *app) pieces() *cobra.Command {
 
 func (a *app) verify() *cobra.Command {
 	var options hinge.VerifyOptions
+	var certificate string
 	cmd := &cobra.Command{
 		Use:   "verify SOURCE SOURCE [--tol E] [--worst]",
 		Short: "Prove two functions equal, or find a point where they differ",
@@ -73,11 +74,15 @@ or find a point where they differ by more (exit code 1).`,
   hinge verify examples/network.json -e 'abs(x) + abs(y)' --domain -1:1 --tol 0.1 --worst`,
 		RunE: a.run(func(ctx context.Context) error {
 			a.setDocument(object{"verdict": hinge.Unknown})
+			if err := vetFolders(certificate); err != nil {
+				return err
+			}
 			fs, err := a.open(ctx, 2, 2)
 			if err != nil {
 				return err
 			}
 			options.Work = a.work()
+			options.Certify = certificate != ""
 			options.Advise = !a.json && !a.quiet
 			c, err := hinge.Verify(ctx, fs[0], fs[1], options)
 			if c == nil {
@@ -94,13 +99,22 @@ or find a point where they differ by more (exit code 1).`,
 				document["ray"], document["gap"] = exacts(c.Ray), "inf"
 			}
 			if c.Verdict == hinge.Different {
-				err = errDifferent
+				err = errNo
 			}
-			return cmp.Or(a.report(document, c, fs[0], fs[1]), err)
+			paragraphs := []fmt.Stringer{c}
+			if c.Certificate != nil {
+				if err := c.Certificate.Save(ctx, certificate); err != nil {
+					return err
+				}
+				document["certificate"] = certificate
+				paragraphs = append(paragraphs, wroteCertificate(certificate))
+			}
+			return cmp.Or(a.report(document, append(paragraphs, fs[0], fs[1])...), err)
 		}),
 	}
 	cmd.Flags().Var(numberFlag(&options.Tolerance), "tol", "accept a gap of at most E, decided exactly")
 	cmd.Flags().BoolVar(&options.Worst, "worst", false, "find the exact largest gap, and where it is")
+	cmd.Flags().Var(pathFlag(&certificate), "certificate", "with a proof, write it to `FILE`, for hinge check")
 	a.register(cmd, true)
 	return cmd
 }
@@ -150,6 +164,7 @@ What is not decided in time is marked unknown, with exit code 3. The time is 5 m
 func profileObject(p hinge.Profile) object {
 	o := object{
 		"name": p.Name, "lipschitz": exact(p.Lipschitz), "convex": p.Convex, "concave": p.Concave, "min_depth": nil,
+		"deviation":  exact(p.Deviation),
 		"not_convex": exactPoints(p.NotConvex), "not_concave": exactPoints(p.NotConcave),
 	}
 	if p.MinDepth >= 0 {

@@ -27,8 +27,8 @@ var version string
 // grace is how long a command may take to stop, once it is told to, before it is abandoned.
 const grace = 700 * time.Millisecond
 
-// errDifferent makes verify exit with 1, and is not printed.
-var errDifferent = errors.New("different")
+// errNo makes verify and check exit with 1, and is not printed.
+var errNo = errors.New("the answer is no")
 
 // errPanic marks a fault in this package. The library reports its own.
 var errPanic = errors.New("a fault in hinge")
@@ -65,13 +65,13 @@ A SOURCE is a file, - for a table on standard input, or -e FORMULA:
   tables and grids  .csv .tsv .txt .xlsx        formulas  .pwl
   regions           .json .m .py .c .h          networks  .json .onnx .nnet .safetensors
 
-Exit codes: 0 done, 1 different, 2 bad input, 3 no result, 4 a fault in hinge.`,
+Exit codes: 0 done, 1 different or invalid, 2 bad input, 3 no result, 4 a fault in hinge.`,
 		Example: `  hinge compile examples/thermistor.csv -o thermistor.onnx
   hinge verify examples/thermistor.csv thermistor.onnx --tol 1e-4`,
 		Version: versionText(), SilenceErrors: true, SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.json {
-				return errors.New("name a command: compile, pieces, verify, inspect, eval or plot")
+				return errors.New("name a command: compile, pieces, verify, check, inspect, eval or plot")
 			}
 			return cmd.Help()
 		},
@@ -81,7 +81,7 @@ Exit codes: 0 done, 1 different, 2 bad input, 3 no result, 4 a fault in hinge.`,
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no report, progress or warnings")
 	flags.IntVar(&a.threads, "threads", 0, "use `N` threads (default: all cores)")
 	flags.Var(&a.timeout, "timeout", "give up after this long, as in 30s or 5m")
-	root.AddCommand(a.compile(), a.pieces(), a.verify(), a.inspect(), a.eval(), a.plot())
+	root.AddCommand(a.compile(), a.pieces(), a.verify(), a.check(), a.inspect(), a.eval(), a.plot())
 	for _, cmd := range root.Commands() {
 		cmd.DisableFlagsInUseLine = true
 	}

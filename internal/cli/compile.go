@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strconv"
 
 	"github.com/spf13/cobra"
@@ -46,6 +47,7 @@ another function of one input gets one layer; the rest get the fewest neurons at
 	flags.Var(numberFlag(&c.options.MaxError), "max-error", "for one input: the fewest knots that stay within E of the source")
 	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
 	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c and .smt2 (default: the file's stem)")
+	flags.Var(pathFlag(&c.writing.Certificate), "certificate", "write the proof to `FILE`, for hinge check")
 	flags.BoolVar(&c.explain, "explain", false, "print the derivation")
 	complete(cmd, "dtype", "float32", "float64")
 	complete(cmd, "prefer", "size", "accuracy")
@@ -74,11 +76,9 @@ func (c *compileCommand) run(ctx context.Context) error {
 		if _, err := hinge.FormatOf(path); err != nil {
 			return err
 		}
-		// Unlike Dir, Split leaves it to the system to say where ".." leads.
-		folder, _ := filepath.Split(path)
-		if _, err := os.Stat(folder + "."); err != nil { // before the work, which may be long
-			return fmt.Errorf("%s: there is no folder %s to write into", path, folder)
-		}
+	}
+	if err := vetFolders(append(slices.Clip(c.paths), c.writing.Certificate)...); err != nil {
+		return err
 	}
 	fs, err := c.open(ctx, 1, 1)
 	if err != nil {
@@ -113,6 +113,10 @@ func (c *compileCommand) run(ctx context.Context) error {
 		paragraphs, warnings = append(paragraphs, w), append(warnings, w.Warnings...)
 	}
 	document := object{"widths": n.Widths(), "neurons": n.Neurons(), "deviation": exact(n.Deviation()), "files": files}
+	if path := c.writing.Certificate; path != "" {
+		document["certificate"] = path
+		paragraphs = append(paragraphs, wroteCertificate(path))
+	}
 	if c.explain {
 		document["explanation"] = derivation.String()
 	}
@@ -121,4 +125,15 @@ func (c *compileCommand) run(ctx context.Context) error {
 	}
 	c.warn(warnings...)
 	return err
+}
+
+// vetFolders refuses paths whose folders are missing, before the work, which may be long.
+func vetFolders(paths ...string) error {
+	for _, path := range paths {
+		folder, _ := filepath.Split(path) // unlike Dir, Split leaves it to the system to say where ".." leads
+		if _, err := os.Stat(folder + "."); err != nil {
+			return fmt.Errorf("%s: there is no folder %s to write into", path, folder)
+		}
+	}
+	return nil
 }

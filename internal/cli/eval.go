@@ -76,7 +76,10 @@ func (c *evalCommand) run(ctx context.Context) error {
 	if c.warn(notes...); err != nil {
 		return err
 	}
-	document := describe(f, object{"points": count})
+	document := describe(f, object{"points": count, "deviation": "0"})
+	if c.batch.Float {
+		document["deviation"] = exact(f.Deviation())
+	}
 	if c.batch.Output != "" {
 		file, text := wrote(c.batch.Output)
 		document["files"] = []object{file}

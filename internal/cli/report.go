@@ -87,7 +87,7 @@ func (a *app) finish(err error) (code int) {
 	defer a.mu.Unlock()
 	a.closed = true
 	a.bar.clear()
-	if errors.Is(err, errDifferent) {
+	if errors.Is(err, errNo) {
 		code, err = 1, nil
 	}
 	if err != nil {

@@ -1,35 +1,23 @@
-// Package compile turns functions into ReLU networks. Nothing it returns is
-// unproved: each construction hands its result and its evidence to package check.
+// Package compile turns functions into ReLU networks.
 //
-// The constructions, and when each applies:
-//
-//	as it is     a plain network, unless a depth or a thinning asks for more
-//	hinges       one input: one layer                                   hinges.go
-//	zigzags      one input, two layers allowed                          twolayers.go
-//	ramps        one input, accuracy preferred                          twolayers.go
-//	one layer    any function whose creases are whole hyperplanes       peel.go
-//	hats         grids                                                  expression.go
-//	lattice      regions: a maximum of minima of their laws             lattice.go
-//	tents        regions with holes, whose own laws do not suffice      holes.go
-//	trees        every expression: its gates as trees of two-way gates  plan.go
-//	identities   trees are too deep: 5 to 8 values in two layers        blueprint.go
-//	Wang and Sun still too deep: a signed sum of small minima           shallow.go
-//
-// Layering (layer.go, carry.go) turns two-way gates into neurons. Of the
-// candidates that fit the depth, the one with the fewest neurons is built.
+// passes.go lists the pipeline. Its constructions search, and are not trusted: each comes with
+// the steps of its proof, and one check.Replay goes from the source as read to the network.
 package compile
 
 import (
+	"cmp"
 	"context"
+	"slices"
 
+	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/network"
-	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/evidence"
 )
 
 // Depths that are not numbers of layers.
@@ -51,124 +39,79 @@ type Options struct {
 	cells.Options
 }
 
-// Result is a network, proved to be within Deviation of the source.
+// Result is a network that is proved against its source, and an account of how it was built.
 type Result struct {
-	Network   *network.Network
-	Deviation rat.Rat
-	Method    string   // the construction
-	Proof     string   // what was proved, and how
-	Why       string   // why the network has its depth
-	Notes     []string // further facts for the report
-
-	Splines []*spline.Spline // one input: what the network computes
-	Form    *circuit.Circuit // otherwise: the expression that was layered, unless the source was kept
+	Proved *check.Proved
+	Account
 }
 
-// candidate is a network whose size is known before it is built.
-type candidate struct {
-	neurons, depth int
-	build          func() (*Result, error)
+// Network returns the network that was proved.
+func (r *Result) Network() *network.Network {
+	return function.NetworkOf(r.Proved.Certificate().Functions[1])
 }
 
-// job is one call of Compile.
-type job struct {
-	Options
-	ctx   context.Context
-	f     *function.Func
-	best  *candidate
-	notes []string
-}
+// Deviation returns the proved bound on the distance between the network and its source.
+func (r *Result) Deviation() rat.Rat { return r.Proved.Bound() }
 
-// fits reports whether a number of hidden layers is allowed.
-func (j *job) fits(depth int) bool { return j.Depth == AnyDepth || depth <= j.Depth }
-
-// offer keeps c if it fits and is the smallest so far; of equals, the shallower and then the earlier.
-func (j *job) offer(c candidate) {
-	if j.fits(c.depth) && (j.best == nil || c.neurons < j.best.neurons || c.neurons == j.best.neurons && c.depth < j.best.depth) {
-		j.best = &c
-	}
+// Draft is a network with the steps that lead to it. Nothing about it is proved.
+type Draft struct {
+	Network    *network.Network
+	Derivation evidence.Derivation
+	Account
 }
 
 // Compile returns a network for f.
 func Compile(ctx context.Context, f *function.Func, o Options) (*Result, error) {
-	f, err := Settle(ctx, f)
+	source := f.On(f.Reach()).Plain()
+	if o.MaxError != nil { // an error refers to a table's own range, though its network goes on beyond
+		source = f.Plain()
+	}
+	draft, err := Construct(ctx, f, evidence.From(ctx, source).Lazy(), o)
 	if err != nil {
 		return nil, err
 	}
+	c := proof.Certificate{
+		Functions: [2]proof.Function{source, function.FromNetwork(draft.Network).Plain()},
+		Claim:     proof.Claim{Bound: draft.Derivation.Bound(), Compiled: true},
+	}
+	if o.MaxError != nil {
+		c.Claim.Bound = *o.MaxError
+	}
+	if c.Steps, err = draft.Derivation.Close(); err != nil {
+		return nil, err
+	}
+	proved, err := evidence.Replay(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	return &Result{proved, draft.Account}, nil
+}
+
+// Construct runs the passes on f, to which a derivation has led.
+func Construct(ctx context.Context, f *function.Func, from evidence.Lazy, o Options) (*Draft, error) {
 	if o.MaxError != nil && len(f.Inputs) != 1 {
 		return nil, fault.Inputf("--max-error needs a function of one input, and this has %s", phrase.Count(f.Inputs, "input"))
 	}
-	j := &job{Options: o, ctx: ctx, f: f}
-	if j.MaxNeurons == 0 {
-		j.MaxNeurons = DefaultMaxNeurons
-	}
-	if err := j.gather(); err != nil {
+	o.MaxNeurons = cmp.Or(o.MaxNeurons, DefaultMaxNeurons)
+	j := &job{Options: o, ctx: ctx, source: Derived{f, from}}
+	if err := j.run(); err != nil {
 		return nil, err
 	}
-	if err := j.admit(j.best.neurons); err != nil {
-		return nil, err
-	}
-	r, err := j.best.build()
-	if err == nil {
-		err = j.admit(r.Network.Neurons())
-	}
+	return j.draft, nil
+}
+
+// Become returns the result with another network of the same normal form, such as one that is padded or rescaled.
+// That network is proved against the source, as the first was.
+func (r *Result) Become(ctx context.Context, n *network.Network) (*Result, error) {
+	c := r.Proved.Certificate()
+	c.Claim.Bound = r.Deviation()
+	old := c.Functions[1].Body
+	c.Functions[1] = function.FromNetwork(n).Plain()
+	c.Steps = append(slices.Clone(c.Steps), proof.Step{Rule: proof.Normal{}})
+	c.Steps[len(c.Steps)-2].Result = &old
+	proved, err := evidence.Replay(ctx, c)
 	if err != nil {
 		return nil, err
 	}
-	n := *r.Network
-	n.Inputs, n.Outputs, r.Network, r.Notes = f.Inputs, f.Outputs, &n, append(j.notes, r.Notes...)
-	if n.Domain.Rows == nil {
-		n.Domain = f.Reach()
-	}
-	r.Why = j.why(len(n.Hidden()), r.Why)
-	return r, ctx.Err()
-}
-
-func (j *job) admit(neurons int) error {
-	if neurons > j.MaxNeurons {
-		return fault.TooLargef("the smallest network found has %d neurons, above the limit of %d; raise --max-neurons", neurons, j.MaxNeurons)
-	}
-	return nil
-}
-
-// gather offers every construction that applies.
-func (j *job) gather() error {
-	n, single := j.f.Network(), len(j.f.Inputs) == 1
-	reshaped := j.MaxError != nil || j.Accuracy && single
-	if n != nil && (n.Skip == nil || j.Skip) && !reshaped && j.Depth != LeastDepth {
-		j.offer(candidate{n.Neurons(), len(n.Hidden()), func() (*Result, error) {
-			kept := *n
-			kept.Domain = j.f.Reach()
-			return &Result{Network: &kept, Method: "the source's own layers and weights", Proof: "the same weights, so the same function", Why: "as in the source"}, nil
-		}})
-		if j.Depth == AnyDepth {
-			return nil
-		}
-	}
-	if !single {
-		return j.manyInputs()
-	}
-	err := j.oneInput()
-	if j.Depth < 2 || reshaped || j.f.Expression() == nil && n == nil || err != nil && fault.KindOf(err) != fault.TooLarge {
-		return err
-	}
-	e := expression{circuit: j.f.AsCircuit(), method: "the source's own gates"}
-	if treeErr := j.trees(e); treeErr != nil || j.best != nil {
-		return treeErr
-	}
-	return err
-}
-
-func (j *job) why(depth int, why string) string {
-	switch {
-	case why != "":
-		return why
-	case depth == 0:
-		return "the function is affine"
-	case depth == 1:
-		return "every crease is a whole hyperplane, so one layer suffices"
-	case j.Depth == AnyDepth:
-		return "no depth was asked for, and this one gave the fewest neurons"
-	}
-	return "it gave the fewest neurons within " + phrase.Plural(j.Depth, "hidden layer")
+	return &Result{proved, r.Account}, nil
 }

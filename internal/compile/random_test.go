@@ -9,7 +9,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -22,6 +21,8 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/evidence"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
 var trials = flag.Int("trials", 150, "how many random functions to compile")
@@ -81,7 +82,7 @@ func randomFunc(t *testing.T, rng *rand.Rand) *function.Func {
 	f := ofCircuit(c).On(randomDomain(rng, c.Inputs))
 	switch rng.IntN(6) {
 	case 0, 1:
-		regions, err := piecesOf(context.Background(), f.With(function.Circuit{Circuit: c.Prune()}), 300, cells.Options{})
+		regions, err := evidence.Pieces(t.Context(), c.Prune(), f.Domain, 300)
 		if err == nil {
 			return f.With(function.Regions{List: regions}).On(polytope.Polyhedron{Dim: c.Inputs})
 		}
@@ -106,7 +107,7 @@ func mustEqual(t *testing.T, label string, f *function.Func, n *network.Network)
 	t.Helper()
 	g := function.New(f.Inputs, f.Outputs, function.Network{Network: n})
 	if n.Neurons() <= 24 {
-		s := check.Search{F: f.On(f.Domain), G: g, Signs: []int{1, -1}, Goal: cells.Goal{AnyPoint: true}}
+		s := extremum.Search{F: f.On(f.Domain), G: g, Signs: []int{1, -1}, Goal: cells.Goal{AnyPoint: true}}
 		if err := s.Run(context.Background()); err != nil || s.Best.Point != nil {
 			t.Fatalf("%s: differs at %v: %v", label, s.Best.Point, err)
 		}
@@ -145,14 +146,14 @@ func TestRandomFunctionsAtEveryDepth(t *testing.T) {
 			if err != nil {
 				t.Fatalf("%s: %v", label, err)
 			}
-			layers := len(r.Network.Hidden())
+			layers := len(r.Network().Hidden())
 			if depth == LeastDepth {
 				least = layers
 			}
-			if layers < least || least > 2 || depth >= 0 && layers > depth || !r.Deviation.IsZero() {
-				t.Fatalf("%s: %d layers, least %d, deviation %v", label, layers, least, r.Deviation)
+			if layers < least || least > 2 || depth >= 0 && layers > depth || !r.Deviation().IsZero() {
+				t.Fatalf("%s: %d layers, least %d, deviation %v", label, layers, least, r.Deviation())
 			}
-			mustEqual(t, label, f, r.Network)
+			mustEqual(t, label, f, r.Network())
 		}
 	}
 }
@@ -178,7 +179,7 @@ func TestWangSunTermsAreSmallAndSumToTheFunction(t *testing.T) {
 		if err != nil {
 			t.Fatalf("trial %d: %v", trial, err)
 		}
-		mustEqual(t, fmt.Sprint("trial ", trial), f, r.Network)
+		mustEqual(t, fmt.Sprint("trial ", trial), f, r.Network())
 	}
 }
 
@@ -203,10 +204,10 @@ func TestSplinesInEveryConstruction(t *testing.T) {
 			if o.Skip {
 				most = knots
 			}
-			if n := r.Network.Neurons(); !o.Accuracy && n > most || o.Depth == 2 && len(splines) == 1 && n*n > 36*(knots+4) {
+			if n := r.Network().Neurons(); !o.Accuracy && n > most || o.Depth == 2 && len(splines) == 1 && n*n > 36*(knots+4) {
 				t.Fatalf("trial %d, %+v: %d neurons for %d knots", trial, o, n, knots)
 			}
-			mustEqual(t, fmt.Sprintf("trial %d, %+v", trial, o), f, r.Network)
+			mustEqual(t, fmt.Sprintf("trial %d, %+v", trial, o), f, r.Network())
 		}
 	}
 }

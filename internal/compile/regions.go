@@ -1,290 +1,186 @@
 package compile
 
 import (
-	"errors"
-	"fmt"
-	"math"
+	"context"
 	"slices"
 	"sync"
 
-	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/exact/interval"
-	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/compile/construct/lattice"
+	"github.com/hinge-relu/hinge/internal/compile/construct/onelayer"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
-	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
-	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
+	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/atlas"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/evidence"
 )
 
-// regions is a source's regions within its domain.
-type regions struct {
-	*check.Atlas
-	box        interval.Box
-	stated     polytope.Polyhedron // the network's domain
-	tolerances []rat.Rat           // by output
-	splines    []*spline.Spline    // for one input, if they are exactly the regions
-	gap        rat.Rat             // regions this near count as meeting
-	rounded    bool                // two regions are known to disagree where they meet
+// regionForms is what a source's regions can be written as. The first that is set serves: splines, one layer, a lattice.
+type regionForms struct {
+	*atlas.Survey
+	source   Derived
+	oneLayer onelayer.Outcome
+	lattice  *lattice.Lattice
+	factored expression // of the lattice
+	hull     func() polytope.Polyhedron
 }
 
-func (j *job) regions() (*regions, error) {
-	atlas, err := check.NewAtlas(j.ctx, j.f.Regions(), j.f.Domain)
+// formsOf surveys regions and finds a form for them, which may be one layer only if that is asked for.
+func formsOf(ctx context.Context, f Derived, oneLayer bool, o cells.Options) (*regionForms, error) {
+	survey, err := atlas.NewSurvey(ctx, f.Func)
 	if err != nil {
 		return nil, err
 	}
-	r := &regions{Atlas: atlas, box: atlas.Bounds()}
-	outer := slices.Clone(r.box)
-	for k, side := range outer {
-		if margin := side.Hi.Sub(side.Lo).Div(rat.Int(1000)); side.Bounded() && max(side.Lo.Bits(), side.Hi.Bits()) > 32 {
-			outer[k] = interval.Between(literal.Shortest(side.Lo.Sub(margin), side.Lo), literal.Shortest(side.Hi, side.Hi.Add(margin)))
+	r := &regionForms{Survey: survey, source: f, hull: sync.OnceValue(survey.Hull)}
+	for err = r.find(ctx, oneLayer, o); err != nil; err = r.find(ctx, oneLayer, o) {
+		if err := r.Carve(ctx, err); err != nil { // it carves at most once
+			return nil, err
 		}
 	}
-	r.stated = polytope.FromBox(outer).With(j.f.Domain.Rows...).Tidy()
-	largest := rat.Zero
-	for _, laws := range atlas.Laws {
-		magnitude := r.magnitude(laws)
-		tolerance := magnitude.Div(rat.Int(1_000_000_000))
-		if j.f.Tolerance() != nil {
-			tolerance = *j.f.Tolerance()
-		}
-		r.tolerances, largest = append(r.tolerances, tolerance), rat.Max(largest, magnitude)
-	}
-	if j.f.IsUnion() {
-		r.gap = gapWidth(r.box, j.f.Tolerance(), largest)
-		j.notes = append(j.notes, "the network also returns numbers outside the domain, where no region has a law: test the domain separately")
-	}
-	if len(r.box) == 1 {
-		if r.splines, _ = intervalSplines(atlas, r.gap); r.splines != nil {
-			return r, nil
-		}
-	}
-	if jump := atlas.VertexJump(r.tolerances, len(atlas.Bodies)); jump != nil {
-		return nil, j.jumpError(jump, r)
-	}
-	r.rounded = atlas.VertexJump(make([]rat.Rat, len(atlas.Laws)), 16) != nil
 	return r, nil
 }
 
-// gapWidth returns the widest gap that is taken for rounding: that of full precision, or
-// as large a share of the box as a stated tolerance is of the values, up to 1/10,000.
-func gapWidth(box interval.Box, tolerance *rat.Rat, magnitude rat.Rat) (gap rat.Rat) {
-	for _, side := range box {
-		size := rat.Max(side.Lo.Abs(), side.Hi.Abs())
-		if !side.Bounded() {
-			size = rat.Max(size, rat.One)
-		} else if tolerance != nil && !magnitude.IsZero() {
-			gap = rat.Max(gap, side.Hi.Sub(side.Lo).Mul(rat.Min(tolerance.Div(magnitude), rat.New(1, 10_000))))
-		}
-		gap = rat.Max(gap, size.Mul(partition.GapWidth))
+func (r *regionForms) find(ctx context.Context, oneLayer bool, o cells.Options) (err error) {
+	if r.Splines != nil {
+		return nil
 	}
-	return literal.Shortest(gap, gap.Mul(rat.New(9, 8)))
-}
-
-// magnitude returns a short number just below the largest magnitude of the laws at the vertices of their regions.
-func (r *regions) magnitude(laws []linear.Form) rat.Rat {
-	largest, zero := 0.0, cells.NewLaw(linear.Form{}, len(r.box))
-	for i, body := range r.Bodies {
-		law := cells.NewLaw(laws[i], len(r.box))
-		points, _ := body.Points()
-		if len(points) <= len(r.box) && r.box.Bounded() { // its vertices are not known, and these programs find two
-			body.Max(law, zero)
-			body.Max(zero, law)
-			points, _ = body.Points()
-		}
-		for _, x := range points {
-			if size := math.Abs(law.Guess(x)); size > largest {
-				largest = min(size, math.MaxFloat64)
-			}
-		}
-	}
-	size := rat.FromFloat(largest)
-	return literal.Shortest(size.Mul(rat.New(999, 1000)), size)
-}
-
-func (j *job) jumpError(jump *check.Jump, r *regions) error {
-	remedy := "raise --data-tol"
-	if !r.box.Bounded() {
-		remedy = "give --domain, since the regions are unbounded, and perhaps --data-tol"
-	}
-	return fault.Inputf("regions %d and %d disagree: at %s their laws for %s differ by %s, more than the tolerance %s. "+
-		"A ReLU network is continuous; if this is rounding, %s",
-		min(jump.A, jump.B)+1, max(jump.A, jump.B)+1, briefPoint(jump.Point), j.f.Outputs[jump.Output], jump.Size.Brief(), r.tolerances[jump.Output].Brief(), remedy)
-}
-
-// fromRegions returns the lattices for the source, or nil if one layer has settled the job.
-func (j *job) fromRegions(decide bool) ([]expression, error) {
-	r, err := j.regions()
-	if err != nil {
-		return nil, err
-	}
-	peeled, err := j.peelRegions(r)
-	if err != nil {
-		return nil, err
-	}
-	var lattices []expression
-	if peeled.Circuit == nil {
-		if lattices, err = j.lattices(r); err != nil {
-			return nil, err
-		}
-	}
-	if decide && peeled.Circuit == nil && peeled.Witness == nil {
-		if peeled, err = j.peelLattice(r, lattices[0]); err != nil {
-			return nil, err
-		}
-	}
-	if done, err := j.usePeeled(peeled, expression{stated: r.stated}, decide); done || err != nil {
-		return nil, err
-	}
-	return lattices, nil
-}
-
-// lattices returns the regions as maxima of minima: with common laws taken out, and plain.
-func (j *job) lattices(r *regions) ([]expression, error) {
-	found, within := make([]*terms, len(r.Laws)), make([]rat.Rat, len(r.Laws))
-	written, merged, kept, count := 0, 0, 0, 0
-	for o, laws := range r.Laws {
-		var err error
-		if found[o], within[o], err = j.termsFor(r, o); err != nil {
-			return nil, err
-		}
-		var distinct linear.Set
-		for _, law := range laws {
-			distinct.Add(law)
-		}
-		written, kept, count = written+len(distinct.Forms), kept+len(found[o].laws), count+len(found[o].sets)
-		merged += max(len(distinct.Forms)-len(found[o].laws), 0) // tents add laws
-	}
-	var notes []string
-	if slices.ContainsFunc(within, func(t rat.Rat) bool { return !t.IsZero() }) {
-		notes = append(notes, fmt.Sprintf("the regions are continuous only to rounding: %s as written, %d merged, %d left", phrase.Plural(written, "law"), merged, written-merged))
-	}
-	var lattices []expression
-	hull := sync.OnceValue(r.hull)
-	for _, factor := range []bool{true, false} {
-		c := circuit.New(len(r.box))
-		for _, t := range found {
-			c.Outputs = append(c.Outputs, t.form(c, factor))
-		}
-		lattices = append(lattices, expression{
-			circuit: c, stated: r.stated, hull: hull, notes: notes, fixed: true,
-			method: fmt.Sprintf("a lattice of %s over %s", phrase.Plural(count, "term"), phrase.Plural(kept, "law")),
-			proof:  "every term was bounded on every region",
-			check: sync.OnceValues(func() (deviation rat.Rat, err error) {
-				for o := 0; o < len(found) && err == nil; o++ {
-					var own rat.Rat
-					own, err = check.Lattice(j.ctx, c, r.Bodies, found[o].claim(c.Outputs[o], r.Laws[o], within[o]))
-					deviation = rat.Max(deviation, own)
-				}
-				return deviation, err
-			}),
-		})
-	}
-	return lattices, nil
-}
-
-func (t *terms) claim(value linear.Form, laws []linear.Form, within rat.Rat) check.Claim {
-	if t.dual {
-		value, laws = value.Neg(), slices.Clone(laws)
-		for i := range laws {
-			laws[i] = laws[i].Neg()
-		}
-	}
-	return check.Claim{Value: value, Laws: laws, Covers: t.covers, Within: within}
-}
-
-// termsFor tries one output exactly, then under rising tolerances, each in both forms.
-func (j *job) termsFor(r *regions, o int) (*terms, rat.Rat, error) {
-	var attempts [][2]rat.Rat // tolerances to compare and to merge
-	t := r.tolerances[o]
-	if !r.rounded || t.IsZero() {
-		attempts = append(attempts, [2]rat.Rat{})
-	}
-	if r.box.Bounded() && t.Sign() > 0 {
-		for _, share := range []int64{30, 1} {
-			attempts = append(attempts, [2]rat.Rat{t.Div(rat.Int(share)), t.Div(rat.Int(2 * share))})
-		}
-		attempts = append(attempts, [2]rat.Rat{t})
-	}
-	for _, a := range attempts {
-		var best *terms
-		for _, dual := range []bool{false, true} {
-			t, err := findTerms(j.ctx, r.Bodies, r.Laws[o], a[0], a[1], dual)
-			if err != nil && !errors.Is(err, errNoLattice) {
-				return nil, rat.Zero, err
-			}
-			if t != nil && (best == nil || t.size() < best.size()) {
-				best = t
-			}
-		}
-		if best != nil {
-			return best, a[0], nil
-		}
-	}
-	if err := j.refuseJumps(r); err != nil {
-		return nil, rat.Zero, err
-	}
-	for _, a := range attempts {
-		if found, err := tents(j.ctx, r.Bodies, r.Laws[o], a[0]); !errors.Is(err, errNoLattice) {
-			return found, a[0], err
-		}
-	}
-	if !r.box.Bounded() {
-		return nil, rat.Zero, fault.Inputf("the regions are unbounded, and their laws for %s part without bound across a gap or differ by rounding; give --domain", j.f.Outputs[o])
-	}
-	return nil, rat.Zero, fault.Inputf("no network was found within the tolerance %s of %s, though the regions agree that closely where they meet; raise --data-tol", t.Brief(), j.f.Outputs[o])
-}
-
-// refuseJumps returns an error if the regions disagree where they meet, or across a rounding gap.
-func (j *job) refuseJumps(r *regions) error {
-	if r.rounded && !r.box.Bounded() {
-		return fault.Inputf("the regions are unbounded and continuous only to rounding, so their deviation has no bound; give --domain")
-	}
-	for _, gap := range []rat.Rat{rat.Zero, r.gap} {
-		jump, err := r.Jump(j.ctx, r.tolerances, gap)
-		if err != nil {
+	if oneLayer {
+		r.oneLayer, err = onelayer.OfRegions(ctx, r.source.Func, r.Survey, r.source.Derivation, o)
+		if err != nil || r.oneLayer.Circuit != nil {
 			return err
 		}
-		if jump != nil {
-			return j.jumpError(jump, r)
-		}
 	}
-	return nil
+	if r.lattice, err = lattice.Find(ctx, r.Survey); err == nil {
+		r.factored = r.expression(true)
+	}
+	return err
 }
 
-// hull returns a polyhedron close around the regions: those of their rows that all of them nearly satisfy, moved out as needed.
-func (r *regions) hull() polytope.Polyhedron {
-	var points [][]float64
-	for _, body := range r.Bodies {
-		own, _ := body.Points()
-		points = append(points, own...)
+// expression returns the lattice, with common laws factored out or not.
+func (r *regionForms) expression(factor bool) expression {
+	e := expression{Account: Account{Construction: Lattice}, stated: r.Stated, hull: r.hull, fixed: true}
+	e.circuit, e.derivation = r.lattice.Circuit(factor, r.source.Derivation, r.Stated.Rows)
+	return e
+}
+
+// decideOneLayer settles by the lattice what the regions' own creases have left open.
+func (r *regionForms) decideOneLayer(ctx context.Context, o cells.Options) (onelayer.Outcome, error) {
+	if !r.oneLayer.Open() {
+		return r.oneLayer, nil
 	}
-	dim, p := len(r.box), r.stated
-	zero := cells.NewLaw(linear.Form{}, dim)
-	var taken []*cells.Law
-	for _, body := range r.Bodies {
-		for _, row := range body.Shape.Rows {
-			if row.IsConstant() {
-				continue
-			}
-			unit := cells.NewLaw(row.Scale(partition.Reach(row, rat.One).Inv()), dim)
-			if slices.ContainsFunc(taken, unit.Resembles) || slices.ContainsFunc(points, func(x []float64) bool { return unit.Guess(x) < -1e-7 }) {
-				continue
-			}
-			wall, shift, bounded := cells.NewLaw(row, dim), rat.Zero, true
-			for _, other := range r.Bodies {
-				if bounded && other.Exceeds(zero, wall, shift) {
-					shift, bounded = other.Max(zero, wall)
-				}
-			}
-			if taken = append(taken, unit); bounded {
-				p = p.With(row.Shift(literal.Shortest(shift, shift.Add(shift))))
-			}
+	f := r.source.WithCircuit(r.factored.circuit).On(r.hull())
+	return onelayer.OfLattice(ctx, f, r.Survey, r.factored.derivation, o)
+}
+
+// curves returns regions of one input as splines.
+func (r *regionForms) curves(ctx context.Context) ([]*spline.Spline, evidence.Lazy, error) {
+	bounds := polytope.FromBox(r.Box).Rows
+	if r.Splines != nil {
+		return r.Splines, toSplines(r.source.Derivation, r.Splines, slices.Concat(r.Stated.Rows, bounds)), nil
+	}
+	splines, err := splineops.FromCircuit(ctx, r.factored.circuit, r.Box[0])
+	return splines, r.factored.derivation.Then(func(d evidence.Derivation) evidence.Derivation { return d.Narrow(bounds...) }), err
+}
+
+// Nearby is a circuit without conditionals that is near a function, and for all but rounded regions equal to it.
+type Nearby struct {
+	Circuit    *circuit.Circuit
+	Derivation evidence.Lazy              // whose bounds say how near
+	Hull       func() polytope.Polyhedron // close around the function's domain
+}
+
+// Continuous returns a circuit for a function that has no calls or conditionals.
+func Continuous(ctx context.Context, f Derived) (*Nearby, error) {
+	near := &Nearby{Hull: func() polytope.Polyhedron { return f.Domain }}
+	if f.HasRegions() {
+		r, err := formsOf(ctx, f, true, cells.Options{})
+		if err != nil {
+			return nil, err
 		}
+		near.Hull = r.hull
+		switch {
+		case r.oneLayer.Circuit != nil:
+			near.Circuit, near.Derivation = r.oneLayer.Circuit, r.oneLayer.Derivation
+			return near, nil
+		case r.Splines == nil:
+			near.Circuit, near.Derivation = r.factored.circuit, r.factored.derivation
+			return near, nil
+		}
+		f = Derived{function.New(f.Inputs, f.Outputs, function.Splines(r.Splines)), toSplines(f.Derivation, r.Splines, nil)}
 	}
-	return p.Tidy()
+	near.Circuit, near.Derivation = f.Gates(true)
+	if _, ok := f.Body.(function.Splines); ok {
+		near.Derivation = near.Derivation.Step(proof.Knots{}, near.Circuit)
+	}
+	return near, nil
+}
+
+// Curves returns regions of one input as splines, and by output how far those are from them.
+func Curves(ctx context.Context, f *function.Func) ([]*spline.Spline, []rat.Rat, error) {
+	r, err := formsOf(ctx, AsRead(ctx, f), false, cells.Options{})
+	if err != nil {
+		return nil, nil, err
+	}
+	splines, derivation, err := r.curves(ctx)
+	if err != nil || r.Splines != nil {
+		return splines, make([]rat.Rat, len(f.Outputs)), err
+	}
+	return splines, derivation().Bounds(), derivation().Err()
+}
+
+// Straighten returns regions of one input as splines, if they are exactly continuous on one interval, and otherwise f.
+func Straighten(ctx context.Context, f Derived) (Derived, error) {
+	if !f.HasRegions() || len(f.Inputs) != 1 {
+		return f, nil
+	}
+	regions, err := atlas.New(ctx, f.Regions(), f.Domain)
+	if err != nil {
+		return f, err
+	}
+	splines, whole := regions.AsSplines(rat.Zero)
+	if splines == nil {
+		visible, err := regions.Visible(ctx, make([]rat.Rat, len(f.Outputs)))
+		if visible == nil {
+			return f, err
+		}
+		splines, whole = visible.AsSplines(rat.Zero)
+	}
+	if !whole {
+		return f, nil
+	}
+	domain := polytope.FromBox(regions.Bounds())
+	return Derived{f.With(function.Splines(splines)).On(domain), toSplines(f.Derivation, splines, domain.Rows)}, nil
+}
+
+// DecideOneLayer decides whether one hidden layer computes a function that has no calls or conditionals, on its domain.
+func DecideOneLayer(ctx context.Context, f *function.Func, o cells.Options) (onelayer.Outcome, error) {
+	source := AsRead(ctx, f)
+	if !f.HasRegions() {
+		return onelayer.Decide(ctx, f, source.Derivation, o)
+	}
+	r, err := formsOf(ctx, source, true, o)
+	if err != nil {
+		return onelayer.Outcome{}, err
+	}
+	return r.decideOneLayer(ctx, o)
+}
+
+// Visible returns f without those parts of its regions that earlier ones hide and that disagree with them.
+func Visible(ctx context.Context, f *function.Func) (*function.Func, error) {
+	if !f.IsUnion() {
+		return f, nil
+	}
+	r, err := formsOf(ctx, AsRead(ctx, f), true, cells.Options{})
+	if err != nil || !r.Carved {
+		return f, err
+	}
+	visible := function.Regions{Tolerance: f.Tolerance()}
+	for i := range r.Bodies {
+		visible.List = append(visible.List, r.Region(i))
+	}
+	return f.With(visible), nil
 }

@@ -1,169 +1,108 @@
 package compile
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 
-	"github.com/hinge-relu/hinge/internal/compile/identity"
-	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/check/minima"
+	"github.com/hinge-relu/hinge/internal/compile/construct/plan"
+	"github.com/hinge-relu/hinge/internal/compile/construct/wangsun"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/search/simplify"
 )
 
-// cheapToCount is the estimate up to which a network is laid out before it is refused: it may well be smaller.
-const cheapToCount = 20_000
+const (
+	cheapToCount = 20_000 // the estimate up to which a network is laid out before it is refused: it may well be smaller
+	roughly      = 8      // how far off an estimate may be, since it knows nothing of sharing
+)
 
-// shallow offers constructions for an expression whose trees are too deep.
-func (j *job) shallow(e expression) error {
+// offerShallow offers constructions for an expression whose trees are too deep:
+// identities for its maxima, with or without Wang and Sun's form before them.
+func (j *job) offerShallow() error {
+	e, depth := j.expressions[0], j.maxDepth()
 	box := j.domainOf(e).Bounds()
-	c := e.circuit.Prune().Settle(box)
+	e.circuit, e.derivation = simplify.Derive(e.circuit, e.derivation, box)
 	if !e.hats {
-		c = c.Flatten(true)
+		e = e.flattened(true)
 	}
-	direct := squeeze(c, j.Depth)
-	flat, cause := j.flattenDeep(e, c)
-	if cause != nil && fault.KindOf(cause) != fault.TooLarge {
+	direct, rewritten := plan.WithIdentities(e.circuit, depth), plan.Shallow{Neurons: math.Inf(1)}
+	form, cause := j.rewriteDeep(e)
+	var flat *circuit.Circuit
+	if cause == nil {
+		flat = form.Circuit
+		rewritten = plan.WithIdentities(flat, depth)
+	} else if fault.KindOf(cause) != fault.TooLarge {
 		return cause
 	}
-	other := squeezed{neurons: math.Inf(1)}
-	if cause == nil {
-		other = squeeze(flat, j.Depth)
-	}
-	least := min(direct.neurons, other.neurons)
+	least := min(direct.Neurons, rewritten.Neurons)
 	if least > max(float64(j.MaxNeurons), cheapToCount) {
-		return j.tooLarge(c, flat, least, cause)
+		return j.refuseDepth(e.circuit, flat, least, cause)
 	}
 	e.hats = false
-	if direct.neurons <= 8*least { // the estimates know nothing of sharing
+	if direct.Neurons <= roughly*least {
 		identities := e
-		identities.method += ", with two-layer identities for the maximum"
-		if err := j.planned(identities, c, box, direct.plans()); err != nil {
-			return err
-		}
+		identities.Identities = true
+		j.offerLayouts(identities, box, direct.Trees())
 	}
-	if other.neurons <= 8*least {
-		e.method = "Wang and Sun's signed sum of minima, from " + e.method
-		if err := j.planned(e, flat, box, other.plans()); err != nil {
-			return err
-		}
+	if rewritten.Neurons <= roughly*least {
+		minima := e
+		minima.circuit, minima.derivation, minima.WangSun = flat, form.Derivation, true
+		j.offerLayouts(minima, box, rewritten.Trees())
 	}
 	if j.best.neurons > j.MaxNeurons {
-		return j.tooLarge(c, flat, float64(j.best.neurons), cause)
+		return j.refuseDepth(e.circuit, flat, float64(j.best.neurons), cause)
 	}
 	return nil
 }
 
-func (j *job) tooLarge(c, flat *circuit.Circuit, neurons float64, cause error) error {
+// rewriteDeep rewrites the terms of the outputs that are too deep, and keeps the others.
+func (j *job) rewriteDeep(e expression) (*wangsun.Form, error) {
+	r := wangsun.Rewriter{Domain: j.domainOf(e), MaxArity: plan.Reach(j.maxDepth()), MaxTerms: minima.MaxTerms, Options: j.Options.Options}
+	if e.hull != nil {
+		r.Domain = e.hull()
+	}
+	if e.hats {
+		return r.Grid(j.ctx, j.source.Func, j.source.Derivation)
+	}
+	depths := plan.Depths(e.circuit)
+	return r.Deep(j.ctx, e.circuit, e.derivation, func(v int) bool { return depths[v] > j.maxDepth() })
+}
+
+// refuseDepth returns the error for a network that exists but cannot be built. flat is nil if cause kept it from being found.
+func (j *job) refuseDepth(c, flat *circuit.Circuit, neurons float64, cause error) error {
 	buildable := func(depth int) bool {
 		limit := float64(j.MaxNeurons)
-		return squeeze(c, depth).neurons <= limit || flat != nil && squeeze(flat, depth).neurons <= limit
+		return plan.WithIdentities(c, depth).Neurons <= limit || flat != nil && plan.WithIdentities(flat, depth).Neurons <= limit
 	}
-	deepest, depth := circuit.Level(treeDepths(c), c.Outputs...), j.Depth+1
+	deepest, depth := circuit.Level(plan.Depths(c), c.Outputs...), j.maxDepth()+1
 	for depth < deepest && !buildable(depth) {
 		depth++
 	}
-	size := fmt.Sprintf("about %.3g neurons, above the limit of %d", neurons, j.MaxNeurons)
+	needs := fmt.Sprintf("about %.3g neurons, above the limit of %d", neurons, j.MaxNeurons)
 	if math.IsInf(neurons, 1) {
-		widest := c
-		if flat != nil {
-			widest = flat
-		}
-		values := 0
-		for _, g := range widest.Gates {
-			values = max(values, len(g.Args))
-		}
-		size = fmt.Sprintf("more than hinge can build (%v)", cause)
-		if values > newBlueprints(identity.Most).reach(j.Depth) {
-			// The identities for 7 and 8 values are sums over all orders of them, and so have about n! terms.
-			digits, _ := math.Lgamma(float64(values)/math.Pow(4, float64(j.Depth-2)) + 1)
-			size = fmt.Sprintf("an estimated 10^%.0f neurons: it holds an extremum of %d values, and the identities at hand reach %d",
-				max(digits/math.Ln10, 6), values, newBlueprints(identity.Most).reach(j.Depth))
-		}
+		needs = j.beyondReach(cmp.Or(flat, c), cause)
 	}
+	layers := phrase.Plural(j.maxDepth(), "hidden layer")
 	if neurons <= DefaultMaxNeurons { // the limit is the caller's own, and may rule out every depth
-		return fault.TooLargef("a network with %s exists, but needs %s. Raise --max-neurons, or try --depth %d", phrase.Plural(j.Depth, "hidden layer"), size, depth)
+		return fault.TooLargef("a network with %s exists, but needs %s. Raise --max-neurons, or try --depth %d", layers, needs, depth)
 	}
 	return fault.TooLargef("a network with %s exists, but needs %s. The least depth that hinge can build is %d: use --depth %d",
-		phrase.Plural(j.Depth, "hidden layer"), size, depth, depth)
+		layers, needs, depth, depth)
 }
 
-// reach returns the most values that k >= 2 layers can take.
-func (b *blueprints) reach(k int) int {
-	if k > 16 {
-		return math.MaxInt
+func (j *job) beyondReach(c *circuit.Circuit, cause error) string {
+	values, reach := 0, plan.Reach(j.maxDepth())
+	for _, g := range c.Gates {
+		values = max(values, len(g.Args))
 	}
-	return b.most << (2 * (k - 2))
-}
-
-// flattenDeep rewrites the terms of the outputs that are too deep, and keeps the others.
-func (j *job) flattenDeep(e expression, c *circuit.Circuit) (*circuit.Circuit, error) {
-	domain := j.domainOf(e)
-	if e.hull != nil {
-		domain = e.hull()
+	if values <= reach {
+		return fmt.Sprintf("more than hinge can build (%v)", cause)
 	}
-	out, depths := circuit.New(c.Inputs), treeDepths(c)
-	for o, f := range c.Outputs {
-		var sum linear.Sum
-		kept, deep := linear.Form{Const: f.Const}, []linear.Term{}
-		for _, t := range f.Terms {
-			if depths[t.Var] > j.Depth {
-				deep = append(deep, t)
-			} else {
-				kept.Terms = append(kept.Terms, t)
-			}
-		}
-		groups := byInputs(c, deep)
-		if e.hats { // its simplices are quicker to find from the grid than from its hats
-			kept, groups = linear.Form{}, []linear.Form{f}
-		}
-		for _, group := range groups {
-			part := function.New(j.f.Inputs, j.f.Outputs[o:o+1], function.Circuit{Circuit: c.WithOutputs(group).Prune()})
-			if e.hats {
-				part = j.f.Select([]int{o})
-			}
-			minima, err := minimaOf(j.ctx, part.On(domain), effort{newBlueprints(identity.Most).reach(j.Depth), maxMinima}, j.Options.Options)
-			if err != nil {
-				return nil, err
-			}
-			for _, m := range minima {
-				sum.Add(rat.Int(m.Coef), out.Min(m.Laws...))
-			}
-		}
-		out.Outputs = append(out.Outputs, sum.Form().Add(out.Inline(c.WithOutputs(kept).Prune(), linear.Variables(c.Inputs))[0]))
-	}
-	return out.Prune(), nil
-}
-
-// byInputs adds up the terms that depend on common inputs. Sums of unrelated terms would multiply each other's cells.
-func byInputs(c *circuit.Circuit, terms []linear.Term) (groups []linear.Form) {
-	root := make([]int, c.Vars())
-	for v := range root {
-		root[v] = v
-	}
-	find := func(v int) int {
-		for ; root[v] != v; v = root[v] {
-			root[v] = root[root[v]]
-		}
-		return v
-	}
-	uses := c.WithOutputs(linear.Form{Terms: terms}).Uses()
-	for v := c.Inputs; v < c.Vars(); v++ {
-		for _, a := range c.Gate(v).Args {
-			for i := 0; uses[v] > 0 && i < len(a.Terms); i++ {
-				root[find(a.Terms[i].Var)] = find(v)
-			}
-		}
-	}
-	index := map[int]int{}
-	for _, t := range terms {
-		if _, ok := index[find(t.Var)]; !ok {
-			index[find(t.Var)], groups = len(groups), append(groups, linear.Form{})
-		}
-		group := &groups[index[find(t.Var)]]
-		group.Terms = append(group.Terms, t)
-	}
-	return groups
+	// The identities for 7 and 8 values are sums over all orders of them, and so have about n! terms.
+	digits, _ := math.Lgamma(float64(values)/math.Pow(4, float64(j.maxDepth()-2)) + 1)
+	return fmt.Sprintf("an estimated 10^%.0f neurons: it holds an extremum of %d values, and the identities at hand reach %d",
+		max(digits/math.Ln10, 6), values, reach)
 }

@@ -13,21 +13,29 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/check/minima"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
 // Subject is what is explained.
 type Subject struct {
-	Result *compile.Result
+	Network   *network.Network
+	Splines   []*spline.Spline // one input: what the network computes
+	Form      *circuit.Circuit // otherwise: the expression that was layered, if there is one
+	Deviation rat.Rat
+
+	Method, Why, Proof string
+	Notes              []string
 	// Minima is Wang and Sun's form, per output. It is nil, as a whole or for
 	// one output, if it was too large to compute. A spline does not need it.
-	Minima [][]check.Minimum
+	Minima [][]minima.Term
 }
 
 // Text writes the derivation as plain text, without control characters other than line feeds.
@@ -51,9 +59,9 @@ type derivation struct {
 }
 
 func derive(s Subject) document {
-	d := &derivation{Subject: s, net: s.Result.Network}
+	d := &derivation{Subject: s, net: s.Network}
 	d.opening()
-	if s.Result.Splines != nil {
+	if s.Splines != nil {
 		d.splines()
 	} else {
 		d.chosenForm()
@@ -108,7 +116,7 @@ func (d *derivation) head(o int) line {
 func (d *derivation) layers() {
 	hidden := d.net.Hidden()
 	d.heading("The network")
-	d.say("Construction: %s.", d.Result.Method)
+	d.say("Construction: %s.", d.Method)
 	d.each(len(hidden), maxLayers, "hidden layer", func(l int) {
 		d.say("Hidden layer %d has %s:", l+1, phrase.Plural(len(hidden[l]), "neuron"))
 		d.each(len(hidden[l]), room(maxLines, hidden[l][:min(len(hidden[l]), 1)]...), "neuron", func(i int) {
@@ -143,7 +151,7 @@ func (d *derivation) skips() bool {
 }
 
 func (d *derivation) closing() {
-	r := d.Result
+	r := d.Subject
 	d.heading("Why this depth")
 	d.say("The network has %s and %s: %s.",
 		phrase.Plural(len(d.net.Hidden()), "hidden layer"), phrase.Plural(d.net.Neurons(), "neuron"), r.Why)

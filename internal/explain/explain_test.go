@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/check/minima"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
@@ -20,6 +20,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
 const fourPoints = "f(x) = interp(x, (0,1), (1,3), (3,2), (4,4))"
@@ -43,13 +44,14 @@ func compiled(t *testing.T, text string, o compile.Options) Subject {
 	if err != nil {
 		t.Fatal(err)
 	}
-	s := Subject{Result: r}
+	s := SubjectOf(r, f)
 	for i := 0; r.Splines == nil && i < len(f.Outputs); i++ {
-		minima, err := check.Minima(t.Context(), f.Expression(), f.Expression().Outputs[i], f.Domain, 1000)
-		if err != nil {
-			t.Fatal(err)
+		sum := minima.Expand(t.Context(), f.Select([]int{i}).Expression(), 1000)
+		var terms []minima.Term
+		for size := minima.MaxArity; size > 0; size-- {
+			terms = append(terms, sum.Terms(size)...)
 		}
-		s.Minima = append(s.Minima, minima)
+		s.Minima = append(s.Minima, terms)
 	}
 	return s
 }
@@ -135,7 +137,7 @@ func TestEquationsAreTrue(t *testing.T) {
 			case displayed && step.MatchString(row):
 				steps += "let " + row
 			case displayed && strings.HasPrefix(row, "f("):
-				search := check.Search{F: parse(t, c.text), G: parse(t, steps+row), Signs: []int{1, -1}}
+				search := extremum.Search{F: parse(t, c.text), G: parse(t, steps+row), Signs: []int{1, -1}}
 				search.Threads = 1
 				if err := search.Run(t.Context()); err != nil || search.Best.Point != nil {
 					t.Errorf("%sis not %s: %v %v", steps+row, c.text, search.Best, err)
@@ -152,10 +154,10 @@ func TestEquationsAreTrue(t *testing.T) {
 func TestSeveralInputs(t *testing.T) {
 	s := compiled(t, "max(x, y, z)", anyDepth)
 	mentions(t, render(t, Text, s), "g1 = max(x, y, z)", "n + 1 = 4", "bound of 2 hidden layers", "+ min(x, y, z)",
-		"1 term of 3 laws, 3 terms of 2 laws and an affine part", "Hidden layer 2 has", s.Result.Why, s.Result.Proof)
-	s.Minima[0], s.Result.Deviation = nil, rat.New(1, 8)
+		"1 term of 3 laws, 3 terms of 2 laws and an affine part", "Hidden layer 2 has", s.Why, s.Proof)
+	s.Minima[0], s.Deviation = nil, rat.New(1, 8)
 	mentions(t, render(t, Text, s), "For f the form is too large", "by at most 1/8")
-	s.Minima, s.Result.Form = nil, nil
+	s.Minima, s.Form = nil, nil
 	mentions(t, render(t, Text, s), "weights were kept", "the form is too large")
 }
 
@@ -180,9 +182,9 @@ func huge(size int) map[string]Subject {
 	}
 	y[0], y[1] = long, rat.New(-(1<<40-1), 1<<40-3)
 	sum, wide := linear.FromDense(y, long), linear.FromDense(y[:100], long)
-	curve := &compile.Result{Network: network.New(1, []network.Layer{layer, {sum}}), Splines: []*spline.Spline{splineops.FromPoints(x, y)}}
+	curve := Subject{Network: network.New(1, []network.Layer{layer, {sum}}), Splines: []*spline.Spline{splineops.FromPoints(x, y)}}
 
-	c, layers, minima := circuit.New(100), make([]network.Layer, 50), make([][]check.Minimum, 100)
+	c, layers, sums := circuit.New(100), make([]network.Layer, 50), make([][]minima.Term, 100)
 	block := make(network.Layer, 100)
 	for i := range block {
 		block[i] = wide
@@ -190,13 +192,13 @@ func huge(size int) map[string]Subject {
 	for l := range layers {
 		layers[l], c.Gates = block, append(c.Gates, circuit.Gate{Op: circuit.Min, Args: block})
 	}
-	for o := range minima {
+	for o := range sums {
 		for range 100 {
-			minima[o] = append(minima[o], check.Minimum{Coef: -2, Laws: block[:15]})
+			sums[o] = append(sums[o], minima.Term{Coef: -2, Laws: block[:15]})
 		}
 	}
 	c.Outputs = block
-	return map[string]Subject{"curve": {Result: curve}, "deep": {&compile.Result{Network: network.New(100, layers), Form: c}, minima}}
+	return map[string]Subject{"curve": curve, "deep": {Network: network.New(100, layers), Form: c, Minima: sums}}
 }
 
 func TestLongThingsAreAbridged(t *testing.T) {
@@ -219,8 +221,7 @@ var oddNames = []string{
 func named(t *testing.T, name string) Subject {
 	t.Helper()
 	s := compiled(t, fourPoints, anyDepth)
-	r := s.Result
-	r.Network.Inputs, r.Network.Outputs, r.Notes, r.Why = []string{name}, []string{name}, []string{name}, name
+	s.Network.Inputs, s.Network.Outputs, s.Notes, s.Why = []string{name}, []string{name}, []string{name}, name
 	return s
 }
 

@@ -7,7 +7,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/check/minima"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -16,7 +16,7 @@ import (
 
 // chosenForm lists the expression that was layered.
 func (d *derivation) chosenForm() {
-	c := d.Result.Form
+	c := d.Form
 	d.heading("The form chosen")
 	if c == nil {
 		d.say("The source is a network already, and its layers and weights were kept.")
@@ -76,7 +76,7 @@ func (d *derivation) wangAndSun() {
 
 // signedSum writes an output's minima, with those of a single law added up.
 func (d *derivation) signedSum(o int) {
-	var minima []check.Minimum
+	var minima []minima.Term
 	var singles linear.Sum
 	var counts []int // by number of laws
 	for _, m := range d.Minima[o] {

@@ -18,7 +18,7 @@ const (
 
 // splines derives a function of one input.
 func (d *derivation) splines() {
-	splines := d.Result.Splines
+	splines := d.Splines
 	d.heading("Slopes and the hinge formula")
 	d.say("A knot is a point where the slope changes. The hinge $relu(x - t)$ is 0 left of $t$ and has slope 1 right of it, " +
 		"so adding $c$ times that hinge changes the slope at $t$ by $c$, and nothing before $t$. " +
@@ -48,7 +48,7 @@ func (d *derivation) splines() {
 
 // slopes tabulates an output, and gives its hinge formula.
 func (d *derivation) slopes(o int) {
-	s := d.Result.Splines[o]
+	s := d.Splines[o]
 	start := line(nil).plus(s.Intercept, nil).plus(s.Slopes[0], line{d.inputs[0]})
 	if k := len(s.Knots); k > 0 {
 		d.add(paragraph, slices.Concat(line{d.outputs[o]}, prose(" has "+phrase.Plural(k, "knot")+", and its leftmost line is "), start.orZero(), prose(".")))
@@ -83,7 +83,7 @@ func (d *derivation) savings(knots []rat.Rat) {
 			"This network has %d neurons in %d hidden layers, %d fewer than the textbook's.", k, neurons, depth, k+2-neurons)
 	case depth > 1:
 		d.say("This network has %s in %d hidden layers, against the textbook's %d in one. It was not built to be smallest: %s.",
-			phrase.Plural(neurons, "neuron"), depth, k+2, d.Result.Method)
+			phrase.Plural(neurons, "neuron"), depth, k+2, d.Method)
 	case neurons == k && d.skips():
 		d.say("A skip connection carries the linear term, which leaves one neuron per knot, $K = %d$."+fewest, k)
 	case neurons == k && !slices.ContainsFunc(d.net.Layers[0], func(u linear.Form) bool { return u.Coef(0).Sign() < 0 }):
@@ -93,7 +93,7 @@ func (d *derivation) savings(knots []rat.Rat) {
 	case neurons == k+1:
 		d.say(turning+"One knot has a hinge each way, and that pair also carries what is left of the linear term. That makes $K + 1 = %d$ neurons.", k+1)
 		d.say("Without a skip connection, one layer of $K$ neurons suffices exactly if some choice of knots makes the leftmost slope plus their changes 0, in every output. " +
-			turnings(d.Result.Splines, knots))
+			turnings(d.Splines, knots))
 	default:
 		d.say("This network has %s, against the textbook's %d.", phrase.Plural(neurons, "neuron"), k+2)
 	}

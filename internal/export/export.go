@@ -9,6 +9,7 @@ import (
 	"io"
 	"math"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
@@ -32,11 +33,11 @@ type Subject struct {
 	Recipe compile.Recipe
 }
 
-// network returns the network that is written. Nothing in this package gets it any other way.
-func (s Subject) network() *network.Network { return s.Result.Network }
+// network returns the network that is written. It comes out of a check.Proved, and in no other way.
+func (s Subject) network() *network.Network { return s.Result.Network() }
 
 // deviation returns the proved bound on the distance between the exact network and its source.
-func (s Subject) deviation() rat.Rat { return s.Result.Deviation }
+func (s Subject) deviation() rat.Rat { return s.Result.Deviation() }
 
 // domain returns what the network was compiled for.
 func (s Subject) domain() polytope.Polyhedron {
@@ -46,7 +47,7 @@ func (s Subject) domain() polytope.Polyhedron {
 // Derivation gathers what a derivation shows. It leaves out Wang and Sun's form if that is too large.
 func (s Subject) Derivation(ctx context.Context) (explain.Subject, error) {
 	const mostTerms = 2000 // more could not be read anyway
-	shown := explain.Subject{Result: s.Result}
+	shown := explain.SubjectOf(s.Result, s.Source)
 	if s.Result.Splines != nil {
 		return shown, nil
 	}
@@ -60,8 +61,9 @@ func (s Subject) Derivation(ctx context.Context) (explain.Subject, error) {
 
 // Options says how a network is written.
 type Options struct {
-	Dtype network.Dtype // for float formats
-	Name  string        // of the function in source code; by default it comes from the file's name
+	Dtype       network.Dtype // for float formats
+	Name        string        // of the function in source code; by default it comes from the file's name
+	Certificate string        // if not empty, Save writes the proof there, together with the other files
 }
 
 // File is what is known about a written file.
@@ -102,7 +104,13 @@ func NewWriter(s Subject, o Options) *Writer {
 // one of the sources.
 func (w *Writer) Save(ctx context.Context, paths, sources []string) ([]File, error) {
 	files := make([]File, len(paths))
+	if w.options.Certificate != "" {
+		paths = append(slices.Clip(paths), w.options.Certificate)
+	}
 	err := output.Write(ctx, paths, sources, func(i int, to io.WriteSeeker) error {
+		if i == len(files) {
+			return Certificate(to, w.subject.Result.Proved)
+		}
 		path := paths[i]
 		f, err := format.ForWriting(path)
 		if err != nil {
@@ -126,7 +134,7 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, f format.Format, stem 
 	file := File{Extension: f.Extension, Name: cmp.Or(w.options.Name, identifier.From(stem)), Bound: math.Inf(1)}
 	file.ExactWeights = f.Weights != format.Decimal
 	if f.Weights == format.Floats {
-		if err := w.round(); err != nil {
+		if err := w.round(ctx); err != nil {
 			return File{}, err
 		}
 		file.Floats = w.rounding

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"context"
 	"math"
 	"slices"
 
@@ -34,12 +35,20 @@ type InputValue struct {
 }
 
 // round stores the network in the dtype, and measures the error of that, unless it has done so.
-func (w *Writer) round() error {
+func (w *Writer) round(ctx context.Context) error {
 	if w.stored != nil {
 		return nil
 	}
 	dtype := w.options.Dtype
-	stored, err := floaterror.Rescale(w.subject.network(), dtype, w.box).Store(dtype)
+	n := w.subject.network()
+	if scaled := floaterror.Rescale(n, dtype, w.box); scaled != n {
+		proved, err := w.subject.Result.Become(ctx, scaled)
+		if err != nil {
+			return err
+		}
+		n = proved.Network()
+	}
+	stored, err := n.Store(dtype)
 	if err != nil {
 		return err
 	}

@@ -13,6 +13,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
+	"github.com/hinge-relu/hinge/internal/proof"
 )
 
 // Body is what a function computes, without its names and domain. Each kind of function is one implementation, in a
@@ -33,6 +34,8 @@ type Body interface {
 	circuit(reach polytope.Polyhedron) *circuit.Circuit
 	// cost estimates the steps of one evaluation in floats, beyond those that find a piece by an index.
 	cost() int
+	// plain returns the body as a certificate holds it.
+	plain() proof.Body
 }
 
 // The interfaces below are what only some kinds can do.

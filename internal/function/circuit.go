@@ -1,6 +1,7 @@
 package function
 
 import (
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -10,9 +11,15 @@ import (
 // Circuit is a function that is one expression of sums, maxima and conditionals.
 type Circuit struct {
 	Circuit *circuit.Circuit
+	Callees []*Callee // what its Call gates name
 }
 
-func (b Circuit) eval(x []rat.Rat) []rat.Rat { return b.Circuit.Eval(x) }
+func (b Circuit) eval(x []rat.Rat) []rat.Rat {
+	if b.Callees != nil {
+		return b.evalCalls(x)
+	}
+	return b.Circuit.Eval(x)
+}
 
 func (b Circuit) prepare() evaluation {
 	if b.Circuit.Inputs == 1 && !b.Circuit.Conditional() {
@@ -24,14 +31,21 @@ func (b Circuit) prepare() evaluation {
 }
 
 func (b Circuit) selectOutputs(outputs []int) Body {
-	return Circuit{b.Circuit.WithOutputs(pick(b.Circuit.Outputs, outputs)...)}
+	return Circuit{b.Circuit.WithOutputs(pick(b.Circuit.Outputs, outputs)...), b.Callees}
 }
 
 func (b Circuit) precompose(inputs []string, affine []linear.Form, _ polytope.Polyhedron) Body {
-	return Circuit{b.Circuit.Precompose(len(inputs), affine)}
+	return Circuit{b.Circuit.Precompose(len(inputs), affine), b.Callees}
 }
 
-func (b Circuit) circuit(polytope.Polyhedron) *circuit.Circuit { return b.Circuit }
+// circuit has a stand-in for each callee, and so may be only near the body: compile.Prepare says how near.
+func (b Circuit) circuit(polytope.Polyhedron) *circuit.Circuit {
+	if b.Callees == nil {
+		return b.Circuit
+	}
+	replaced, _, _ := b.Circuit.Replace(StandIns(b.Callees), make(interval.Box, b.Circuit.Inputs))
+	return replaced
+}
 
 func (b Circuit) cost() int { return len(b.Circuit.Gates) }
 

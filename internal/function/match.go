@@ -114,3 +114,10 @@ func OnCommonInputs(fs []*Func) ([]*Func, error) {
 	}
 	return out, nil
 }
+
+// Align returns a and b with their inputs and outputs in the order that Match gives them, each on its own domain.
+func Align(a, b *Func) (left, right *Func) {
+	left, right, _ = AlignInputs(a, b)
+	right, _ = AlignOutputs(left, right)
+	return left, right
+}

@@ -26,7 +26,7 @@ func (b Splines) selectOutputs(outputs []int) Body { return Splines(pick(b, outp
 
 func (b Splines) precompose(inputs []string, affine []linear.Form, reach polytope.Polyhedron) Body {
 	if len(inputs) != 1 {
-		return Circuit{b.circuit(reach).Precompose(len(inputs), affine)}
+		return Circuit{Circuit: b.circuit(reach).Precompose(len(inputs), affine)}
 	}
 	composed := make(Splines, len(b))
 	for o, s := range b {

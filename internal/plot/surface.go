@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -13,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
 const (
@@ -74,7 +74,7 @@ func differenceOf(ctx context.Context, f, g *function.Func, threads int) (*surfa
 	}
 	for a := range f.Tiles() {
 		for b := range g.Parts(a.Shape) {
-			if err := s.add(ctx, check.Difference(a.Circuit, b.Circuit, sign), b.Shape); err != nil {
+			if err := s.add(ctx, extremum.Difference(a.Circuit, b.Circuit, sign), b.Shape); err != nil {
 				return nil, err
 			}
 		}

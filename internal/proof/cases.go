@@ -30,6 +30,9 @@ const (
 	ByBounds  CaseKind = "bounds"  // linear bounds on every gate, in floats
 )
 
+// Splits reports whether a node of this kind has parts.
+func (k CaseKind) Splits() bool { return k == OnPlane || k == OnGate || k == OnRegions }
+
 // Lemma shows that Row is at least 0 on a cell: it is a sum of multiples of the cell's rows,
 // plus a form that is not negative on the box of those rows that have one variable.
 type Lemma struct {

@@ -4,6 +4,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/explain"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/source"
@@ -12,12 +13,12 @@ import (
 // Network describes a compiled network, and what was proved about it and its source s.
 func Network(result *compile.Result, s *function.Func) string {
 	var r page
-	size := source.Size(result.Network.Widths())
-	if result.Network.Skip != nil {
+	size := source.Size(result.Network().Widths())
+	if result.Network().Skip != nil {
 		size += ", and a skip connection"
 	}
 	r.line("Network", "%s", size)
-	r.line("Proved", "%s", claim(s, result.Deviation))
+	r.line("Proved", "%s", claim(s, result.Deviation()))
 	if result.Splines != nil {
 		r.line("Knots", knotsText, len(splineops.Knots(result.Splines)))
 	}
@@ -29,7 +30,7 @@ func Network(result *compile.Result, s *function.Func) string {
 	case !s.HasRegions() && len(s.Domain.Rows) > 0 && s.Network() == nil:
 		r.line("Outside", "beyond the domain the network returns numbers that may differ from the source")
 	}
-	for _, note := range result.Notes {
+	for _, note := range explain.Notes(result.Account, s) {
 		r.line("Note", "%s", note)
 	}
 	return r.text()

@@ -4,7 +4,11 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/source"
 )
@@ -22,6 +26,11 @@ func Source(s *source.Source) string {
 	r.line("Domain", "%s", s.DomainText())
 	if box := s.SuggestedBox(); box != nil {
 		r.more("the file was compiled for --domain " + DomainFlag(box))
+	}
+	if deviations, err := compile.Deviation(s.Func); err == nil {
+		if deviation := slices.MaxFunc(deviations, rat.Rat.Cmp); !deviation.IsZero() {
+			r.line("Nearby", "it uses regions that jump; networks, pieces and pictures are those of a continuous function within %s of it", decimal.AtMost(deviation))
+		}
 	}
 	return r.text()
 }
@@ -42,4 +51,16 @@ func DomainFlag(box interval.Box) string {
 		return sides[0]
 	}
 	return strings.Join(sides, ",")
+}
+
+// CalleeWarnings says what stands in for the regions that f calls, and what that costs.
+func CalleeWarnings(f *function.Func) (warnings []string) {
+	for _, callee := range f.Callees() {
+		warning := strings.TrimPrefix(callee.Title+": the regions stand for a continuous function that also has values beyond them", ": ")
+		if bound := slices.MaxFunc(callee.StandIn.Bounds, rat.Rat.Cmp); !bound.IsZero() {
+			warning += ", and is within " + decimal.AtMost(bound) + " of them"
+		}
+		warnings = append(warnings, warning)
+	}
+	return warnings
 }

@@ -103,3 +103,18 @@ func (r *page) advice(a Advice) {
 		r.line("Advice", "rounded weights drift without limit on an unbounded domain; give a bounded --domain")
 	}
 }
+
+// Method says how a verdict was reached.
+func Method(m prove.Method) string {
+	return map[prove.Method]string{
+		prove.SameAsRead:  "their being written the same",
+		prove.Knots:       "comparing the two at every knot",
+		prove.NormalForms: "their having the same normal form",
+		prove.Pruning:     "their having the same normal form, without the neurons that never switch on the domain",
+		prove.Sampling:    "a search in floats, replayed exactly",
+		prove.Rays:        "their slopes far out in one direction",
+		prove.Weights:     "a bound from the differences of their weights",
+		prove.Recompiling: "compiling the source again, which is proved, and comparing the two networks",
+		prove.Cells:       "branch and bound over the cells of their difference",
+	}[m]
+}

@@ -10,12 +10,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // OpenBoth reads two sources. A common flag applies to each that it fits, and must fit one.
 func OpenBoth(ctx context.Context, specs [2]Spec, common Flags) (both [2]*Source, err error) {
-	o := &opener{ctx: ctx, loaded: map[string]*circuit.Circuit{}}
+	o := &opener{ctx: ctx, loaded: map[string]*Source{}}
 	var requests [2]*request
 	for i := range specs {
 		if err := specs[i].load(); err != nil {

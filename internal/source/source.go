@@ -15,7 +15,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
-	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
 // Spec says where a function is: in a formula if Path is empty, else in Reader if that is set, else in the file.
@@ -48,12 +47,12 @@ type Source struct {
 type opener struct {
 	ctx    context.Context
 	stack  []fs.FileInfo // the formulas being read
-	loaded map[string]*circuit.Circuit
+	loaded map[string]*Source
 }
 
 // Open reads a source. A flag that does not fit it is an error.
 func Open(ctx context.Context, spec Spec) (*Source, error) {
-	return (&opener{ctx: ctx, loaded: map[string]*circuit.Circuit{}}).open(spec)
+	return (&opener{ctx: ctx, loaded: map[string]*Source{}}).open(spec)
 }
 
 func (o *opener) open(spec Spec) (*Source, error) {

@@ -1,16 +1,12 @@
 package source
 
 import (
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"slices"
-	"strings"
 
-	"github.com/hinge-relu/hinge/internal/compile"
-	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -32,27 +28,32 @@ func (o *opener) formula(s *Source, text, path string) error {
 	}
 	o.stack = append(o.stack, self)
 	defer func() { o.stack = o.stack[:len(o.stack)-1] }()
+	var caller function.Caller
 	f, err := formula.Parse(o.ctx, text, func(used string, with []formula.Setting) (*circuit.Circuit, error) {
 		if used == "" || used == "-" {
 			return nil, fault.Inputf("give the path of a file")
 		}
-		return o.use(s, syspath.Beside(path, used), with)
+		other, err := o.use(s, syspath.Beside(path, used), with)
+		if err != nil {
+			return nil, err
+		}
+		return caller.Circuit(other.Func, other.Path), nil
 	})
 	if deep, ok := errors.AsType[tooDeep](err); ok {
 		return deep
 	} else if err != nil {
 		return err
 	}
-	s.Func, s.Summary = function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: f.Circuit}), "a formula"
+	s.Func, s.Summary = function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: f.Circuit, Callees: caller.Callees}), "a formula"
 	s.Bare = f.Bare
 	return nil
 }
 
 // use loads a source for a formula, in which it is defined everywhere.
-func (o *opener) use(user *Source, path string, with []formula.Setting) (*circuit.Circuit, error) {
+func (o *opener) use(user *Source, path string, with []formula.Setting) (*Source, error) {
 	key := fmt.Sprintf("%q %q", path, with)
-	if c := o.loaded[key]; c != nil {
-		return c, nil
+	if s := o.loaded[key]; s != nil {
+		return s, nil
 	}
 	spec := Spec{Path: path, Flags: Flags{}}
 	for _, setting := range with {
@@ -69,20 +70,13 @@ func (o *opener) use(user *Source, path string, with []formula.Setting) (*circui
 	if len(s.Reach().Rows) > 0 {
 		s.Warnings = append(s.Warnings, path+" is also used beyond its domain, "+s.DomainText())
 	}
-	o.loaded[key], err = user.Absorb(o.ctx, s, s.Func)
-	return o.loaded[key], named(spec, err)
+	user.Absorb(s)
+	o.loaded[key] = s
+	return s, nil
 }
 
-// Absorb returns a circuit for f, which came from another source, and takes over that source's files and warnings.
-func (s *Source) Absorb(ctx context.Context, from *Source, f *function.Func) (*circuit.Circuit, error) {
-	c, deviation, _, err := compile.Continuous(ctx, f)
-	s.Files, s.Warnings = append(s.Files, from.Files...), append(s.Warnings, from.Warnings...)
-	if f.HasRegions() {
-		warning := strings.TrimPrefix(from.Path+": the regions stand for a continuous function that also has values beyond them", ": ")
-		if !deviation.IsZero() {
-			warning += ", and is within " + decimal.AtMost(deviation) + " of them"
-		}
-		s.Warnings = append(s.Warnings, warning)
-	}
-	return c, err
+// Absorb takes over the files and warnings of another source, which s is made from.
+func (s *Source) Absorb(from *Source) {
+	s.Files = append(s.Files, from.Files...)
+	s.Warnings = append(s.Warnings, from.Warnings...)
 }

@@ -3,9 +3,9 @@ package prove
 import (
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
 // maxSampledInputs bounds the inputs along which witnesses are sought by sampling.
@@ -44,7 +44,7 @@ func (in *inspector) glanceAtCurve(o int) {
 	for _, sense := range []int{-1, 1} {
 		x, y, ray := s.Peak(sense, on)
 		e := p.extreme(sense)
-		if e.Known, e.Peak = true, (check.Peak{Value: y, Point: []rat.Rat{x}}); ray != 0 {
+		if e.Known, e.Peak = true, (extremum.Peak{Value: y, Point: []rat.Rat{x}}); ray != 0 {
 			e.Ray = []rat.Rat{rat.Int(int64(ray))}
 		}
 	}

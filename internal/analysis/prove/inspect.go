@@ -6,8 +6,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/compile/construct/onelayer"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -15,13 +15,15 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/evidence"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
 // Extreme is a minimum or a maximum.
 type Extreme struct {
-	Known      bool
-	check.Peak         // if not Known, the most extreme value found, if any
-	Bound      float64 // if not Known, a proved bound on it, perhaps infinite
+	Known         bool
+	extremum.Peak         // if not Known, the most extreme value found, if any
+	Bound         float64 // if not Known, a proved bound on it, perhaps infinite
 }
 
 // Profile is what is known of one output.
@@ -37,7 +39,11 @@ type Profile struct {
 	Convex, Concave Shape
 
 	Depth   int // the least number of hidden layers, or -1 for unknown
-	Witness *compile.Witness
+	Witness *onelayer.Witness
+
+	// Deviation is not 0 for regions that are continuous only to rounding, and for functions that call such.
+	// Each fact is then that of a continuous function within this distance.
+	Deviation rat.Rat
 }
 
 // Shape is whether a function is convex, or concave.
@@ -90,8 +96,16 @@ func (in *inspector) reset(f *function.Func) {
 
 func (in *inspector) run(f *function.Func) (err error) {
 	in.reset(f)
+	if !in.agreed {
+		if f, err = compile.Visible(in.ctx, f); err != nil {
+			return err
+		}
+	}
 	if in.Pieces, err = NewPieces(in.ctx, f); err != nil {
 		return err
+	}
+	for o, deviation := range in.Deviation {
+		in.profiles[o].Deviation = deviation
 	}
 	if in.sampler = newSampler(in.ctx, in.Func); !in.listed() {
 		in.gates = in.circuit()
@@ -117,13 +131,18 @@ func (in *inspector) depth(o int) error {
 		p.Depth = min(len(in.Curves[o].Knots), 1)
 		return nil
 	}
-	peeled, err := compile.Peel(in.ctx, in.Select([]int{o}), in.options)
+	outcome, err := compile.DecideOneLayer(in.ctx, in.Select([]int{o}), in.options)
 	switch {
 	case err != nil:
-	case peeled.Circuit != nil:
-		p.Depth = min(len(peeled.Circuit.Gates), 1)
-	case peeled.Witness != nil && in.surrounds(peeled.Witness):
-		p.Depth, p.Witness = 2, peeled.Witness
+	case outcome.Circuit != nil:
+		if in.IsUnion() {
+			err = p.near(outcome.Derivation())
+		}
+		if err == nil {
+			p.Depth = min(len(outcome.Circuit.Gates), 1)
+		}
+	case outcome.Witness != nil && in.surrounds(outcome.Witness):
+		p.Depth, p.Witness = 2, outcome.Witness
 	}
 	if err != nil && in.agreed && fault.KindOf(err) == fault.Input {
 		return nil
@@ -131,9 +150,15 @@ func (in *inspector) depth(o int) error {
 	return unlessTooLarge(err)
 }
 
+// near notes how far a derivation has led from the function.
+func (p *Profile) near(d evidence.Derivation) error {
+	p.Deviation = rat.Max(p.Deviation, d.Bound())
+	return d.Err()
+}
+
 // surrounds reports whether the function is defined on both sides of a witness's points.
 // If not, they speak only of one way to fill the holes between regions.
-func (in *inspector) surrounds(w *compile.Witness) bool {
+func (in *inspector) surrounds(w *onelayer.Witness) bool {
 	for i := 0; i < 4 && in.IsUnion(); i++ {
 		x, side := w.Points[i/2], w.Plane.Scale(rat.Int(int64(1-i%2*2)))
 		beside := func(r partition.Region) bool {
@@ -166,12 +191,12 @@ func (p *Profile) slopes(sign int) [][2][]rat.Rat {
 }
 
 // search looks for values of sense times output o above a floor, and keeps the bound that it proves.
-func (in *inspector) search(o, sense int, floor rat.Rat) (check.Peak, error) {
+func (in *inspector) search(o, sense int, floor rat.Rat) (extremum.Peak, error) {
 	f, e := in.Func, in.profiles[o].extreme(sense)
 	if in.gates != nil {
 		f = f.With(function.Circuit{Circuit: in.gates})
 	}
-	s := check.Search{F: f.Select([]int{o}), Signs: []int{sense}, Goal: cells.Goal{Floor: floor}, Options: in.options}
+	s := extremum.Search{F: f.Select([]int{o}), Signs: []int{sense}, Goal: cells.Goal{Floor: floor}, Options: in.options}
 	err := s.Run(in.ctx)
 	e.Bound = float64(sense) * min(s.Ceiling, float64(sense)*e.Bound)
 	return s.Best, err
@@ -197,7 +222,7 @@ func (in *inspector) extremes(o int) error {
 		}
 		best, err := in.search(o, sense, e.Value.Mul(sign))
 		if e.Known = err == nil; best.Point != nil {
-			e.Peak = check.Peak{Value: best.Value.Mul(sign), Point: best.Point, Ray: unit(best.Ray)}
+			e.Peak = extremum.Peak{Value: best.Value.Mul(sign), Point: best.Point, Ray: unit(best.Ray)}
 		}
 		if err != nil {
 			return err

@@ -11,35 +11,44 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/simplify"
 )
 
 // Pieces is a function, ready to be taken apart on its domain.
 type Pieces struct {
 	*function.Func
-	Curves []*spline.Spline // for one input; for regions with gaps or rounding, their continuous version
-	breaks []rat.Rat        // for one input other than regions: the borders of the cells
+	Curves    []*spline.Spline // for one input; for regions with gaps or rounding, their continuous version
+	Deviation []rat.Rat        // by output: how far Func, or else Curves, may be from the function as read
+	breaks    []rat.Rat        // for one input other than regions: the borders of the cells
 }
 
 // NewPieces prepares f.
 func NewPieces(ctx context.Context, f *function.Func) (*Pieces, error) {
-	f, err := compile.Straighten(ctx, f.On(f.Domain))
+	prepared, deviation, err := compile.Prepare(ctx, compile.AsRead(ctx, f.On(f.Domain)))
+	if err == nil {
+		prepared, err = compile.Straighten(ctx, prepared)
+	}
 	if err != nil {
 		return nil, err
 	}
-	p := &Pieces{Func: f}
+	f = prepared.Func
+	p := &Pieces{Func: f, Deviation: deviation}
 	switch {
 	case len(f.Inputs) != 1:
 	case f.HasRegions():
-		if r, err := compile.Compile(ctx, f, compile.Options{Depth: 1}); err == nil { // regions that jump have no knots to speak of
-			p.Curves = r.Splines
+		p.Curves, deviation, err = compile.Curves(ctx, f)
+		if err == nil {
+			p.Deviation = deviation
+		} else if fault.KindOf(err) == fault.Input { // regions that jump have pieces, but no knots to speak of
+			err = nil
 		}
-		err = ctx.Err()
 	case f.Neural && (f.Network() != nil || f.Expression() != nil):
 		p.Curves, p.breaks, err = splineops.Cells(ctx, f.AsCircuit(), f.Domain.Bounds()[0])
 	default:
@@ -128,7 +137,7 @@ func (p *Pieces) circuit() *circuit.Circuit {
 	if p.Neural {
 		return p.AsCircuit()
 	}
-	return p.AsCircuit().Prune().Settle(p.Domain.Bounds()).Flatten(false)
+	return simplify.Flatten(simplify.ByIntervals(p.AsCircuit().Prune(), p.Domain.Bounds()).Circuit, false).Circuit
 }
 
 // Count counts the cells.

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -13,7 +13,17 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
+	"github.com/hinge-relu/hinge/internal/search/simplify"
 )
+
+// recompilation is a source that is compiled again, in the way that the file on the other side probably was.
+type recompilation struct {
+	side   int
+	recipe compile.Recipe
+	source *function.Func // or its pieces, on the recipe's domain
+	box    interval.Box   // on which its network may have been rescaled
+}
 
 // byCompiling serves a file that hinge wrote. Such a network has far more cells
 // than its function has pieces, so the other side is compiled again, which is
@@ -24,23 +34,26 @@ func (v *verifier) byCompiling() error {
 	}
 	var nearest *circuit.Circuit // the smallest difference from a new network that is exact
 	for side, file := range []*function.Func{v.Left, v.Right} {
-		source := v.unsettled[1-side]
+		source := v.matched[1-side]
 		for _, recipe := range recipes(file, source, v.reaches[1-side]) {
 			if slices.ContainsFunc(recipe.Domain.Rows, func(row linear.Form) bool { return !file.Domain.Implies(row) }) {
 				continue
 			}
-			r, err := v.follow(recipe, source)
-			if v.ctx.Err() != nil {
-				return v.ctx.Err()
-			} else if err != nil { // a wrong guess
+			attempt := &recompilation{side: 1 - side, recipe: recipe, source: source}
+			r, err := v.follow(attempt)
+			if kind := fault.KindOf(err); kind == fault.Internal || kind == fault.Timeout {
+				return err
+			}
+			if err != nil { // the source does not compile that way, so the guess was wrong
 				continue
 			}
 			difference := v.against(r, file)
 			if v.Verdict != Unknown {
+				v.recompiled = attempt
 				return nil
 			}
 			if difference != nil && (nearest == nil || len(difference.Gates) < len(nearest.Gates)) {
-				nearest = difference
+				nearest, v.recompiled = difference, attempt
 			}
 		}
 	}
@@ -59,15 +72,17 @@ func (v *verifier) byCompiling() error {
 			zero = function.Regions{List: union}
 		}
 	}
-	return v.search(v.Left.With(zero), v.Left.With(function.Circuit{Circuit: nearest}), compiledAgain)
+	return v.search(v.Left.With(zero), v.Left.With(function.Circuit{Circuit: nearest}), Recompiling)
 }
 
 // maxRecompiledPieces bounds the pieces of a source that are worth compiling again.
 const maxRecompiledPieces = 20_000
 
 // follow compiles a source by a recipe. If that was for regions and the source is none, they were probably its pieces.
-func (v *verifier) follow(recipe compile.Recipe, source *function.Func) (*compile.Result, error) {
-	if recipe.Options.Options = v.Options; recipe.Regions && !source.HasRegions() {
+func (v *verifier) follow(again *recompilation) (*compile.Result, error) {
+	recipe, source := &again.recipe, again.source
+	recipe.Options.Options = v.Options
+	if recipe.Regions && !source.HasRegions() {
 		pieces, err := NewPieces(v.ctx, source)
 		if err != nil {
 			return nil, err
@@ -83,10 +98,13 @@ func (v *verifier) follow(recipe compile.Recipe, source *function.Func) (*compil
 		}
 		source = function.New(source.Inputs, source.Outputs, function.Regions{List: regions})
 	}
-	return compile.Compile(v.ctx, source.On(recipe.Domain), recipe.Options)
+	again.source = source.On(recipe.Domain)
+	r, err := compile.Compile(v.ctx, again.source, recipe.Options)
+	if err == nil {
+		again.box = v.Left.Domain.With(r.Network().Domain.Rows...).Bounds()
+	}
+	return r, err
 }
-
-const compiledAgain = "compiling the source again, which is proved, and comparing the two networks"
 
 // fewNeurons is the size up to which a file's cells are walked without a guess at how it was made.
 const fewNeurons = 6
@@ -163,28 +181,28 @@ func dense(n *network.Network) bool {
 // Failing that it returns their difference, if that is the sources' own and most neurons cancel in it.
 func (v *verifier) against(r *compile.Result, file *function.Func) *circuit.Circuit {
 	own := file.AsCircuit()
-	difference := check.Difference(r.Network.Circuit(), own, 1)
+	difference := extremum.Difference(r.Network().Circuit(), own, 1)
 	same := func() bool {
 		return !slices.ContainsFunc(difference.Outputs, func(f linear.Form) bool { return !f.IsZero() })
 	}
-	if !same() && !v.Worst && file.Network() != nil && r.Deviation.Less(v.Tolerance) && v.withinByWeights(r, file.Network()) {
-		v.Verdict, v.Method, v.Ceiling = Within, compiledAgain, v.Tolerance.FloatAbove()
+	if !same() && !v.Worst && file.Network() != nil && r.Deviation().Less(v.Tolerance) && v.withinByWeights(r, file.Network()) {
+		v.Verdict, v.Method, v.Ceiling = Within, Recompiling, v.Tolerance.FloatAbove()
 		return nil
 	}
-	if domain := file.Domain.With(r.Network.Domain.Rows...); !same() && len(domain.Rows) > 0 {
+	if domain := file.Domain.With(r.Network().Domain.Rows...); !same() && len(domain.Rows) > 0 {
 		box := domain.Bounds()
 		// A change may lie in a neuron that is never on.
-		if pruned := check.Difference(r.Network.Circuit().Settle(box), own.Settle(box), 1); len(pruned.Gates) <= len(difference.Gates) {
+		if pruned := extremum.Difference(simplify.ByIntervals(r.Network().Circuit(), box).Circuit, simplify.ByIntervals(own, box).Circuit, 1); len(pruned.Gates) <= len(difference.Gates) {
 			difference = pruned
 		}
 	}
 	switch {
-	case same() && r.Deviation.IsZero():
-		v.decide(check.Peak{}, compiledAgain)
-	case same() && !v.Worst && !v.Tolerance.Less(r.Deviation):
-		v.Verdict, v.Method, v.Ceiling = Within, compiledAgain, r.Deviation.FloatAbove()
+	case same() && r.Deviation().IsZero():
+		v.decide(extremum.Peak{}, Recompiling)
+	case same() && !v.Worst && !v.Tolerance.Less(r.Deviation()):
+		v.Verdict, v.Method, v.Ceiling = Within, Recompiling, r.Deviation().FloatAbove()
 	}
-	if !r.Deviation.IsZero() || 2*len(difference.Gates) > len(own.Gates) {
+	if !r.Deviation().IsZero() || 2*len(difference.Gates) > len(own.Gates) {
 		return nil
 	}
 	return difference
@@ -192,8 +210,13 @@ func (v *verifier) against(r *compile.Result, file *function.Func) *circuit.Circ
 
 // withinByWeights bounds the distance to a file from the new network, scaled in each way that the file may have been.
 func (v *verifier) withinByWeights(r *compile.Result, file *network.Network) bool {
-	box := v.Left.Domain.With(r.Network.Domain.Rows...).Bounds()
-	room := v.Tolerance.Sub(r.Deviation).FloatBelow()
-	twins := []*network.Network{floaterror.Rescale(r.Network, network.Float32, box), floaterror.Rescale(r.Network, network.Float64, box), r.Network}
-	return slices.ContainsFunc(slices.Compact(twins), func(n *network.Network) bool { return floaterror.Within(v.ctx, n, file, box, room, 64) })
+	box := v.Left.Domain.With(r.Network().Domain.Rows...).Bounds()
+	room := v.Tolerance.Sub(r.Deviation()).FloatBelow()
+	within := func(n *network.Network) bool { return floaterror.Within(v.ctx, n, file, box, room, 64) }
+	return slices.ContainsFunc(scalings(r.Network(), box), within)
+}
+
+// scalings returns n as a file of each float format would scale it, and as it is.
+func scalings(n *network.Network, box interval.Box) []*network.Network {
+	return slices.Compact([]*network.Network{floaterror.Rescale(n, network.Float32, box), floaterror.Rescale(n, network.Float64, box), n})
 }

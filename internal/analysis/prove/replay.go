@@ -5,10 +5,10 @@ import (
 	"math"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
 // finish makes the witness short, and replays it.
@@ -36,10 +36,10 @@ func (v *verifier) finish() error {
 		}
 		short := v.sampler.shorten(v.ctx, v.Gap.Point, box, shows)
 		if v.Limit, v.Gap.Ray = false, nil; short != nil {
-			v.Gap.Point = v.sampler.simplify(v.ctx, short, box, shows)
+			v.Gap.Point = v.sampler.simplest(v.ctx, short, box, shows)
 		}
 	default:
-		v.Gap = check.Peak{}
+		v.Gap = extremum.Peak{}
 	}
 	claimed := v.Gap.Value
 	v.replay()
@@ -56,7 +56,7 @@ func (v *verifier) finish() error {
 // leaveOff tidies the best point so far, when there is no verdict.
 func (v *verifier) leaveOff() {
 	if most := v.Gap.Value.Mul(rat.New(99, 100)); most.IsZero() {
-		v.Gap = check.Peak{}
+		v.Gap = extremum.Peak{}
 	} else if !v.Limit {
 		short := shorten(context.WithoutCancel(v.ctx), v.Gap.Point, v.sampler.box, func(x []rat.Rat) bool {
 			gap, ok := v.gapAt(v.sampler.estimate, x)

@@ -28,8 +28,8 @@ func simpler(x rat.Rat) []rat.Rat {
 	return numbers
 }
 
-// simplify returns x with each coordinate in turn made as simple as good allows.
-func simplify(ctx context.Context, x []rat.Rat, box interval.Box, good func([]rat.Rat) bool) []rat.Rat {
+// simplest returns x with each coordinate in turn made as simple as good allows.
+func simplest(ctx context.Context, x []rat.Rat, box interval.Box, good func([]rat.Rat) bool) []rat.Rat {
 	const mostCoordinates = 32 // nobody reads a longer point, and each coordinate costs several evaluations
 	x = slices.Clone(x)
 	for k := 0; k < len(x) && len(x) <= mostCoordinates && ctx.Err() == nil; k++ {
@@ -45,15 +45,15 @@ func simplify(ctx context.Context, x []rat.Rat, box interval.Box, good func([]ra
 	return x
 }
 
-// simplify is the function of that name for a test that evaluates, and holds at x. Like shorten, it lets estimates
+// simplest is the function of that name for a test that evaluates, and holds at x. Like shorten, it lets estimates
 // choose if there are any, and checks only their choice.
-func (s *sampler) simplify(
+func (s *sampler) simplest(
 	ctx context.Context, x []rat.Rat, box interval.Box, good func(evaluation, []rat.Rat) bool,
 ) []rat.Rat {
 	if s == nil {
-		return simplify(ctx, x, box, func(x []rat.Rat) bool { return good(at, x) })
+		return simplest(ctx, x, box, func(x []rat.Rat) bool { return good(at, x) })
 	}
-	simple := simplify(ctx, x, box, func(x []rat.Rat) bool { return good(s.estimate, x) })
+	simple := simplest(ctx, x, box, func(x []rat.Rat) bool { return good(s.estimate, x) })
 	if slices.EqualFunc(simple, x, rat.Rat.Equal) || !good(at, simple) {
 		return x
 	}

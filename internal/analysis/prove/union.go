@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
@@ -14,6 +13,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/search/atlas"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
@@ -23,7 +23,7 @@ const maxCarved = 200
 // agreeing returns f as regions that agree exactly wherever they meet, or nil if it finds none.
 func agreeing(ctx context.Context, f *function.Func) (*function.Func, error) {
 	agree := func(regions []partition.Region) (bool, error) {
-		atlas, err := check.NewAtlas(ctx, regions, f.Domain)
+		atlas, err := atlas.New(ctx, regions, f.Domain)
 		if err != nil {
 			return false, err
 		}
@@ -52,13 +52,19 @@ func agreeing(ctx context.Context, f *function.Func) (*function.Func, error) {
 // bridge completes the survey of a union, where a function may be steeper or turn across a hole.
 // If it goes on over a convex set with no new slopes, it does not.
 func (in *inspector) bridge(s *surveyor, o int) error {
-	c, deviation, hull, err := compile.Continuous(in.ctx, in.Select([]int{o}))
+	near, err := compile.Continuous(in.ctx, compile.AsRead(in.ctx, in.Select([]int{o})))
 	if err == nil {
-		s.Complete, err = in.nothingNew(s, c, hull(), !deviation.IsZero())
-	} else if in.agreed && fault.KindOf(err) == fault.Input {
+		err = s.near(near.Derivation())
+	}
+	switch {
+	case err == nil && !near.Derivation().Bound().IsZero():
+		return in.surveyNearby(s, near)
+	case err == nil:
+		s.Complete, err = in.nothingNew(s, near.Circuit, near.Hull())
+	case in.agreed && fault.KindOf(err) == fault.Input:
 		err = nil
 	}
-	if err != nil || !deviation.IsZero() {
+	if err != nil {
 		return err
 	}
 	parts := slices.Collect(in.Parts(in.Domain))
@@ -77,16 +83,36 @@ func (in *inspector) bridge(s *surveyor, o int) error {
 	return in.compareLaws(s, o, parts)
 }
 
-// nothingNew reports whether the survey has seen every slope that c has on a polyhedron.
-// For rounded regions it allows for the rounding of the slopes.
-func (in *inspector) nothingNew(s *surveyor, c *circuit.Circuit, on polytope.Polyhedron, rounded bool) (seen bool, err error) {
-	free, slack := freedomOf(on), rat.Zero
-	if rounded {
-		slack = s.Lipschitz.Mul(rat.Pow2(-20))
+// surveyNearby completes the survey of rounded regions, whose jumps would defeat every fact about slopes
+// and curvature. Those are taken from a continuous function near them instead.
+func (in *inspector) surveyNearby(s *surveyor, near *compile.Nearby) error {
+	convex, concave := curvatureByRules(near.Circuit, 0)
+	s.Convex.Known = s.Convex.Witness != nil || convex
+	s.Concave.Known = s.Concave.Witness != nil || concave
+	if _, ok := latticeLaws(near.Circuit); ok && s.Convex.Known && s.Concave.Known {
+		if seen, err := in.nothingNew(s, near.Circuit, near.Hull()); seen || err != nil {
+			s.Complete = seen
+			return err
+		}
 	}
+	f := function.New(in.Inputs, in.Outputs[:1], function.Circuit{Circuit: near.Circuit}).On(near.Hull())
+	profiles, err := Inspect(in.ctx, f, in.options)
+	if err != nil {
+		return err
+	}
+	own := profiles[0]
+	s.Complete, s.Lipschitz, s.Steepest = own.Complete, own.Lipschitz, own.Steepest
+	s.Rises, s.Falls = own.Rises, own.Falls
+	s.Convex, s.Concave = own.Convex, own.Concave
+	return nil
+}
+
+// nothingNew reports whether the survey has seen every slope that c has on a polyhedron.
+func (in *inspector) nothingNew(s *surveyor, c *circuit.Circuit, on polytope.Polyhedron) (seen bool, err error) {
+	free := freedomOf(on)
 	novel := func(law linear.Form) bool {
-		return s.Lipschitz.Add(slack).Less(free.steepness(law)) || slices.ContainsFunc(law.Terms, func(t linear.Term) bool {
-			return free.allows(t.Var) && slack.Less(t.Coef.Abs()) && s.slopes(t.Coef.Sign())[t.Var][0] == nil
+		return s.Lipschitz.Less(free.steepness(law)) || slices.ContainsFunc(law.Terms, func(t linear.Term) bool {
+			return free.allows(t.Var) && s.slopes(t.Coef.Sign())[t.Var][0] == nil
 		})
 	}
 	if laws, ok := latticeLaws(c); ok {
@@ -97,7 +123,10 @@ func (in *inspector) nothingNew(s *surveyor, c *circuit.Circuit, on polytope.Pol
 		return false, err
 	}
 	seen = true
-	_, err = x.Visit(in.ctx, cells.Options{Threads: 1}, func(cell *cells.Cell) error { seen = seen && !novel(cell.Law(0)); return nil })
+	_, err = x.Visit(in.ctx, cells.Options{Threads: 1}, func(cell *cells.Cell) error {
+		seen = seen && !novel(cell.Law(0))
+		return nil
+	})
 	return seen && err == nil, err
 }
 

@@ -3,6 +3,7 @@
 package prove
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -17,7 +18,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/evidence"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
+	"github.com/hinge-relu/hinge/internal/search/simplify"
 )
 
 // Verdict is the answer of Verify.
@@ -31,20 +36,38 @@ const (
 	Different
 )
 
+// Method is how a verdict was reached.
+type Method int
+
+// The methods.
+const (
+	SameAsRead  Method = iota + 1 // the functions are written the same
+	Knots                         // they were compared at every knot
+	NormalForms                   // they have the same normal form
+	Pruning                       // the same, without the neurons that never switch on the domain
+	Sampling                      // a search in floats found a witness, which was replayed exactly
+	Rays                          // their slopes differ far out in one direction
+	Weights                       // a bound from the differences of their weights
+	Recompiling                   // the source was compiled again, which is proved, and the two networks compared
+	Cells                         // branch and bound over the cells of their difference
+)
+
 // Question is what Verify is asked.
 type Question struct {
 	Tolerance rat.Rat
 	Worst     bool // find the exact largest gap
+	Certify   bool // back Equal and Within with a certificate, and replay it
 	cells.Options
 }
 
 // Comparison is the outcome of Verify.
 type Comparison struct {
 	Verdict     Verdict
-	Method      string         // how it was decided
+	Method      Method
+	Proved      *check.Proved  // with Certify, for Equal and Within
 	Matching    string         // how inputs and outputs were matched
 	Left, Right *function.Func // as matched
-	Gap         check.Peak     // Different, Worst or Unknown: the largest gap found, replayed exactly
+	Gap         extremum.Peak  // Different, Worst or Unknown: the largest gap found, replayed exactly
 	Limit       bool           // the gap is only approached at its point, on the border of two regions
 	Values      [2][]rat.Rat   // at Gap.Point
 	Ceiling     float64        // a proved bound on the gap, or +Inf
@@ -54,59 +77,125 @@ type Comparison struct {
 type verifier struct {
 	Comparison
 	Question
-	ctx       context.Context
-	unsettled [2]*function.Func
-	reaches   [2]polytope.Polyhedron // where each source is defined, in the matched inputs
-	sampler   *sampler
-	scale     float64 // the largest output seen, over its point's reach
+	ctx        context.Context
+	asRead     [2]proof.Function      // matched, each on its own domain
+	matched    [2]*function.Func      // on their common domain, before they were prepared
+	start      evidence.Derivation    // at asRead
+	derivation evidence.Lazy          // from there to Left and Right
+	recompiled *recompilation         // if a source's new network decided
+	byKnots    bool                   // both sides have few enough knots to list
+	reaches    [2]polytope.Polyhedron // where each source is defined, in the matched inputs
+	sampler    *sampler
+	scale      float64 // the largest output seen, over its point's reach
 }
 
-// Verify compares two functions on their common domain. Its steps go from cheap
-// to complete, and each is sound. With an error the verdict is Unknown, or the result nil.
+// verifySteps go from cheap to complete, and each is sound. The first to reach a verdict ends the list.
+var verifySteps = []func(*verifier) error{
+	(*verifier).prepare,
+	(*verifier).bySplines,
+	(*verifier).byNormalForms,
+	(*verifier).bySampling,
+	(*verifier).byRays,
+	(*verifier).byWeights,
+	(*verifier).byCompiling,
+	(*verifier).byPruning,
+	(*verifier).byCells,
+}
+
+// Verify compares two functions on their common domain. With an error the verdict is Unknown, or the result nil.
 func Verify(ctx context.Context, a, b *function.Func, q Question) (*Comparison, error) {
-	left, right, _ := function.AlignInputs(a, b)
-	a, b, how, err := function.Match(a, b)
+	left, right, how, err := function.Match(a, b)
 	if err != nil {
 		return nil, err
 	}
-	v := &verifier{Comparison: Comparison{Matching: how, Left: a, Right: b, Ceiling: math.Inf(1)}, Question: q, ctx: ctx, unsettled: [2]*function.Func{a, b}}
-	v.reaches = [2]polytope.Polyhedron{left.Reach(), right.Reach()}
-	for _, step := range []func() error{v.settle, v.bySplines, v.byNormalForms, v.bySampling, v.byRays, v.byWeights, v.byCompiling, v.byPruning, v.byCells} {
-		if err = step(); err == nil {
-			err = ctx.Err()
+	v := &verifier{Question: q, ctx: ctx, matched: [2]*function.Func{left, right}}
+	v.Comparison = Comparison{Matching: how, Left: left, Right: right, Ceiling: math.Inf(1)}
+	a, b = function.Align(a, b)
+	v.reaches = [2]polytope.Polyhedron{a.Reach(), b.Reach()}
+	if q.Certify || a.Callees() != nil || b.Callees() != nil {
+		v.asRead = [2]proof.Function{a.Plain(), b.Plain()}
+	}
+	v.start = evidence.Between(ctx, v.asRead[0], v.asRead[1])
+	v.derivation = v.start.Lazy()
+	deviation := rat.Zero
+	for _, f := range v.matched {
+		own, err := compile.Deviation(f)
+		if err != nil {
+			return nil, err
 		}
+		deviation = deviation.Add(slices.MaxFunc(own, rat.Rat.Cmp))
+	}
+	if !deviation.IsZero() {
+		return v.verifyRounded(deviation)
+	}
+	if err := v.run(); err != nil {
+		return v.giveUp(err)
+	}
+	return v.conclude()
+}
+
+// run returns nil once it has a verdict.
+func (v *verifier) run() error {
+	for _, step := range verifySteps {
+		err := cmp.Or(step(v), v.ctx.Err())
 		if v.Verdict != Unknown {
-			return &v.Comparison, v.finish()
+			return nil
 		}
 		if err != nil {
-			break
+			return err
 		}
 	}
-	if kind := fault.KindOf(err); kind == fault.Input {
+	return fault.Internalf("the complete search ended without a verdict")
+}
+
+// conclude replays the witness or, if that is asked for, a certificate.
+func (v *verifier) conclude() (*Comparison, error) {
+	err := v.finish()
+	if err != nil || !v.Certify || v.Verdict == Different {
+		return &v.Comparison, err
+	}
+	bound := v.Tolerance
+	if v.Verdict == Equal {
+		bound = rat.Zero
+	}
+	if err = v.certify(bound); err != nil {
+		v.Verdict = Unknown
+	}
+	return &v.Comparison, err
+}
+
+func (v *verifier) giveUp(err error) (*Comparison, error) {
+	if fault.KindOf(err) == fault.Input {
 		return nil, err
 	}
 	v.leaveOff()
 	return &v.Comparison, err
 }
 
-func (v *verifier) settle() error {
-	a, err := compile.Straighten(v.ctx, v.Left)
-	if err != nil {
-		return err
+// prepare rids both sides of calls and conditionals, and turns regions of one input into splines where it can.
+func (v *verifier) prepare() error {
+	sides := [2]*function.Func{v.Left, v.Right}
+	for side, f := range sides {
+		from := v.derivation.Then(func(d evidence.Derivation) evidence.Derivation { return d.On(side) })
+		prepared, _, err := compile.Prepare(v.ctx, compile.Derived{Func: f, Derivation: from})
+		if err == nil {
+			prepared, err = compile.Straighten(v.ctx, prepared)
+		}
+		if err != nil {
+			return err
+		}
+		sides[side], v.derivation = prepared.Func, prepared.Derivation
 	}
-	b, err := compile.Straighten(v.ctx, v.Right)
-	if err != nil {
-		return err
-	}
-	domain := a.Domain.With(b.Domain.Rows...).Tidy()
-	if v.Left, v.Right = a.On(domain), b.On(domain); !v.Left.Defined() || !v.Right.Defined() {
-		return function.Disjoint(a, b)
+	domain := sides[0].Domain.With(sides[1].Domain.Rows...).Tidy()
+	v.Left, v.Right = sides[0].On(domain), sides[1].On(domain)
+	if !v.Left.Defined() || !v.Right.Defined() {
+		return function.Disjoint(sides[0], sides[1])
 	}
 	return nil
 }
 
 // decide records that the largest gap is known exactly.
-func (v *verifier) decide(gap check.Peak, method string) {
+func (v *verifier) decide(gap extremum.Peak, method Method) {
 	switch v.Gap, v.Method = gap, method; {
 	case gap.Ray != nil || v.Tolerance.Less(gap.Value):
 		v.Verdict = Different
@@ -138,7 +227,8 @@ func (v *verifier) bySplines() error {
 			v.scale = max(v.scale, math.Abs(y.Approx()))
 		}
 	}
-	v.decide(check.Band(a, b, on), "comparing the two at every knot")
+	v.byKnots = true
+	v.decide(extremum.Band(a, b, on), Knots)
 	return nil
 }
 
@@ -155,7 +245,7 @@ func (v *verifier) byNormalForms() error {
 		if slices.EqualFunc(a.Regions(), b.Regions(), func(r, s partition.Region) bool {
 			return slices.EqualFunc(r.Shape.Rows, s.Shape.Rows, linear.Form.Equal) && slices.EqualFunc(r.Laws, s.Laws, linear.Form.Equal)
 		}) {
-			v.decide(check.Peak{}, "their having the same regions and laws")
+			v.decide(extremum.Peak{}, SameAsRead)
 		}
 		return nil
 	}
@@ -163,7 +253,7 @@ func (v *verifier) byNormalForms() error {
 		return nil
 	}
 	if sameForm(a.AsCircuit(), b.AsCircuit()) {
-		v.decide(check.Peak{}, "their having the same normal form")
+		v.decide(extremum.Peak{}, NormalForms)
 	}
 	return nil
 }
@@ -171,41 +261,26 @@ func (v *verifier) byNormalForms() error {
 // byPruning serves networks that differ only in neurons that are always on, or always off, on the domain.
 func (v *verifier) byPruning() error {
 	a, b, box := v.Left, v.Right, v.sampler.box
-	if !a.Piecewise() && !b.Piecewise() && len(a.Domain.Rows) > 0 && sameForm(a.AsCircuit().Settle(box), b.AsCircuit().Settle(box)) {
-		v.decide(check.Peak{}, "their having the same normal form, without the neurons that never switch on the domain")
+	if !a.Piecewise() && !b.Piecewise() && len(a.Domain.Rows) > 0 && sameForm(simplify.ByIntervals(a.AsCircuit(), box).Circuit, simplify.ByIntervals(b.AsCircuit(), box).Circuit) {
+		v.decide(extremum.Peak{}, Pruning)
 	}
 	return nil
 }
 
 // sameForm reports whether two circuits differ only in the order, scale and spelling of their gates, or in how they group one maximum.
 func sameForm(a, b *circuit.Circuit) bool {
-	wide := func(g circuit.Gate) bool { return len(g.Args) != 2 || !g.Args[0].IsZero() }
-	for round := range 2 {
-		table := circuit.NewNormal(a.Inputs)
-		budget := 64 * (a.Vars() + b.Vars())
-		if slices.EqualFunc(table.Read(a), table.Read(b), func(f, g linear.Form) bool {
-			return f.Equal(g) || sameLeaves(table, circuit.Max, f, g, budget) || sameLeaves(table, circuit.Min, f, g, budget)
-		}) {
-			return true
-		}
-		if round > 0 || !slices.ContainsFunc(a.Gates, wide) || !slices.ContainsFunc(b.Gates, wide) {
-			break
-		}
-		a, b = a.Flatten(true), b.Flatten(true)
-	}
-	return false
+	return sameNormalForm(a, b) || bothWide(a, b) && sameNormalForm(simplify.Flatten(a, true).Circuit, simplify.Flatten(b, true).Circuit)
 }
 
-func sameLeaves(table *circuit.Normal, op circuit.Op, f, g linear.Form, budget int) bool {
-	left, ok := table.Leaves(op, f, budget)
-	if !ok {
-		return false
-	}
-	right, ok := table.Leaves(op, g, budget)
-	return ok && len(left.Forms) == len(right.Forms) && !slices.ContainsFunc(left.Forms, func(leaf linear.Form) bool {
-		_, found := right.Find(leaf)
-		return !found
-	})
+func sameNormalForm(a, b *circuit.Circuit) bool {
+	table := circuit.NewNormal(a.Inputs)
+	return slices.EqualFunc(table.Read(a), table.Read(b), func(f, g linear.Form) bool { return f.Equal(g) || table.SameLeaves(f, g) })
+}
+
+// bothWide reports whether both circuits have a gate that is no plain neuron.
+func bothWide(a, b *circuit.Circuit) bool {
+	wide := func(g circuit.Gate) bool { return len(g.Args) != 2 || !g.Args[0].IsZero() }
+	return slices.ContainsFunc(a.Gates, wide) && slices.ContainsFunc(b.Gates, wide)
 }
 
 // gapAt returns the gap at x, unless x is outside a domain.
@@ -243,11 +318,11 @@ func (v *verifier) sample(rounds int) {
 	for i := len(found) - 1; i >= max(0, len(found)-3) && (v.Gap.Point == nil || v.Gap.Value.IsZero() || i == len(found)-1); i-- {
 		x := s.exact(found[i])
 		if gap, ok := v.gapAt(at, x); ok && (v.Gap.Point == nil || v.Gap.Value.Less(gap)) {
-			v.Gap = check.Peak{Value: gap, Point: x}
+			v.Gap = extremum.Peak{Value: gap, Point: x}
 		}
 	}
 	if !v.Worst && v.Tolerance.Less(v.Gap.Value) {
-		v.Verdict, v.Method = Different, "a search in floats, replayed exactly"
+		v.Verdict, v.Method = Different, Sampling
 	}
 }
 
@@ -260,7 +335,7 @@ func (v *verifier) byRays() error {
 	parts := func(d []rat.Rat) bool { return !slices.EqualFunc(farSlopes(a, d), farSlopes(b, d), rat.Rat.Equal) }
 	if ray := v.sampler.escape(v.ctx, v.Gap.Point, 3, parts); ray != nil {
 		start := shorten(v.ctx, somePoint(v.Left), v.sampler.box, v.Left.Domain.Contains)
-		v.decide(check.Peak{Point: start, Ray: ray}, "their slopes far out in one direction")
+		v.decide(extremum.Peak{Point: start, Ray: ray}, Rays)
 	}
 	return nil
 }
@@ -271,7 +346,7 @@ func (v *verifier) byWeights() error {
 		return nil
 	}
 	if floaterror.Within(v.ctx, a, b, v.sampler.box, v.Tolerance.FloatBelow(), 16) {
-		v.Verdict, v.Method, v.Ceiling = Within, "a bound from the differences of their weights", v.Tolerance.FloatAbove()
+		v.Verdict, v.Method, v.Ceiling = Within, Weights, v.Tolerance.FloatAbove()
 	}
 	return nil
 }
@@ -280,12 +355,12 @@ func (v *verifier) byCells() error {
 	if v.sample(v.sampler.patience); v.Verdict != Unknown {
 		return nil
 	}
-	return v.search(v.Left, v.Right, "branch and bound over the cells of their difference")
+	return v.search(v.Left, v.Right, Cells)
 }
 
 // search is the complete step, on two functions whose difference is that of the sources.
-func (v *verifier) search(f, g *function.Func, method string) error {
-	s := check.Search{F: f, G: g, Signs: []int{1, -1}, Goal: cells.Goal{Floor: v.Tolerance, AnyPoint: true}, Options: v.Options}
+func (v *verifier) search(f, g *function.Func, method Method) error {
+	s := extremum.Search{F: f, G: g, Signs: []int{1, -1}, Goal: cells.Goal{Floor: v.Tolerance, AnyPoint: true}, Options: v.Options}
 	if v.Worst {
 		s.Goal = cells.Goal{Floor: v.Gap.Value}
 	}

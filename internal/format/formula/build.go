@@ -174,7 +174,7 @@ func (b *builder) extract(inputs []*symbol, outputs []linear.Form) *circuit.Circ
 	c.Gates = make([]circuit.Gate, len(gates))
 	for i, g := range gates {
 		c.Gates[i] = circuit.Gate{Op: b.circuit.Gates[g].Op, Args: rename(b.circuit.Gates[g].Args)}
-		if c.Gates[i].Op != circuit.Choice {
+		if c.Gates[i].Op <= circuit.Min { // only maxima and minima keep their arguments in order
 			slices.SortFunc(c.Gates[i].Args, linear.Compare)
 		}
 	}

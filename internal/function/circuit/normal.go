@@ -1,6 +1,8 @@
 package circuit
 
 import (
+	"slices"
+
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
@@ -85,26 +87,37 @@ func (c *Circuit) Normalize() *Circuit {
 	return n.Atoms.WithOutputs(outputs...).Prune()
 }
 
-// Leaves writes f as op of affine forms, if that takes no more than budget steps.
+// SameLeaves reports whether f and g are the maximum, or both the minimum, of the same affine forms, however grouped.
+func (n *Normal) SameLeaves(f, g linear.Form) bool {
+	budget := 128 * n.Atoms.Vars() // a tree takes a few steps per atom, and a sum of many terms exponentially many
+	for _, op := range []Op{Max, Min} {
+		if left := n.leaves(op, f, budget); left != nil && linear.EqualAll(left, n.leaves(op, g, budget)) {
+			return true
+		}
+	}
+	return false
+}
+
+// leaves writes f as op of affine forms, if that takes no more than budget steps.
 // It undoes any tree of maxima, by a + c relu(u) = max(a, a + c u) for c > 0.
-func (n *Normal) Leaves(op Op, f linear.Form, budget int) (leaves *linear.Set, ok bool) {
+func (n *Normal) leaves(op Op, f linear.Form, budget int) (leaves []linear.Form) {
 	var seen linear.Set
-	leaves = &linear.Set{}
 	seen.Add(f)
 	for i := 0; i < len(seen.Forms); i++ { //nolint:intrange // the list grows
 		f := seen.Forms[i]
 		if _, atoms := f.Split(n.Atoms.Inputs); atoms.IsConstant() {
-			leaves.Add(f)
+			leaves = append(leaves, f)
 			continue
 		}
 		last := f.Terms[len(f.Terms)-1]
 		if budget -= len(f.Terms); budget < 0 || last.Coef.Sign() != op.Sense().Sign() {
-			return nil, false
+			return nil
 		}
 		rest, _ := f.Split(last.Var)
 		for _, a := range n.Atoms.Gate(last.Var).Args {
 			seen.Add(rest.AddScaled(last.Coef, a))
 		}
 	}
-	return leaves, true
+	slices.SortFunc(leaves, linear.Compare)
+	return leaves
 }

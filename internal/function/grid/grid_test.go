@@ -6,7 +6,6 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -15,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -86,7 +86,7 @@ func TestEvalCircuitsAndRegionsAgree(t *testing.T) {
 func largestGap(t *testing.T, g, other *grid.Grid, neck bool) rat.Rat {
 	t.Helper()
 	f := function.New(network.Names("x", len(g.Axes)), network.Names("y", 2), function.Grid{Grid: g})
-	s := check.Search{F: f, G: f.With(function.Circuit{Circuit: other.Circuit(neck)}), Signs: []int{1, -1}}
+	s := extremum.Search{F: f, G: f.With(function.Circuit{Circuit: other.Circuit(neck)}), Signs: []int{1, -1}}
 	s.Threads = 1
 	if err := s.Run(t.Context()); err != nil || !s.Met || s.Best.Ray != nil {
 		t.Fatalf("%v: %v, %+v", g, err, s.Best)

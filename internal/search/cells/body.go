@@ -124,6 +124,27 @@ func (b *Body) Points() (points [][]float64, exact func(i int) []rat.Rat) {
 	return points, func(i int) []rat.Rat { return which[i].Point() }
 }
 
+// Enclosure returns a box of floats around the body, which is quicker to find than Bounds.
+func (b *Body) Enclosure() []interval.Float {
+	box := make([]interval.Float, b.Shape.Dim)
+	points, _ := b.Points()
+	if !b.complete || len(points) < len(b.generators) {
+		for k, side := range b.Bounds() {
+			box[k] = side.Outward()
+		}
+		return box
+	}
+	for k := range box {
+		lo, hi := math.Inf(1), math.Inf(-1)
+		for _, x := range points {
+			lo, hi = min(lo, x[k]), max(hi, x[k])
+		}
+		margin := b.sizes[k] * interval.Rounding(1)
+		box[k] = interval.Float{Lo: lo - margin, Hi: hi + margin}
+	}
+	return box
+}
+
 // Bounds returns the smallest box around the body.
 func (b *Body) Bounds() interval.Box {
 	box, zero := make(interval.Box, b.Shape.Dim), NewLaw(linear.Form{}, b.Shape.Dim)

@@ -1,0 +1,133 @@
+// Package cell decides affine inequalities on convex cells, without solving a linear program.
+//
+// In a few dimensions a cell keeps its vertices and rays, and an inequality is tested at each.
+// Otherwise the inequality must hold on the cell's box, or be one of its rows. A lemma adds such a row.
+package cell
+
+import (
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/check/require"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/proof"
+)
+
+// Law is an affine form that is ready to be compared on cells.
+type Law struct {
+	linear.Form
+	floats []float64   // its coefficients and then its constant, once needed
+	ints   linear.Ints // a positive multiple of those, once needed
+}
+
+// NewLaw prepares a form.
+func NewLaw(f linear.Form) *Law { return &Law{Form: f} }
+
+// Cell is the set where some rows are at least 0, and the strict ones among them above 0.
+// A part shares its list of rows with the cell that it was cut from, so only the latest part of a cell may be used.
+type Cell struct {
+	Rows   []linear.Form
+	Strict []*Law
+	Box    interval.Box // from the rows of one variable
+
+	slanted bool  // some row has several variables
+	cone    *cone // nil in one dimension, or in many
+	void    bool  // the rows are known to have no common point
+	zero    *Law
+}
+
+// New returns the cell of the given rows.
+func New(dim int, rows []linear.Form) *Cell {
+	c := &Cell{Box: make(interval.Box, dim), zero: &Law{}}
+	if 1 < dim && dim <= maxDim {
+		c.cone = wholeSpace(dim)
+	}
+	return c.Cut(rows, 0)
+}
+
+// Cut returns the part of c where the rows hold. The first so many of them are strict.
+func (c *Cell) Cut(rows []linear.Form, strict int) *Cell {
+	part := *c
+	part.Box = slices.Clone(c.Box)
+	part.Strict = slices.DeleteFunc(slices.Clone(c.Strict), func(row *Law) bool { // these can never matter again
+		return len(row.Terms) == 1 && c.Box.Range(row.Form).NotNegative() && !c.Box.Range(row.Form).Lo.IsZero()
+	})
+	require.Forms(len(c.Box), rows...)
+	for i, row := range rows {
+		law := NewLaw(row)
+		if i < strict {
+			part.Strict = append(part.Strict, law)
+		}
+		part.add(law)
+	}
+	return &part
+}
+
+// Learn checks a lemma, and adds its row to the cell.
+func (c *Cell) Learn(lemma proof.Lemma) {
+	if !c.void {
+		require.Implied(lemma.Row, lemma.Multipliers, c.Rows, c.Box)
+	}
+	c.add(NewLaw(lemma.Row))
+}
+
+func (c *Cell) add(row *Law) {
+	c.Rows = append(c.Rows, row.Form)
+	switch len(row.Terms) {
+	case 0:
+		c.void = c.void || row.Const.Sign() < 0
+	case 1:
+		v := row.Terms[0].Var
+		c.Box[v] = c.Box[v].Intersect(interval.Where(row.Form))
+		c.void = c.void || c.Box[v].Empty()
+	default:
+		c.slanted = true
+	}
+	if c.cone != nil && !c.void {
+		c.cone = c.cone.cut(row)
+		c.void = !c.cone.hasVertex()
+	}
+}
+
+// Exact reports whether c answers without lemmas: what it does not show is false somewhere on its closure.
+func (c *Cell) Exact() bool { return c.void || !c.slanted || c.cone != nil && !c.cone.loose }
+
+// Empty reports whether c is shown to have no point. If its closure has one, that takes
+// a strict row that is nowhere positive; otherwise an average of points would lie in c.
+func (c *Cell) Empty() bool {
+	return c.void || slices.ContainsFunc(c.Strict, func(row *Law) bool { return c.AtMost(row, c.zero, rat.Zero) })
+}
+
+// Shows reports whether u is shown to be at least 0 on c.
+func (c *Cell) Shows(u linear.Form) bool { return c.AtMost(c.zero, NewLaw(u), rat.Zero) }
+
+// AtMost reports whether f is shown to be at most g + by on c.
+func (c *Cell) AtMost(f, g *Law, by rat.Rat) bool {
+	if c.void || f == g && by.Sign() >= 0 {
+		return true
+	}
+	if c.cone != nil {
+		holds := c.cone.atMost(f, g, by)
+		if holds || !c.cone.loose {
+			return holds
+		}
+	}
+	u := g.Sub(f.Form).Shift(by)
+	weaker := func(row linear.Form) bool { return row.Linear().Equal(u.Linear()) && !u.Const.Less(row.Const) }
+	return c.Box.Range(u).NotNegative() || c.slanted && slices.ContainsFunc(c.Rows, weaker)
+}
+
+// Corners returns boxes of floats whose convex hull holds c: one around each vertex, or else the cell's box.
+func (c *Cell) Corners() [][]interval.Float {
+	if c.cone != nil {
+		if corners := c.cone.corners(); corners != nil {
+			return corners
+		}
+	}
+	box := make([]interval.Float, len(c.Box))
+	for k, side := range c.Box {
+		box[k] = side.Outward()
+	}
+	return [][]interval.Float{box}
+}

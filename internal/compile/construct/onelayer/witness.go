@@ -1,0 +1,71 @@
+package onelayer
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/search/atlas"
+	"github.com/hinge-relu/hinge/internal/search/cells"
+)
+
+// Witness is two points of one hyperplane at which the gradient jumps differently.
+// An affine map plus hinges has the same jump all along each, so one layer is impossible.
+type Witness struct {
+	Plane  linear.Form
+	Output int
+	Points [2][]rat.Rat
+	Jumps  [2]rat.Rat // as multiples of the plane's normal
+
+	Rounded bool // it speaks of the lattice for rounded regions
+}
+
+// Text states the witness.
+func (w *Witness) Text(f *function.Func) string {
+	text := fmt.Sprintf("across the hyperplane %s = 0, the slope of %s changes by %s at %s but by %s at %s, and one layer bends the same way all along a hyperplane",
+		f.Text(w.Plane), f.Outputs[w.Output], w.Jumps[0].Brief(), phrase.Tuple(literal.Briefs(w.Points[0])), w.Jumps[1].Brief(), phrase.Tuple(literal.Briefs(w.Points[1])))
+	if w.Rounded {
+		text += " (this speaks of the lattice fitted to the rounded regions; a larger --data-tol may allow another)"
+	}
+	return text
+}
+
+// borneOut reports whether the regions themselves bear out a witness for their lattice. They do not care what it
+// does in a hole, nor that rounding has split one of their hyperplanes into several.
+func borneOut(s *atlas.Survey, w *Witness) bool {
+	var bends []linear.Form
+	for _, x := range w.Points {
+		if _, ok := bendAt(s, x, w, s.Gap); !ok {
+			return false
+		}
+		if bend, ok := bendAt(s, x, w, s.Gap.Mul(rat.Int(16))); ok {
+			bends = append(bends, bend)
+		}
+	}
+	if !w.Rounded || len(bends) < 2 {
+		return true
+	}
+	claimed := w.Plane.Linear().Scale(w.Jumps[0].Sub(w.Jumps[1]))
+	return !partition.Reach(bends[0].Sub(bends[1]), rat.Int(8)).Less(partition.Reach(claimed, rat.One))
+}
+
+// bendAt returns the change of gradient between a step to either side of the witness's plane at x, if there are regions there.
+func bendAt(s *atlas.Survey, x []rat.Rat, w *Witness, step rat.Rat) (bend linear.Form, ok bool) {
+	for _, side := range []rat.Rat{rat.One, rat.Int(-1)} {
+		near := slices.Clone(x)
+		for _, t := range w.Plane.Terms {
+			near[t.Var] = near[t.Var].Add(step.Mul(side).Mul(rat.Int(int64(t.Coef.Sign()))))
+		}
+		i := slices.IndexFunc(s.Bodies, func(b *cells.Body) bool { return b.Solid && b.Shape.Contains(near) })
+		if i < 0 {
+			return bend, false
+		}
+		bend = bend.AddScaled(side, s.Laws[w.Output][i].Linear())
+	}
+	return bend, true
+}

@@ -1,0 +1,126 @@
+package explain
+
+import (
+	"fmt"
+
+	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/compile/construct/oneinput"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/grid"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
+	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/proof"
+)
+
+// Method says how a network was built.
+func Method(a compile.Account, n *network.Network) string {
+	method := map[compile.Construction]string{
+		compile.Kept:     "the source's own layers and weights",
+		compile.Knots:    knotsMethod(a, n),
+		compile.OneLayer: "one hinge per crease",
+		compile.Hats:     "one hat per node",
+		compile.Lattice:  fmt.Sprintf("a lattice of %s over %s", phrase.Plural(a.Lattice.Terms, "term"), phrase.Plural(a.Lattice.Laws, "law")),
+		compile.Gates:    "the source's own gates",
+	}[a.Construction]
+	switch {
+	case a.Identities:
+		return method + ", with two-layer identities for the maximum"
+	case a.WangSun:
+		return "Wang and Sun's signed sum of minima, from " + method
+	}
+	return method
+}
+
+func knotsMethod(a compile.Account, n *network.Network) string {
+	switch {
+	case a.OneInput == oneinput.Affine:
+		return "an affine map"
+	case a.OneInput == oneinput.Ramps:
+		return "one saturating ramp per segment, for accuracy in floats"
+	case a.OneInput == oneinput.Zigzags:
+		return "zigzags that each cross zero at many knots"
+	case a.Anchor == nil:
+		return "one hinge per knot, turned so that the linear term cancels"
+	}
+	method := "one hinge per knot, facing away from " + a.Anchor.Brief()
+	if len(n.Layers[0]) > len(splineops.Knots(a.Splines)) {
+		method += ", which has one each way"
+	}
+	return method
+}
+
+// Notes lists further facts about the compilation of f.
+func Notes(a compile.Account, f *function.Func) (notes []string) {
+	if f.IsUnion() {
+		notes = append(notes, "the network also returns numbers outside the domain, where no region has a law: test the domain separately")
+	}
+	if l := a.Lattice; l.Rounded {
+		notes = append(notes, fmt.Sprintf("the regions are continuous only to rounding: %s as written, %d merged, %d left",
+			phrase.Plural(l.Written, "law"), l.Merged, l.Written-l.Merged))
+	}
+	if a.NotOneLayer != nil {
+		notes = append(notes, "one layer is impossible: "+a.NotOneLayer.Text(f))
+	}
+	if a.Grid != nil {
+		notes = append(notes, multilinearNote(a.Grid))
+	}
+	if a.ThinnedFrom != nil {
+		notes = append(notes, fmt.Sprintf("thinned from %s to %d", phrase.Plural(*a.ThinnedFrom, "knot"), len(splineops.Knots(a.Splines))))
+	}
+	return notes
+}
+
+func multilinearNote(g *grid.Grid) string {
+	gap, exact := g.MultilinearGap()
+	if exact {
+		return "the largest gap to bilinear interpolation is " + gap.Brief()
+	}
+	return fmt.Sprintf("the largest gap to multilinear interpolation is about %.4g, by sampling each cell", gap.Approx())
+}
+
+// whyDepth says why a network has so many hidden layers.
+func whyDepth(a compile.Account, depth int) string {
+	switch {
+	case a.Padded:
+		return "it was padded"
+	case a.Construction == compile.Kept:
+		return "as in the source"
+	case depth == 0:
+		return "the function is affine"
+	case a.OneInput == oneinput.Hinges:
+		return "one layer computes every function of one input"
+	case a.OneInput == oneinput.Ramps:
+		return "a ramp takes two layers"
+	case a.OneInput == oneinput.Zigzags:
+		return "two layers need only about 4 sqrt(K) neurons for K knots"
+	case depth == 1:
+		return "every crease is a whole hyperplane, so one layer suffices"
+	case a.Depth == compile.AnyDepth:
+		return "no depth was asked for, and this one gave the fewest neurons"
+	}
+	return "it gave the fewest neurons within " + phrase.Plural(a.Depth, "hidden layer")
+}
+
+// Proof says how a network was proved against its source.
+func Proof(p *check.Proved) string {
+	steps := p.Certificate().Steps
+	last := "the network has the normal form of its expression"
+	switch steps[len(steps)-1].Rule.(type) {
+	case proof.Same:
+		last = "the network has the source's weights"
+	case proof.Knots:
+		last = "the network was taken apart again, and compared at every knot"
+	}
+	return fmt.Sprintf("the checker replayed %s: %s", phrase.Plural(len(steps), "step"), last)
+}
+
+// SubjectOf returns what a derivation shows of a result that was compiled from f, but for Wang and Sun's form.
+func SubjectOf(r *compile.Result, f *function.Func) Subject {
+	n := r.Network()
+	return Subject{
+		Network: n, Splines: r.Splines, Form: r.Form, Deviation: r.Deviation(),
+		Method: Method(r.Account, n), Why: whyDepth(r.Account, len(n.Hidden())), Proof: Proof(r.Proved), Notes: Notes(r.Account, f),
+	}
+}
