@@ -2,6 +2,7 @@ package hinge
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hinge-relu/hinge/internal/analysis/prove"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
@@ -27,6 +28,10 @@ func advise(ctx context.Context, f, g *Func, c *prove.Comparison, w Work) (advic
 	advice.Unbounded = rounded && !c.Rounding.IsZero() && !c.Left.Domain.Bounds().Bounded() &&
 		!a.HasRegions() && !b.HasRegions()
 	advice.Tolerance, err = prove.RoundingTolerance(ctx, a, b, c, w.options())
+	if errors.Is(err, prove.ErrNoToleranceInTime) {
+		advice.Unproved = true
+		return advice, nil
+	}
 	return advice, err
 }
 

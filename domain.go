@@ -40,7 +40,8 @@ func (f *Func) Restrict(box ...Range) (g *Func, err error) {
 	restricted := *f.src
 	restricted.Func = f.src.On(f.src.Reach().With(within.Rows...).Tidy())
 	if !restricted.Defined() {
-		return nil, fault.Inputf("the box, %s, has no point of the domain, %s", f.src.PolyhedronText(within), f.Domain())
+		return nil, fault.Inputf("the box, %s, has no point of the domain, %s",
+			f.src.PolyhedronText(within), f.Domain())
 	}
 	return newFunc(&restricted), nil
 }

@@ -72,9 +72,10 @@ func TestFromLayersNamesWhatIsWrong(t *testing.T) {
 		"layer 1: row 2 has 1 weight, but needs 2: one for each input":              {layerOf("1, 0; 1", "0, 0", "")},
 		"layer 2: row 1 has 2 weights, but needs 3: one for each neuron of layer 1": {hidden, layerOf("1, 1", "0", "")},
 		"layer 1: it has 1 row of weights, so it needs as many biases, not 2":       {layerOf("1", "0, 0", "")},
-		"layer 1 has a skip connection":                                             {layerOf("1", "0", "1"), layerOf("1", "0", "")},
-		"the skip connection: it has 2 rows, but needs 1":                           {hidden, layerOf("1, 1, 1", "0", "1, 1; 1, 1")},
-		"the skip connection: row 1 has 3 weights, but needs 2":                     {hidden, layerOf("1, 1, 1", "0", "1, 1, 1")},
+
+		"layer 1 has a skip connection":                         {layerOf("1", "0", "1"), layerOf("1", "0", "")},
+		"the skip connection: it has 2 rows, but needs 1":       {hidden, layerOf("1, 1, 1", "0", "1, 1; 1, 1")},
+		"the skip connection: row 1 has 3 weights, but needs 2": {hidden, layerOf("1, 1, 1", "0", "1, 1, 1")},
 	} {
 		if _, err := hinge.FromLayers(layers); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)

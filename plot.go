@@ -48,7 +48,9 @@ func Plot(ctx context.Context, path string, w Work, fs ...*Func) (notes []string
 }
 
 // WritePlot is Plot for a stream.
-func WritePlot(ctx context.Context, to io.Writer, format PictureFormat, w Work, fs ...*Func) (notes []string, err error) {
+func WritePlot(
+	ctx context.Context, to io.Writer, format PictureFormat, w Work, fs ...*Func,
+) (notes []string, err error) {
 	defer rescue(&err)
 	if format != SVG && format != PNG {
 		return nil, fault.Inputf("a picture is written as %q or %q, not as %q", SVG, PNG, format)

@@ -68,7 +68,8 @@ func TestPrintedBoundsRoundOutwards(t *testing.T) {
 	d := newDesk(t)
 	for n := 3; n < 40; n++ {
 		// The second gap is a float64, whose shortest decimal is below it about half of the time.
-		for _, gap := range []string{big.NewRat(1, int64(n)).String(), new(big.Rat).SetFloat64(1 / float64(n)).String()} {
+		float := new(big.Rat).SetFloat64(1 / float64(n))
+		for _, gap := range []string{big.NewRat(1, int64(n)).String(), float.String()} {
 			pair := fmt.Sprintf("verify -e %s*x -e 0 --domain 0:1", gap)
 			d.wantOrder(gap, d.find(d.run(1, "%s --worst --json", pair), `"bound":([^,]+)`))
 			d.wantOrder(gap, d.find(d.run(0, "%s --tol %s --json", pair, gap), `"bound":([^,]+)`))
@@ -134,7 +135,9 @@ func TestSizesAndMultiplications(t *testing.T) {
 	if m := c.Files[0].Multiplications; m == nil || *m != 5 || c.Files[1].Multiplications != nil {
 		t.Errorf("three weights into the neurons and two out of them, but got %+v", c.Files)
 	}
-	for _, command := range []string{"pieces -e abs(x) -o @p.json", "plot -e abs(x) -o @p.svg", "eval -e x --at 1 -o @v.npy"} {
+	for _, command := range []string{
+		"pieces -e abs(x) -o @p.json", "plot -e abs(x) -o @p.svg", "eval -e x --at 1 -o @v.npy",
+	} {
 		var other compiled
 		if err := json.Unmarshal([]byte(d.run(0, "%s --json", command)), &other); err != nil || len(other.Files) != 1 {
 			t.Fatalf("%s: %v, %v", command, other, err)
@@ -168,7 +171,8 @@ func TestSuggestedToleranceWorksWhenPasted(t *testing.T) {
 
 func TestOnlyRoundingIsCalledRounding(t *testing.T) {
 	d := newDesk(t)
-	const jump = `[{"A":[[1],[-1]],"b":[1,0],"F":[[100000.1]],"g":[0]},{"A":[[1],[-1]],"b":[2,-1],"F":[[100000.1]],"g":[7]}]`
+	const jump = `[{"A":[[1],[-1]],"b":[1,0],"F":[[100000.1]],"g":[0]},
+		{"A":[[1],[-1]],"b":[2,-1],"F":[[100000.1]],"g":[7]}]`
 	if err := os.WriteFile(filepath.Join(d.dir, "jump.json"), []byte(jump), 0o600); err != nil {
 		t.Fatal(err)
 	}
@@ -179,7 +183,8 @@ func TestOnlyRoundingIsCalledRounding(t *testing.T) {
 		// The first point found shows only rounding, and a spike of 7 hides elsewhere.
 		"@max.onnx -e max(x/3,y)+relu(7-1e6*abs(x-0.123)-1e6*abs(y-0.456)) --domain -1:1",
 	} {
-		if report := d.run(1, "verify %s", pair); strings.Contains(report, "rounding") || strings.Contains(report, "--tol") {
+		report := d.run(1, "verify %s", pair)
+		if strings.Contains(report, "rounding") || strings.Contains(report, "--tol") {
 			t.Errorf("%s:\n%s", pair, report)
 		}
 	}

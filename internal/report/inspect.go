@@ -51,7 +51,8 @@ func Profile(f *function.Func, output int, p *prove.Profile) string {
 	case p.Depth < 0:
 		r.line("  depth", "the least is unknown, and at most 2 hidden layers")
 	case p.Witness != nil:
-		r.line("  depth", "2 hidden layers are needed, and suffice: %s", p.Witness.Text(f.Named(f.Inputs, f.Outputs[output:output+1])))
+		alone := f.Named(f.Inputs, f.Outputs[output:output+1])
+		r.line("  depth", "2 hidden layers are needed, and suffice: %s", p.Witness.Text(alone))
 	default:
 		r.line("  depth", "the least is %s", phrase.Plural(p.Depth, "hidden layer"))
 	}
@@ -66,7 +67,8 @@ func extreme(f *function.Func, e prove.Extreme, side decimal.Direction) string {
 	}
 	switch {
 	case e.Ray != nil:
-		return fmt.Sprintf("%s, from %s in the direction %s", infinity, shortPoint(f.Inputs, e.Point), coordinates(e.Ray))
+		return fmt.Sprintf("%s, from %s in the direction %s",
+			infinity, shortPoint(f.Inputs, e.Point), coordinates(e.Ray))
 	case e.Known:
 		return fmt.Sprintf("%s at %s", outward(e.Value, side), shortPoint(f.Inputs, e.Point))
 	}

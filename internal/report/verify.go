@@ -14,6 +14,7 @@ import (
 type Advice struct {
 	Tolerance rat.Rat      // if not 0, they are proved to agree within it
 	Box       interval.Box // if not nil, only on this box, which a file records
+	Unproved  bool         // the gap that was found is as small as rounding, but no tolerance was proved in time
 	Unbounded bool         // rounded weights are compared on an unbounded domain
 }
 
@@ -93,12 +94,15 @@ func (r *page) advice(a Advice) {
 	tolerance := decimal.AtMost(a.Tolerance)
 	switch {
 	case !a.Tolerance.IsZero() && a.Box != nil:
-		r.line("Advice", "on the domain that the file records, the gap is probably float rounding: try --tol %s --domain %s",
-			tolerance, DomainFlag(a.Box))
+		r.line("Advice", "on the domain that the file records, the gap is probably float rounding: "+
+			"try --tol %s --domain %s", tolerance, DomainFlag(a.Box))
 	case !a.Tolerance.IsZero():
 		r.line("Advice", "even the largest gap is so small that it is probably float rounding: try --tol %s", tolerance)
 	case a.Box != nil:
 		r.line("Advice", "to compare only on the domain that the file records, add --domain %s", DomainFlag(a.Box))
+	case a.Unproved:
+		r.line("Advice", "the gap here may be float rounding, but no bound on it was proved in a few seconds; "+
+			"a smaller --domain is quicker")
 	case a.Unbounded:
 		r.line("Advice", "rounded weights drift without limit on an unbounded domain; give a bounded --domain")
 	}

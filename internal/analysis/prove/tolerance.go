@@ -2,6 +2,7 @@ package prove
 
 import (
 	"context"
+	"errors"
 	"math"
 	"slices"
 	"time"
@@ -22,9 +23,12 @@ import (
 // patienceForTolerance limits each attempt to prove a tolerance, since the verdict is known and the user waits.
 const patienceForTolerance = 2 * time.Second
 
+// ErrNoToleranceInTime says that every gap that was found is as small as rounding, but no bound was proved.
+var ErrNoToleranceInTime = errors.New("no tolerance was proved in time")
+
 // RoundingTolerance returns a short tolerance within which a and b are proved to agree, and which is so small that
-// the rounding of weights explains it. It returns 0 if it finds none in a few seconds. The comparison c of the two
-// gives its first guess, and may have been made on a wider domain.
+// the rounding of weights explains it, or 0 if there is none. After a few seconds it gives up, with
+// ErrNoToleranceInTime. The comparison c of the two gives its first guess, and may have been made on a wider domain.
 func RoundingTolerance(ctx context.Context, a, b *function.Func, c *Comparison, o cells.Options) (rat.Rat, error) {
 	left, right, _, err := function.Match(a, b)
 	if err != nil || c.Rounding.IsZero() {
@@ -55,8 +59,10 @@ func RoundingTolerance(ctx context.Context, a, b *function.Func, c *Comparison, 
 			return rat.Zero, err
 		case tolerance.Less(limit): // a looser claim is quicker to prove
 			tolerance = limit
-		default:
+		case limit.Less(c.Gap.Value):
 			return rat.Zero, nil
+		default:
+			return rat.Zero, ErrNoToleranceInTime
 		}
 	}
 }
@@ -126,7 +132,8 @@ func HasRoundedWeights(f *function.Func) bool {
 		return math.Float32bits(near)&lowBits != 0 && rat.FromFloat(float64(near)).Equal(x)
 	}
 	inForm := func(form linear.Form) bool {
-		return rounded(form.Const) || slices.ContainsFunc(form.Terms, func(t linear.Term) bool { return rounded(t.Coef) })
+		inTerm := func(t linear.Term) bool { return rounded(t.Coef) }
+		return rounded(form.Const) || slices.ContainsFunc(form.Terms, inTerm)
 	}
 	inGate := func(g circuit.Gate) bool { return slices.ContainsFunc(g.Args, inForm) }
 	c := f.AsCircuit()
