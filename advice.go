@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/verify"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -12,7 +12,7 @@ import (
 )
 
 // advise works out what to tell the user of two functions that were found to differ.
-func advise(ctx context.Context, f, g *Func, c *prove.Comparison, w Work) (advice report.Advice, err error) {
+func advise(ctx context.Context, f, g *Func, c *verify.Comparison, w Work) (advice report.Advice, err error) {
 	a, b := f.src.Func, g.src.Func
 	if len(c.Left.Domain.Rows) == 0 && !a.HasRegions() && !b.HasRegions() {
 		advice.Box = f.src.SuggestedBox()
@@ -24,11 +24,11 @@ func advise(ctx context.Context, f, g *Func, c *prove.Comparison, w Work) (advic
 		domain := polytope.FromBox(advice.Box)
 		a, b = a.On(domain), b.On(domain)
 	}
-	rounded := prove.HasRoundedWeights(a) || prove.HasRoundedWeights(b)
+	rounded := verify.HasRoundedWeights(a) || verify.HasRoundedWeights(b)
 	advice.Unbounded = rounded && !c.Rounding.IsZero() && !c.Left.Domain.Bounds().Bounded() &&
 		!a.HasRegions() && !b.HasRegions()
-	advice.Tolerance, err = prove.RoundingTolerance(ctx, a, b, c, w.options())
-	if errors.Is(err, prove.ErrNoToleranceInTime) {
+	advice.Tolerance, err = verify.RoundingTolerance(ctx, a, b, c, w.options())
+	if errors.Is(err, verify.ErrNoToleranceInTime) {
 		advice.Unproved = true
 		return advice, nil
 	}
@@ -36,9 +36,9 @@ func advise(ctx context.Context, f, g *Func, c *prove.Comparison, w Work) (advic
 }
 
 // provedBound returns the bound on the gap, as a float that is still one when it is printed.
-func provedBound(c *prove.Comparison, tolerance rat.Rat) float64 {
+func provedBound(c *verify.Comparison, tolerance rat.Rat) float64 {
 	bound := decimal.RaiseFloat(c.Ceiling)
-	if c.Verdict == prove.Within {
+	if c.Verdict == verify.Within {
 		return min(bound, decimal.FloatAbove(tolerance))
 	}
 	return bound

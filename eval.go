@@ -4,7 +4,7 @@ import (
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
@@ -32,7 +32,7 @@ func (f *Func) Evaluator() (e *Evaluator, err error) {
 	if err := f.continuous(); err != nil {
 		return nil, err
 	}
-	own := prove.Evaluator(f.src.Func)
+	own := witness.Evaluator(f.src.Func)
 	if err := own.Err(); err != nil {
 		return nil, err
 	}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"math/big"
 
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/inspect"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/report"
 )
@@ -54,7 +54,7 @@ func (p Profile) String() string { return p.text }
 // it returns the error together with what is known.
 func Inspect(ctx context.Context, f *Func, w Work) (profiles []Profile, err error) {
 	defer rescue(&err)
-	own, err := prove.Inspect(ctx, f.src.Func, w.options())
+	own, err := inspect.Inspect(ctx, f.src.Func, w.options())
 	for o := range own {
 		p := exportProfile(&own[o])
 		p.Name = f.src.Outputs[o]
@@ -73,8 +73,8 @@ func exportPoints(points [][]rat.Rat) (out [][]*big.Rat) {
 	return out
 }
 
-func exportProfile(own *prove.Profile) Profile {
-	extreme := func(e prove.Extreme) *Extreme {
+func exportProfile(own *inspect.Profile) Profile {
+	extreme := func(e inspect.Extreme) *Extreme {
 		switch {
 		case !e.Known:
 			return nil
@@ -83,7 +83,7 @@ func exportProfile(own *prove.Profile) Profile {
 		}
 		return &Extreme{Value: e.Value.Big(), Point: bigs(e.Point)}
 	}
-	holds := func(s prove.Shape) *bool {
+	holds := func(s inspect.Shape) *bool {
 		if !s.Known {
 			return nil
 		}

@@ -9,7 +9,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/pieces"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/table"
@@ -44,7 +44,7 @@ func (c Census) String() string {
 	return report.Census(c.Cells, c.Laws, knots, c.listing)
 }
 
-func newCensus(p *prove.Pieces) (c Census) {
+func newCensus(p *pieces.Pieces) (c Census) {
 	c.Deviation = largest(p.Deviation)
 	if p.Curves != nil {
 		c.Knots = append([]*big.Rat{}, bigs(splineops.Knots(p.Curves))...)
@@ -55,7 +55,7 @@ func newCensus(p *prove.Pieces) (c Census) {
 // CountPieces counts the cells of f on its domain, exactly.
 func CountPieces(ctx context.Context, f *Func, w Work) (c Census, err error) {
 	defer rescue(&err)
-	p, err := prove.NewPieces(ctx, f.src.Func)
+	p, err := pieces.New(ctx, f.src.Func)
 	if err != nil {
 		return c, f.blame(err)
 	}
@@ -71,7 +71,7 @@ var errStopped = errors.New("the loop ended")
 func Pieces(ctx context.Context, f *Func, w Work) iter.Seq2[Region, error] {
 	return func(yield func(Region, error) bool) {
 		dim := len(f.src.Inputs)
-		p, err := prove.NewPieces(ctx, f.src.Func)
+		p, err := pieces.New(ctx, f.src.Func)
 		if err == nil {
 			err = p.Each(ctx, w.options(), func(own partition.Region) error {
 				var r Region
@@ -106,7 +106,7 @@ func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (c Census
 	if err := output.Vet(paths, f.src.Files); err != nil {
 		return c, err
 	}
-	p, err := prove.NewPieces(ctx, f.src.Func)
+	p, err := pieces.New(ctx, f.src.Func)
 	if err != nil {
 		return c, f.blame(err)
 	}
@@ -133,16 +133,16 @@ func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (c Census
 	return c, err
 }
 
-func writeTable(w io.Writer, p *prove.Pieces) error {
+func writeTable(w io.Writer, p *pieces.Pieces) error {
 	if p.HasRegions() {
 		return fault.Inputf("these regions have gaps or jumps, which a table cannot show; write .json, or compile them first")
 	}
 	return table.Write(w, p.Inputs[0], p.Outputs, p.Curves, p.Domain.Bounds()[0])
 }
 
-func takeCensus(ctx context.Context, p *prove.Pieces, w Work, list bool, emit func(partition.Region) error) (Census, error) {
+func takeCensus(ctx context.Context, p *pieces.Pieces, w Work, list bool, emit func(partition.Region) error) (Census, error) {
 	c := newCensus(p)
-	var laws prove.LawCounter
+	var laws pieces.LawCounter
 	err := p.Each(ctx, w.options(), func(r partition.Region) error {
 		laws.Add(r.Laws)
 		if list && c.Cells < report.ListedPieces {

@@ -6,7 +6,7 @@ import (
 	"io"
 	"path/filepath"
 
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/verify"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -86,12 +86,12 @@ func newPicture(ctx context.Context, format PictureFormat, w Work, fs []*Func) (
 	if err != nil {
 		return nil, blameEither(ctx, err, fs[0], fs[1])
 	}
-	c, err := prove.Verify(ctx, p.fs[0], p.fs[1], prove.Question{Worst: true, Options: w.options()})
+	c, err := verify.Verify(ctx, p.fs[0], p.fs[1], verify.Question{Worst: true, Options: w.options()})
 	if err != nil {
 		return nil, err
 	}
 	p.options.Gap = c.Gap.Value
-	if c.Verdict != prove.Equal {
+	if c.Verdict != verify.Equal {
 		p.options.Worst = c.Gap.Point
 	}
 	return p, nil

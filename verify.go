@@ -5,7 +5,7 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/verify"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -72,13 +72,13 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 	if tolerance.Sign() < 0 {
 		return nil, fault.Inputf("the tolerance cannot be negative")
 	}
-	question := prove.Question{Tolerance: tolerance, Worst: o.Worst, Certify: o.Certify, Options: o.options()}
-	own, err := prove.Verify(ctx, f.src.Func, g.src.Func, question)
+	question := verify.Question{Tolerance: tolerance, Worst: o.Worst, Certify: o.Certify, Options: o.options()}
+	own, err := verify.Verify(ctx, f.src.Func, g.src.Func, question)
 	if own == nil {
 		return nil, blameEither(ctx, err, f, g)
 	}
 	var advice report.Advice
-	if err == nil && o.Advise && own.Verdict == prove.Different {
+	if err == nil && o.Advise && own.Verdict == verify.Different {
 		advice, err = advise(ctx, f, g, own, o.Work)
 	}
 	c = &Comparison{
@@ -90,7 +90,7 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 	if own.Proved != nil {
 		c.Certificate = &Certificate{own.Proved, slices.Concat(f.src.Files, g.src.Files)}
 	}
-	if c.Witness != nil || o.Worst && own.Verdict != prove.Unknown {
+	if c.Witness != nil || o.Worst && own.Verdict != verify.Unknown {
 		c.Gap = own.Gap.Value.Big()
 	}
 	return c, err

@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -76,7 +76,7 @@ func (w *Writer) lastInDomain(points [][]float64) (x, y []rat.Rat) {
 		for k, v := range point {
 			x[k] = w.box[k].Clamp(rat.FromFloat(v))
 		}
-		if y = prove.ValueAt(source, x); y != nil {
+		if y = witness.ValueAt(source, x); y != nil {
 			return x, y
 		}
 	}
@@ -96,8 +96,8 @@ func (w *Writer) deviating() (worse [][]float64) {
 	}
 	count := len(points) / max(dim, 1)
 	want, got := make([]float64, count*width), make([]float64, count*width)
-	prove.Evaluator(source).Eval(points, want)
-	prove.Evaluator(compiled).Eval(points, got)
+	witness.Evaluator(source).Eval(points, want)
+	witness.Evaluator(compiled).Eval(points, got)
 	inDomain := w.accepts()
 	largest := -1.0
 	for i := range want {

@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/inspect"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -13,7 +13,7 @@ import (
 )
 
 // Trend names how an output follows input k, or is empty if that was not decided.
-func Trend(p *prove.Profile, k int) string {
+func Trend(p *inspect.Profile, k int) string {
 	rises, falls := p.Rises[k][0] != nil, p.Falls[k][0] != nil
 	switch {
 	case rises && falls:
@@ -29,7 +29,7 @@ func Trend(p *prove.Profile, k int) string {
 }
 
 // Profile reports what is known of one output of f.
-func Profile(f *function.Func, output int, p *prove.Profile) string {
+func Profile(f *function.Func, output int, p *inspect.Profile) string {
 	var r page
 	r.line("Output", "%s", f.Outputs[output])
 	if !p.Deviation.IsZero() {
@@ -60,7 +60,7 @@ func Profile(f *function.Func, output int, p *prove.Profile) string {
 }
 
 // extreme describes a maximum, which lies Up, or a minimum.
-func extreme(f *function.Func, e prove.Extreme, side decimal.Direction) string {
+func extreme(f *function.Func, e inspect.Extreme, side decimal.Direction) string {
 	infinity, found, bounded := "inf", "at least", "at most"
 	if side == decimal.Down {
 		infinity, found, bounded = "-inf", "at most", "at least"
@@ -82,7 +82,7 @@ func extreme(f *function.Func, e prove.Extreme, side decimal.Direction) string {
 	return strings.Join(facts, ", ")
 }
 
-func steepness(f *function.Func, p *prove.Profile) string {
+func steepness(f *function.Func, p *inspect.Profile) string {
 	switch {
 	case p.Complete && len(f.Inputs) == 0:
 		return "0, since there are no inputs"
@@ -99,7 +99,7 @@ func steepness(f *function.Func, p *prove.Profile) string {
 	return "Lipschitz constant unknown"
 }
 
-func trendText(f *function.Func, p *prove.Profile, k int) string {
+func trendText(f *function.Func, p *inspect.Profile, k int) string {
 	trend := Trend(p, k)
 	if trend != "neither" {
 		return cmp.Or(trend, "unknown") + " in " + f.Inputs[k]
@@ -109,7 +109,7 @@ func trendText(f *function.Func, p *prove.Profile, k int) string {
 		f.Inputs[k], coordinates(up[0]), coordinates(up[1]), coordinates(down[0]), coordinates(down[1]))
 }
 
-func shape(s prove.Shape, side string) string {
+func shape(s inspect.Shape, side string) string {
 	switch {
 	case !s.Known:
 		return "unknown"

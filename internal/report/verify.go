@@ -3,7 +3,7 @@ package report
 import (
 	"math"
 
-	"github.com/hinge-relu/hinge/internal/analysis/prove"
+	"github.com/hinge-relu/hinge/internal/analysis/verify"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -19,7 +19,7 @@ type Advice struct {
 }
 
 // CommonDomain returns the side whose domain says more.
-func CommonDomain(c *prove.Comparison) *function.Func {
+func CommonDomain(c *verify.Comparison) *function.Func {
 	if c.Right.IsUnion() {
 		return c.Right.Named(c.Left.Inputs, c.Left.Outputs)
 	}
@@ -27,19 +27,19 @@ func CommonDomain(c *prove.Comparison) *function.Func {
 }
 
 // Comparison reports what Verify found.
-func Comparison(c *prove.Comparison, q prove.Question, advice Advice) string {
+func Comparison(c *verify.Comparison, q verify.Question, advice Advice) string {
 	var r page
 	switch c.Verdict {
-	case prove.Equal:
+	case verify.Equal:
 		r.line("Verdict", "equal, proved for every point of the domain")
-	case prove.Within:
+	case verify.Within:
 		r.line("Verdict", "within %s, proved for every point of the domain", decimal.AtMost(q.Tolerance))
-	case prove.Different:
+	case verify.Different:
 		r.line("Verdict", "different, as this point shows")
 	default:
 		r.line("Verdict", "unknown: the search was not finished")
 	}
-	if c.Verdict != prove.Equal {
+	if c.Verdict != verify.Equal {
 		r.witness(c)
 		r.gap(c, q.Worst)
 		r.advice(advice)
@@ -50,7 +50,7 @@ func Comparison(c *prove.Comparison, q prove.Question, advice Advice) string {
 }
 
 // witness shows the point, and there the output that differs most.
-func (r *page) witness(c *prove.Comparison) {
+func (r *page) witness(c *verify.Comparison) {
 	if c.Gap.Point == nil {
 		return
 	}
@@ -70,15 +70,15 @@ func (r *page) witness(c *prove.Comparison) {
 	r.line("Second", "%s = %s", c.Right.Outputs[worst], second)
 }
 
-func (r *page) gap(c *prove.Comparison, worst bool) {
+func (r *page) gap(c *verify.Comparison, worst bool) {
 	gap := c.Gap.Value
 	least := decimal.Text(gap, decimal.Digits, decimal.Down)
 	switch {
 	case c.Gap.Ray != nil:
 		r.line("Gap", "%s here, and unbounded in the direction %s", decimal.Value(gap), coordinates(c.Gap.Ray))
-	case c.Verdict == prove.Unknown && math.IsInf(c.Ceiling, 1):
+	case c.Verdict == verify.Unknown && math.IsInf(c.Ceiling, 1):
 		r.line("Gap", "at least %s; no upper bound is known", least)
-	case c.Verdict == prove.Unknown:
+	case c.Verdict == verify.Unknown:
 		r.line("Gap", "at least %s, and at most %s", least, floatText(c.Ceiling, 3, decimal.Up))
 	case c.Limit:
 		r.line("Gap", "%s, the least upper bound: it is approached here, on the border of two regions",
@@ -109,16 +109,16 @@ func (r *page) advice(a Advice) {
 }
 
 // Method says how a verdict was reached.
-func Method(m prove.Method) string {
-	return map[prove.Method]string{
-		prove.SameAsRead:  "their being written the same",
-		prove.Knots:       "comparing the two at every knot",
-		prove.NormalForms: "their having the same normal form",
-		prove.Pruning:     "their having the same normal form, without the neurons that never switch on the domain",
-		prove.Sampling:    "a search in floats, replayed exactly",
-		prove.Rays:        "their slopes far out in one direction",
-		prove.Weights:     "a bound from the differences of their weights",
-		prove.Recompiling: "compiling the source again, which is proved, and comparing the two networks",
-		prove.Cells:       "branch and bound over the cells of their difference",
+func Method(m verify.Method) string {
+	return map[verify.Method]string{
+		verify.SameAsRead:  "their being written the same",
+		verify.Knots:       "comparing the two at every knot",
+		verify.NormalForms: "their having the same normal form",
+		verify.Pruning:     "their having the same normal form, without the neurons that never switch on the domain",
+		verify.Sampling:    "a search in floats, replayed exactly",
+		verify.Rays:        "their slopes far out in one direction",
+		verify.Weights:     "a bound from the differences of their weights",
+		verify.Recompiling: "compiling the source again, which is proved, and comparing the two networks",
+		verify.Cells:       "branch and bound over the cells of their difference",
 	}[m]
 }

@@ -1,4 +1,4 @@
-package prove
+package verify
 
 import (
 	"cmp"

@@ -1,9 +1,10 @@
-package prove
+package inspect
 
 import (
 	"context"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
@@ -169,7 +170,7 @@ func (s *surveyor) comparePair(a, b polytope.Polyhedron, f, g linear.Form) (boun
 	r := pairs.Maximize(lift(g, y).Sub(lift(f, x)))
 	if r.Status == lp.Optimal && s.Lipschitz.Less(r.Value) {
 		if s.Lipschitz, s.Steepest = r.Value, a.Inside(); r.Point[2*dim].Sign() > 0 {
-			s.Steepest = between(make([]rat.Rat, dim), r.Point, r.Point[2*dim].Inv())
+			s.Steepest = witness.Between(make([]rat.Rat, dim), r.Point, r.Point[2*dim].Inv())
 		}
 	}
 	for k := range dim {
@@ -203,7 +204,7 @@ func (in *inspector) compareLaws(s *surveyor, o int, parts []function.Part) erro
 			for j := 0; j < len(laws) && shape.Witness == nil; j++ {
 				if body.Exceeds(laws[j], own, rat.Zero) {
 					x, _ := parts[i].Shape.Strictly([]linear.Form{laws[j].Sub(own.Form)})
-					*shape = in.bend(at, o, 1-2*side, chord(s.probes[j], x))
+					*shape = in.bend(witness.ValueAt, o, 1-2*side, chord(s.probes[j], x))
 				}
 			}
 			if err := in.ctx.Err(); err != nil {

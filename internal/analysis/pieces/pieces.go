@@ -1,4 +1,5 @@
-package prove
+// Package pieces takes a function apart into its cells, each with its affine laws.
+package pieces
 
 import (
 	"context"
@@ -29,8 +30,8 @@ type Pieces struct {
 	breaks    []rat.Rat        // for one input other than regions: the borders of the cells
 }
 
-// NewPieces prepares f.
-func NewPieces(ctx context.Context, f *function.Func) (*Pieces, error) {
+// New prepares f.
+func New(ctx context.Context, f *function.Func) (*Pieces, error) {
 	prepared, deviation, err := compile.Prepare(ctx, compile.AsRead(ctx, f.On(f.Domain)))
 	if err == nil {
 		prepared, err = compile.Straighten(ctx, prepared)
@@ -58,8 +59,8 @@ func NewPieces(ctx context.Context, f *function.Func) (*Pieces, error) {
 	return p, err
 }
 
-// tile is a cell during a visit.
-type tile interface {
+// Tile is a cell during a visit.
+type Tile interface {
 	Law(output int) linear.Form
 	Slopes(output int, slopes, errs []float64)
 	Shape() polytope.Polyhedron
@@ -86,8 +87,8 @@ func (k known) Slopes(o int, slopes, errs []float64) {
 	}
 }
 
-// listed reports whether the cells are known without a walk.
-func (p *Pieces) listed() bool { return len(p.Inputs) == 1 || p.Piecewise() }
+// Listed reports whether the cells are known without a walk.
+func (p *Pieces) Listed() bool { return len(p.Inputs) == 1 || p.Piecewise() }
 
 func (p *Pieces) list(ctx context.Context, visit func(known) error) (err error) {
 	if !p.IsCurve() {
@@ -132,8 +133,8 @@ func (p *Pieces) hidden(part function.Part) bool {
 	return true
 }
 
-// circuit returns the gates that cut the domain: a network's own, and otherwise as few as can be.
-func (p *Pieces) circuit() *circuit.Circuit {
+// Gates returns the gates that cut the domain: a network's own, and otherwise as few as can be.
+func (p *Pieces) Gates() *circuit.Circuit {
 	if p.Neural {
 		return p.AsCircuit()
 	}
@@ -145,11 +146,11 @@ func (p *Pieces) Count(ctx context.Context, o cells.Options) (n int64, err error
 	if p.IsCurve() {
 		return int64(len(p.breaks) + 1), nil
 	}
-	if p.listed() {
+	if p.Listed() {
 		err = p.list(ctx, func(known) error { n++; return nil })
 		return n, err
 	}
-	x, err := cells.New(p.circuit(), p.Domain)
+	x, err := cells.New(p.Gates(), p.Domain)
 	if err != nil {
 		return 0, err
 	}
@@ -159,22 +160,22 @@ func (p *Pieces) Count(ctx context.Context, o cells.Options) (n int64, err error
 
 // Each hands over every cell with its laws, in the same order for any number of threads.
 func (p *Pieces) Each(ctx context.Context, o cells.Options, emit func(partition.Region) error) error {
-	if p.listed() {
+	if p.Listed() {
 		return p.list(ctx, func(k known) error { return emit(partition.Region{Shape: k.shape(), Laws: k.laws}) })
 	}
-	x, err := cells.New(p.circuit(), p.Domain)
+	x, err := cells.New(p.Gates(), p.Domain)
 	if err != nil {
 		return err
 	}
 	return cells.Ordered(ctx, x, o, func(c *cells.Cell) partition.Region { return partition.Region{Shape: c.Shape(), Laws: c.Laws()} }, emit)
 }
 
-// visit visits every cell, in any order and from many threads at once.
-func (p *Pieces) visit(ctx context.Context, o cells.Options, visit func(tile) error) error {
-	if p.listed() {
+// Visit visits every cell, in any order and from many threads at once.
+func (p *Pieces) Visit(ctx context.Context, o cells.Options, visit func(Tile) error) error {
+	if p.Listed() {
 		return p.list(ctx, func(k known) error { return visit(k) })
 	}
-	x, err := cells.New(p.circuit().Prune(), p.Domain)
+	x, err := cells.New(p.Gates().Prune(), p.Domain)
 	if err == nil {
 		_, err = x.Visit(ctx, o, func(c *cells.Cell) error { return visit(c) })
 	}

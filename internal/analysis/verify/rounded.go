@@ -1,8 +1,9 @@
-package prove
+package verify
 
 import (
 	"math"
 
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -33,7 +34,7 @@ func (v *verifier) verifyRounded(deviation rat.Rat) (*Comparison, error) {
 			return near.conclude()
 		}
 		if near.Verdict == Different && near.finish() == nil {
-			if gap, ok := v.gapAt(at, near.Gap.Point); ok && v.Tolerance.Less(gap) {
+			if gap, ok := v.gapAt(witness.ValueAt, near.Gap.Point); ok && v.Tolerance.Less(gap) {
 				v.Verdict, v.Method, v.Gap = Different, near.Method, extremum.Peak{Point: near.Gap.Point}
 				v.replay()
 				return &v.Comparison, nil

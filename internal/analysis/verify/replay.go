@@ -1,10 +1,11 @@
-package prove
+package verify
 
 import (
 	"context"
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -14,29 +15,29 @@ import (
 // finish makes the witness short, and replays it.
 func (v *verifier) finish() error {
 	box := v.Left.Domain.Bounds()
-	if v.Gap.Ray = unit(v.Gap.Ray); v.Gap.Ray != nil {
+	if v.Gap.Ray = witness.Unit(v.Gap.Ray); v.Gap.Ray != nil {
 		v.followRay()
 	}
 	switch {
 	case v.Worst && v.Gap.Point == nil:
-		v.Gap.Point = somePoint(v.Left, v.Right)
+		v.Gap.Point = witness.SomePoint(v.Left, v.Right)
 		fallthrough
 	case v.Worst:
-		v.Gap.Point = shorten(v.ctx, v.Gap.Point, box, func(x []rat.Rat) bool {
-			gap, ok := v.gapAt(at, x)
+		v.Gap.Point = witness.Shorten(v.ctx, v.Gap.Point, box, func(x []rat.Rat) bool {
+			gap, ok := v.gapAt(witness.ValueAt, x)
 			return ok && v.Gap.Ray == nil && gap.Equal(v.Gap.Value)
 		})
 	case v.Verdict == Different:
 		v.suggestTolerance()
 		// A short point should still show a fair share of the gap, for its distance from the origin.
-		share := v.Gap.Value.Div(reach(v.Gap.Point, box)).Div(rat.Int(16))
-		shows := func(at evaluation, x []rat.Rat) bool {
+		share := v.Gap.Value.Div(witness.Reach(v.Gap.Point, box)).Div(rat.Int(16))
+		shows := func(at witness.Evaluation, x []rat.Rat) bool {
 			gap, ok := v.gapAt(at, x)
-			return ok && rat.Max(share.Mul(reach(x, box)), v.Tolerance).Less(gap)
+			return ok && rat.Max(share.Mul(witness.Reach(x, box)), v.Tolerance).Less(gap)
 		}
-		short := v.sampler.shorten(v.ctx, v.Gap.Point, box, shows)
+		short := v.sampler.Shorten(v.ctx, v.Gap.Point, box, shows)
 		if v.Limit, v.Gap.Ray = false, nil; short != nil {
-			v.Gap.Point = v.sampler.simplest(v.ctx, short, box, shows)
+			v.Gap.Point = v.sampler.Simplest(v.ctx, short, box, shows)
 		}
 	default:
 		v.Gap = extremum.Peak{}
@@ -58,11 +59,11 @@ func (v *verifier) leaveOff() {
 	if most := v.Gap.Value.Mul(rat.New(99, 100)); most.IsZero() {
 		v.Gap = extremum.Peak{}
 	} else if !v.Limit {
-		short := shorten(context.WithoutCancel(v.ctx), v.Gap.Point, v.sampler.box, func(x []rat.Rat) bool {
-			gap, ok := v.gapAt(v.sampler.estimate, x)
+		short := witness.Shorten(context.WithoutCancel(v.ctx), v.Gap.Point, v.sampler.Box, func(x []rat.Rat) bool {
+			gap, ok := v.gapAt(v.sampler.Estimate, x)
 			return ok && most.Less(gap)
 		})
-		if gap, ok := v.gapAt(at, short); ok && most.Less(gap) && (v.Worst || !v.Tolerance.Less(gap)) {
+		if gap, ok := v.gapAt(witness.ValueAt, short); ok && most.Less(gap) && (v.Worst || !v.Tolerance.Less(gap)) {
 			v.Gap.Point = short
 		}
 	}
@@ -73,7 +74,7 @@ func (v *verifier) leaveOff() {
 func (v *verifier) followRay() {
 	start := v.Gap.Point
 	for k := 0; k < 1<<18; k += 1 + k/4 {
-		if v.Gap.Value, _ = v.gapAt(at, v.Gap.Point); v.Tolerance.Less(v.Gap.Value) {
+		if v.Gap.Value, _ = v.gapAt(witness.ValueAt, v.Gap.Point); v.Tolerance.Less(v.Gap.Value) {
 			return
 		}
 		v.Gap.Point = slices.Clone(start)
@@ -87,9 +88,9 @@ func (v *verifier) replay() {
 	if v.Gap.Point == nil {
 		return
 	}
-	v.Values = [2][]rat.Rat{at(v.Left, v.Gap.Point), at(v.Right, v.Gap.Point)}
+	v.Values = [2][]rat.Rat{witness.ValueAt(v.Left, v.Gap.Point), witness.ValueAt(v.Right, v.Gap.Point)}
 	if !v.Limit {
-		v.Gap.Value, _ = v.gapAt(at, v.Gap.Point)
+		v.Gap.Value, _ = v.gapAt(witness.ValueAt, v.Gap.Point)
 	}
 }
 
@@ -97,7 +98,7 @@ func (v *verifier) replay() {
 func (v *verifier) suggestTolerance() {
 	gap := v.Gap.Value.Approx()
 	if v.sampler != nil {
-		gap /= reach(v.Gap.Point, v.sampler.box).Approx()
+		gap /= witness.Reach(v.Gap.Point, v.sampler.Box).Approx()
 	}
 	if !v.Left.Neural && !v.Right.Neural || !(gap <= v.scale*0x1p-13) || gap == 0 || v.Gap.Ray != nil && gap > v.scale*0x1p-20 {
 		return

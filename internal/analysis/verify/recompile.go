@@ -1,9 +1,10 @@
-package prove
+package verify
 
 import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/analysis/pieces"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -60,7 +61,7 @@ func (v *verifier) byCompiling() error {
 	if nearest == nil {
 		return nil
 	}
-	if v.sample(v.sampler.patience); v.Verdict != Unknown {
+	if v.sample(v.sampler.Patience); v.Verdict != Unknown {
 		return nil
 	}
 	zeros := make([]linear.Form, len(nearest.Outputs))
@@ -83,12 +84,12 @@ func (v *verifier) follow(again *recompilation) (*compile.Result, error) {
 	recipe, source := &again.recipe, again.source
 	recipe.Options.Options = v.Options
 	if recipe.Regions && !source.HasRegions() {
-		pieces, err := NewPieces(v.ctx, source)
+		cut, err := pieces.New(v.ctx, source)
 		if err != nil {
 			return nil, err
 		}
 		var regions []partition.Region
-		if err := pieces.Each(v.ctx, v.Options, func(r partition.Region) error {
+		if err := cut.Each(v.ctx, v.Options, func(r partition.Region) error {
 			if regions = append(regions, r); len(regions) > maxRecompiledPieces {
 				return fault.TooLargef("too many pieces")
 			}

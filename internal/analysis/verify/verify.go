@@ -1,6 +1,5 @@
-// Package prove answers questions about functions exactly: are two equal, what
-// are the range and shape of one, and what are its pieces.
-package prove
+// Package verify decides whether two functions are equal, or within a tolerance of each other.
+package verify
 
 import (
 	"cmp"
@@ -9,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -85,7 +85,7 @@ type verifier struct {
 	recompiled *recompilation         // if a source's new network decided
 	byKnots    bool                   // both sides have few enough knots to list
 	reaches    [2]polytope.Polyhedron // where each source is defined, in the matched inputs
-	sampler    *sampler
+	sampler    *witness.Sampler
 	scale      float64 // the largest output seen, over its point's reach
 }
 
@@ -260,7 +260,7 @@ func (v *verifier) byNormalForms() error {
 
 // byPruning serves networks that differ only in neurons that are always on, or always off, on the domain.
 func (v *verifier) byPruning() error {
-	a, b, box := v.Left, v.Right, v.sampler.box
+	a, b, box := v.Left, v.Right, v.sampler.Box
 	if !a.Piecewise() && !b.Piecewise() && len(a.Domain.Rows) > 0 && sameForm(simplify.ByIntervals(a.AsCircuit(), box).Circuit, simplify.ByIntervals(b.AsCircuit(), box).Circuit) {
 		v.decide(extremum.Peak{}, Pruning)
 	}
@@ -284,7 +284,7 @@ func bothWide(a, b *circuit.Circuit) bool {
 }
 
 // gapAt returns the gap at x, unless x is outside a domain.
-func (v *verifier) gapAt(at evaluation, x []rat.Rat) (gap rat.Rat, ok bool) {
+func (v *verifier) gapAt(at witness.Evaluation, x []rat.Rat) (gap rat.Rat, ok bool) {
 	a, b := at(v.Left, x), at(v.Right, x)
 	for o := 0; o < len(a) && b != nil; o++ {
 		gap = rat.Max(gap, a[o].Sub(b[o]).Abs())
@@ -293,19 +293,19 @@ func (v *verifier) gapAt(at evaluation, x []rat.Rat) (gap rat.Rat, ok bool) {
 }
 
 func (v *verifier) bySampling() error {
-	v.sampler = newSampler(v.ctx, v.Left, v.Right)
+	v.sampler = witness.NewSampler(v.ctx, v.Left, v.Right)
 	v.sample(2)
 	return nil
 }
 
 func (v *verifier) sample(rounds int) {
 	s, width := v.sampler, len(v.Left.Outputs)
-	found := s.climb(v.ctx, rounds, func(points []float64, n int) []float64 {
-		a, b, gaps := s.values(0, points, n), s.values(1, points, n), make([]float64, n)
+	found := s.Climb(v.ctx, rounds, func(points []float64, n int) []float64 {
+		a, b, gaps := s.Values(0, points, n), s.Values(1, points, n), make([]float64, n)
 		for i := range a {
 			p, far := i/width, 1.0
-			for k, x := range points[p*len(s.lo):][:len(s.lo)] {
-				if math.IsInf(s.hi[k]-s.lo[k], 0) {
+			for k, x := range points[p*len(s.Lo):][:len(s.Lo)] {
+				if math.IsInf(s.Hi[k]-s.Lo[k], 0) {
 					far = max(far, math.Abs(x))
 				}
 			}
@@ -316,8 +316,8 @@ func (v *verifier) sample(rounds int) {
 		return gaps
 	})
 	for i := len(found) - 1; i >= max(0, len(found)-3) && (v.Gap.Point == nil || v.Gap.Value.IsZero() || i == len(found)-1); i-- {
-		x := s.exact(found[i])
-		if gap, ok := v.gapAt(at, x); ok && (v.Gap.Point == nil || v.Gap.Value.Less(gap)) {
+		x := s.Exact(found[i])
+		if gap, ok := v.gapAt(witness.ValueAt, x); ok && (v.Gap.Point == nil || v.Gap.Value.Less(gap)) {
 			v.Gap = extremum.Peak{Value: gap, Point: x}
 		}
 	}
@@ -328,13 +328,15 @@ func (v *verifier) sample(rounds int) {
 
 // byRays looks far out in an unbounded domain, where the least difference of slopes exceeds any tolerance.
 func (v *verifier) byRays() error {
-	if v.Left.Piecewise() || v.Right.Piecewise() || v.sampler.box.Bounded() {
+	if v.Left.Piecewise() || v.Right.Piecewise() || v.sampler.Box.Bounded() {
 		return nil
 	}
 	a, b := v.Left.AsCircuit(), v.Right.AsCircuit()
-	parts := func(d []rat.Rat) bool { return !slices.EqualFunc(farSlopes(a, d), farSlopes(b, d), rat.Rat.Equal) }
-	if ray := v.sampler.escape(v.ctx, v.Gap.Point, 3, parts); ray != nil {
-		start := shorten(v.ctx, somePoint(v.Left), v.sampler.box, v.Left.Domain.Contains)
+	parts := func(d []rat.Rat) bool {
+		return !slices.EqualFunc(witness.FarSlopes(a, d), witness.FarSlopes(b, d), rat.Rat.Equal)
+	}
+	if ray := v.sampler.Escape(v.ctx, v.Gap.Point, 3, parts); ray != nil {
+		start := witness.Shorten(v.ctx, witness.SomePoint(v.Left), v.sampler.Box, v.Left.Domain.Contains)
 		v.decide(extremum.Peak{Point: start, Ray: ray}, Rays)
 	}
 	return nil
@@ -345,14 +347,14 @@ func (v *verifier) byWeights() error {
 	if a == nil || b == nil || v.Worst || v.Tolerance.IsZero() || !slices.Equal(a.Widths(), b.Widths()) {
 		return nil
 	}
-	if floaterror.Within(v.ctx, a, b, v.sampler.box, v.Tolerance.FloatBelow(), 16) {
+	if floaterror.Within(v.ctx, a, b, v.sampler.Box, v.Tolerance.FloatBelow(), 16) {
 		v.Verdict, v.Method, v.Ceiling = Within, Weights, v.Tolerance.FloatAbove()
 	}
 	return nil
 }
 
 func (v *verifier) byCells() error {
-	if v.sample(v.sampler.patience); v.Verdict != Unknown {
+	if v.sample(v.sampler.Patience); v.Verdict != Unknown {
 		return nil
 	}
 	return v.search(v.Left, v.Right, Cells)

@@ -1,4 +1,5 @@
-package prove
+// Package witness proposes points by sampling in floats, evaluates them exactly, and makes them easy to read.
+package witness
 
 import (
 	"context"
@@ -13,8 +14,8 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
-// at returns the outputs of f at x, or nil unless x is truly in its domain.
-func at(f *function.Func, x []rat.Rat) []rat.Rat {
+// ValueAt returns the outputs of f at x, or nil unless x is truly in its domain.
+func ValueAt(f *function.Func, x []rat.Rat) []rat.Rat {
 	if x == nil || !f.Domain.Contains(x) {
 		return nil
 	}
@@ -28,11 +29,8 @@ func at(f *function.Func, x []rat.Rat) []rat.Rat {
 	return nil
 }
 
-// ValueAt returns the outputs of f at x, or nil unless x is truly in its domain.
-func ValueAt(f *function.Func, x []rat.Rat) []rat.Rat { return at(f, x) }
-
-// between returns a + t (b - a).
-func between(a, b []rat.Rat, t rat.Rat) []rat.Rat {
+// Between returns a + t (b - a).
+func Between(a, b []rat.Rat, t rat.Rat) []rat.Rat {
 	x := make([]rat.Rat, min(len(a), len(b)))
 	for k := range x {
 		x[k] = a[k].Add(b[k].Sub(a[k]).Mul(t))
@@ -40,8 +38,8 @@ func between(a, b []rat.Rat, t rat.Rat) []rat.Rat {
 	return x
 }
 
-// reach returns the largest magnitude among the coordinates of x that the box does not bound, or 1 if that is more.
-func reach(x []rat.Rat, box interval.Box) rat.Rat {
+// Reach returns the largest magnitude among the coordinates of x that the box does not bound, or 1 if that is more.
+func Reach(x []rat.Rat, box interval.Box) rat.Rat {
 	size := rat.One
 	for k, v := range x {
 		if !box[k].Bounded() {
@@ -60,9 +58,9 @@ func rounded(v rat.Rat, side interval.Exact, digits int) rat.Rat {
 	return side.Clamp(v.RoundTo(rat.Int(10).Pow(size.Log2()*3/10 - digits)))
 }
 
-// shorten returns a point with few digits for which good holds as it does for x, or x itself.
+// Shorten returns a point with few digits for which good holds as it does for x, or x itself.
 // It tries whole numbers nearer the origin, then x rounded, then each long coordinate on its own.
-func shorten(ctx context.Context, x []rat.Rat, box interval.Box, good func([]rat.Rat) bool) []rat.Rat {
+func Shorten(ctx context.Context, x []rat.Rat, box interval.Box, good func([]rat.Rat) bool) []rat.Rat {
 	const longBits, mostSingly = 12, 16
 	var failed []rat.Rat
 	try := func(coordinate func(k int) rat.Rat) bool {
@@ -80,7 +78,7 @@ func shorten(ctx context.Context, x []rat.Rat, box interval.Box, good func([]rat
 		x = short
 		return true
 	}
-	if far := reach(x, box); rat.Int(2).Less(far) {
+	if far := Reach(x, box); rat.Int(2).Less(far) {
 		for _, radius := range []int64{1, 2, 4, 9, 30, 100, 1000, 10_000, 100_000} {
 			if rat.Int(radius).Less(far) && try(func(k int) rat.Rat {
 				if box[k].Bounded() {
@@ -111,13 +109,13 @@ func shorten(ctx context.Context, x []rat.Rat, box interval.Box, good func([]rat
 	return x
 }
 
-// evaluation is at, or an estimate of it.
-type evaluation func(f *function.Func, x []rat.Rat) []rat.Rat
+// Evaluation is at, or an estimate of it.
+type Evaluation func(f *function.Func, x []rat.Rat) []rat.Rat
 
-// estimate is at in floats, for one of the sampler's functions.
-func (s *sampler) estimate(f *function.Func, x []rat.Rat) []rat.Rat {
+// Estimate is at in floats, for one of the sampler's functions.
+func (s *Sampler) Estimate(f *function.Func, x []rat.Rat) []rat.Rat {
 	var y []rat.Rat
-	for _, v := range s.values(slices.Index(s.fs, f), rat.Approxes(x), 1) {
+	for _, v := range s.Values(slices.Index(s.fs, f), rat.Approxes(x), 1) {
 		if !rat.Finite(v) {
 			return nil
 		}
@@ -126,36 +124,36 @@ func (s *sampler) estimate(f *function.Func, x []rat.Rat) []rat.Rat {
 	return y
 }
 
-// shorten is the function of that name for a test that evaluates. Exact values
+// Shorten is the function of that name for a test that evaluates. Exact values
 // are slow, so it first lets estimates choose, and checks only their choice. It returns nil if x itself fails.
-func (s *sampler) shorten(ctx context.Context, x []rat.Rat, box interval.Box, good func(evaluation, []rat.Rat) bool) []rat.Rat {
-	if s != nil && len(x) > 0 && good(s.estimate, x) {
-		if short := shorten(ctx, x, box, func(x []rat.Rat) bool { return good(s.estimate, x) }); good(at, short) {
+func (s *Sampler) Shorten(ctx context.Context, x []rat.Rat, box interval.Box, good func(Evaluation, []rat.Rat) bool) []rat.Rat {
+	if s != nil && len(x) > 0 && good(s.Estimate, x) {
+		if short := Shorten(ctx, x, box, func(x []rat.Rat) bool { return good(s.Estimate, x) }); good(ValueAt, short) {
 			return short
 		}
 	}
-	if !good(at, x) {
+	if !good(ValueAt, x) {
 		return nil
 	}
-	return shorten(ctx, x, box, func(x []rat.Rat) bool { return good(at, x) })
+	return Shorten(ctx, x, box, func(x []rat.Rat) bool { return good(ValueAt, x) })
 }
 
-// unit returns a direction scaled to short whole numbers if it has such, and otherwise to a largest magnitude of 1.
-func unit(ray []rat.Rat) []rat.Rat {
+// Unit returns a direction scaled to short whole numbers if it has such, and otherwise to a largest magnitude of 1.
+func Unit(ray []rat.Rat) []rat.Rat {
 	if ray == nil {
 		return nil
 	}
 	size := slices.MaxFunc(ray, func(a, b rat.Rat) int { return a.Abs().Cmp(b.Abs()) }).Abs()
-	ray = between(make([]rat.Rat, len(ray)), ray, size.Inv())
+	ray = Between(make([]rat.Rat, len(ray)), ray, size.Inv())
 	if _, den := linear.CommonDenominator(ray); den.BitLen() <= 10 {
-		return between(make([]rat.Rat, len(ray)), ray, rat.FromInt(den))
+		return Between(make([]rat.Rat, len(ray)), ray, rat.FromInt(den))
 	}
 	return ray
 }
 
-// farSlopes returns the slopes that the outputs of c end with along a direction, from any point:
+// FarSlopes returns the slopes that the outputs of c end with along a direction, from any point:
 // they are the outputs of c without its constants.
-func farSlopes(c *circuit.Circuit, direction []rat.Rat) []rat.Rat {
+func FarSlopes(c *circuit.Circuit, direction []rat.Rat) []rat.Rat {
 	values := slices.Grow(slices.Clone(direction), len(c.Gates))
 	for _, g := range c.Gates {
 		best := g.Args[0].Linear().Eval(values)
@@ -173,10 +171,10 @@ func farSlopes(c *circuit.Circuit, direction []rat.Rat) []rat.Rat {
 	return slopes
 }
 
-// escape returns a short direction that never leaves the domain and for which good holds, or nil.
+// Escape returns a short direction that never leaves the domain and for which good holds, or nil.
 // It tries the direction of a promising point, if there is one, and then others at random.
-func (s *sampler) escape(ctx context.Context, promising []rat.Rat, others int, good func(direction []rat.Rat) bool) []rat.Rat {
-	cone := slices.Clone(s.box)
+func (s *Sampler) Escape(ctx context.Context, promising []rat.Rat, others int, good func(direction []rat.Rat) bool) []rat.Rat {
+	cone := slices.Clone(s.Box)
 	for k := range cone {
 		cone[k].Lo, cone[k].Hi = rat.Zero, rat.Zero
 	}
@@ -188,12 +186,12 @@ func (s *sampler) escape(ctx context.Context, promising []rat.Rat, others int, g
 		d := make([]rat.Rat, len(cone))
 		for k, side := range cone {
 			if d[k] = rat.Int(int64(math.Round(s.rng.NormFloat64() * 20))); try == 0 && promising != nil {
-				d[k] = promising[k].Mul(rat.Int(1000)).Div(reach(promising, s.box)).RoundTo(rat.One)
+				d[k] = promising[k].Mul(rat.Int(1000)).Div(Reach(promising, s.Box)).RoundTo(rat.One)
 			}
 			d[k] = side.Clamp(d[k])
 		}
 		if fits(d) {
-			return unit(shorten(ctx, d, cone, fits))
+			return Unit(Shorten(ctx, d, cone, fits))
 		}
 	}
 	return nil

@@ -1,4 +1,4 @@
-package prove
+package verify
 
 import (
 	"context"
@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -97,9 +98,9 @@ func roundingLimit(ctx context.Context, left, right *function.Func, box interval
 		points = 256
 	)
 	within := left.Domain.With(polytope.FromBox(box).Rows...)
-	s := newSampler(ctx, left.On(within))
+	s := witness.NewSampler(ctx, left.On(within))
 	scale := 0.0
-	for _, y := range s.values(0, s.random(points), points) {
+	for _, y := range s.Values(0, s.Random(points), points) {
 		if rat.Finite(y) {
 			scale = max(scale, math.Abs(y))
 		}

@@ -1,10 +1,12 @@
-package prove
+package inspect
 
 import (
 	"math"
 	"slices"
 	"sync"
 
+	"github.com/hinge-relu/hinge/internal/analysis/pieces"
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
@@ -70,7 +72,7 @@ func (in *inspector) survey() error {
 	for o := range surveyors {
 		surveyors[o] = surveyor{Profile: &in.profiles[o], free: free, floor: -1, turns: make([][2]*probe, dim)}
 	}
-	err := in.visit(in.ctx, in.options, func(t tile) error {
+	err := in.Visit(in.ctx, in.options, func(t pieces.Tile) error {
 		floats := make([]float64, 2*dim)
 		for o := range surveyors {
 			t.Slopes(o, floats[:dim], floats[dim:])
@@ -117,7 +119,7 @@ func (in *inspector) pickPoints(s *surveyor) {
 // inside returns a short point in the relative interior of a shape.
 func (in *inspector) inside(shape polytope.Polyhedron) []rat.Rat {
 	centre := append([]rat.Rat{}, shape.Inside()...)
-	return shorten(in.ctx, centre, in.sampler.box, func(x []rat.Rat) bool {
+	return witness.Shorten(in.ctx, centre, in.sampler.Box, func(x []rat.Rat) bool {
 		return !slices.ContainsFunc(shape.Rows, func(row linear.Form) bool { return row.Eval(x).Sign() != row.Eval(centre).Sign() })
 	})
 }
@@ -127,17 +129,17 @@ func (s *surveyor) bendsOpen() bool {
 }
 
 // before reports whether a tile comes before the cell kept so far, if any.
-func before(t tile, kept *probe) bool {
+func before(t pieces.Tile, kept *probe) bool {
 	return kept == nil || slices.Compare(t.Order(), kept.order) < 0
 }
 
 // wants reports whether a tile would be kept if the output fell along input k there, or for side 1 rose.
-func (s *surveyor) wants(t tile, k, side int) bool {
+func (s *surveyor) wants(t pieces.Tile, k, side int) bool {
 	return s.slopes(2*side - 1)[k][0] == nil && s.free.allows(k) && before(t, s.turns[k][side])
 }
 
 // curious reports whether a tile with these slopes, within errs, may tell anything new.
-func (s *surveyor) curious(t tile, slopes, errs []float64) bool {
+func (s *surveyor) curious(t pieces.Tile, slopes, errs []float64) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	most := 0.0
@@ -151,7 +153,7 @@ func (s *surveyor) curious(t tile, slopes, errs []float64) bool {
 }
 
 // note takes in the law of a tile, which may be flatter than the domain if it is one of a union.
-func (s *surveyor) note(t tile, law linear.Form, ofUnion bool) {
+func (s *surveyor) note(t pieces.Tile, law linear.Form, ofUnion bool) {
 	here := sync.OnceValue(func() *probe { return &probe{shape: t.Shape(), law: law, order: t.Order()} })
 	free := s.free
 	if ofUnion {

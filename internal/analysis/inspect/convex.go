@@ -1,8 +1,9 @@
-package prove
+package inspect
 
 import (
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -66,8 +67,8 @@ func (in *inspector) compareProbes(s *surveyor, o int) error {
 			if shape := [3]*Shape{&s.Concave, nil, &s.Convex}[side+1]; shape != nil && !shape.Known {
 				from := s.probes[owners[j]]
 				from.point, doubt[side+1] = in.inside(from.shape), true
-				if *shape = in.bend(at, o, side, chord(from, in.inside(p.shape))); !shape.Known {
-					*shape = in.bend(at, o, side, chord(from, p.point))
+				if *shape = in.bend(witness.ValueAt, o, side, chord(from, in.inside(p.shape))); !shape.Known {
+					*shape = in.bend(witness.ValueAt, o, side, chord(from, p.point))
 				}
 			}
 		}
@@ -82,8 +83,8 @@ func (in *inspector) compareProbes(s *surveyor, o int) error {
 // chord returns the point of a probe, a point of its cell on the way to end, and end.
 func chord(from probe, end []rat.Rat) [][]rat.Rat {
 	t := rat.New(1, 2)
-	for !from.shape.Contains(between(from.point, end, t)) && t.Log2() > -1<<14 {
+	for !from.shape.Contains(witness.Between(from.point, end, t)) && t.Log2() > -1<<14 {
 		t = rat.Min(t.Mul(t), rat.New(1, 10))
 	}
-	return [][]rat.Rat{from.point, between(from.point, end, t), end}
+	return [][]rat.Rat{from.point, witness.Between(from.point, end, t), end}
 }

@@ -1,4 +1,4 @@
-package prove
+package witness
 
 import (
 	"context"
@@ -35,24 +35,25 @@ func Evaluator(f *function.Func) *evaluate.Evaluator {
 	return evaluate.Circuit(f.AsCircuit())
 }
 
-// sampler proposes points by floats. Nothing it finds counts until it is replayed exactly.
-type sampler struct {
+// Sampler proposes points by floats. Nothing it finds counts until it is replayed exactly.
+type Sampler struct {
 	fs         []*function.Func // on one domain
 	evaluators []*evaluate.Evaluator
 	walls      *evaluate.Evaluator // the rows of the domain
-	box        interval.Box
-	lo, hi     []float64
+	Box        interval.Box
+	Lo, Hi     []float64
 	seeds      []float64 // points worth a try: nodes, and the middles and corners of regions
 	rng        *rand.Rand
-	batch      int
-	patience   int // the batches worth trying before a search, which is soon over for small functions
+	Batch      int
+	Patience   int // the batches worth trying before a search, which is soon over for small functions
 }
 
-func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
+// NewSampler prepares to sample functions on the domain of the first.
+func NewSampler(ctx context.Context, fs ...*function.Func) *Sampler {
 	domain := fs[0].Domain
-	s := &sampler{fs: fs, box: domain.Bounds(), rng: rand.New(rand.NewPCG(7, 7))}
-	for _, side := range s.box.Outward() {
-		s.lo, s.hi = append(s.lo, side.Lo), append(s.hi, side.Hi)
+	s := &Sampler{fs: fs, Box: domain.Bounds(), rng: rand.New(rand.NewPCG(7, 7))}
+	for _, side := range s.Box.Outward() {
+		s.Lo, s.Hi = append(s.Lo, side.Lo), append(s.Hi, side.Hi)
 	}
 	if _, whole := domain.AsBox(); !whole {
 		s.walls = evaluate.Circuit(circuit.Affine(domain.Dim, domain.Rows))
@@ -63,11 +64,11 @@ func newSampler(ctx context.Context, fs ...*function.Func) *sampler {
 		s.seed(ctx, f)
 		size += f.Cost()
 	}
-	s.batch, s.patience = min(max(4_000_000/size, 16), 512), min((size+len(s.seeds))/8, 40)
+	s.Batch, s.Patience = min(max(4_000_000/size, 16), 512), min((size+len(s.seeds))/8, 40)
 	return s
 }
 
-func (s *sampler) seed(ctx context.Context, f *function.Func) {
+func (s *Sampler) seed(ctx context.Context, f *function.Func) {
 	const most = 50_000
 	nodes := 0
 	for node := range f.Nodes() {
@@ -102,14 +103,14 @@ func (s *sampler) seed(ctx context.Context, f *function.Func) {
 	}
 }
 
-// random returns n points: anywhere in the box, at its corners, and near the seeds.
-func (s *sampler) random(n int) []float64 {
-	dim := len(s.lo)
+// Random returns n points: anywhere in the box, at its corners, and near the seeds.
+func (s *Sampler) Random(n int) []float64 {
+	dim := len(s.Lo)
 	points := make([]float64, 0, n*dim)
 	for i := range n {
 		scale := [...]float64{1, 1, 10, 10, 100, 1000, 0.1, 1e6}[i%8]
-		for k, lo := range s.lo {
-			hi, u := s.hi[k], s.rng.Float64()
+		for k, lo := range s.Lo {
+			hi, u := s.Hi[k], s.rng.Float64()
 			x := s.rng.NormFloat64() * scale
 			switch {
 			case !math.IsInf(hi-lo, 0) && i%8 == 7:
@@ -136,8 +137,8 @@ func (s *sampler) random(n int) []float64 {
 	return points
 }
 
-// values returns the outputs of function i at n points, NaN outside the domain.
-func (s *sampler) values(i int, points []float64, n int) []float64 {
+// Values returns the outputs of function i at n points, NaN outside the domain.
+func (s *Sampler) Values(i int, points []float64, n int) []float64 {
 	width := len(s.fs[i].Outputs)
 	values := make([]float64, n*width)
 	s.evaluators[i].Eval(points, values)
@@ -153,9 +154,9 @@ func (s *sampler) values(i int, points []float64, n int) []float64 {
 	return values
 }
 
-// climb returns the best points that it meets for a score, best last: random ones, then steps from the best.
-func (s *sampler) climb(ctx context.Context, rounds int, score func(points []float64, n int) []float64) (found [][]float64) {
-	dim, top := len(s.lo), math.Inf(-1)
+// Climb returns the best points that it meets for a score, best last: random ones, then steps from the best.
+func (s *Sampler) Climb(ctx context.Context, rounds int, score func(points []float64, n int) []float64) (found [][]float64) {
+	dim, top := len(s.Lo), math.Inf(-1)
 	if dim == 0 {
 		return [][]float64{{}}
 	}
@@ -174,10 +175,10 @@ func (s *sampler) climb(ctx context.Context, rounds int, score func(points []flo
 		try(s.seeds)
 	}
 	for i := 0; i < rounds && ctx.Err() == nil; i++ {
-		try(s.random(s.batch))
+		try(s.Random(s.Batch))
 	}
 	for step := 0.25; step > 1e-3 && len(found) > 0 && ctx.Err() == nil; step /= 2 {
-		points, best := s.random(s.batch/4), found[len(found)-1]
+		points, best := s.Random(s.Batch/4), found[len(found)-1]
 		for i, x := range points {
 			points[i] = best[i%dim] + step*(x-best[i%dim])
 		}
@@ -186,25 +187,25 @@ func (s *sampler) climb(ctx context.Context, rounds int, score func(points []flo
 	return found
 }
 
-// exact returns x as a point of the box, or nil if it is not finite.
-func (s *sampler) exact(x []float64) []rat.Rat {
+// Exact returns x as a point of the box, or nil if it is not finite.
+func (s *Sampler) Exact(x []float64) []rat.Rat {
 	point := make([]rat.Rat, len(x))
 	for k, v := range x {
 		if !rat.Finite(v) {
 			return nil
 		}
-		point[k] = s.box[k].Clamp(rat.FromFloat(v))
+		point[k] = s.Box[k].Clamp(rat.FromFloat(v))
 	}
 	return point
 }
 
-// somePoint returns a point at which functions on one domain are all defined, or nil.
-func somePoint(f *function.Func, others ...*function.Func) []rat.Rat {
+// SomePoint returns a point at which functions on one domain are all defined, or nil.
+func SomePoint(f *function.Func, others ...*function.Func) []rat.Rat {
 	within := func(shape polytope.Polyhedron) []rat.Rat {
 		if len(others) == 0 {
 			return append([]rat.Rat{}, shape.Inside()...)
 		}
-		return somePoint(others[0].On(shape), others[1:]...)
+		return SomePoint(others[0].On(shape), others[1:]...)
 	}
 	if !f.HasRegions() {
 		return within(f.Domain)

@@ -1,4 +1,4 @@
-package prove
+package witness
 
 import (
 	"context"
@@ -45,16 +45,16 @@ func simplest(ctx context.Context, x []rat.Rat, box interval.Box, good func([]ra
 	return x
 }
 
-// simplest is the function of that name for a test that evaluates, and holds at x. Like shorten, it lets estimates
+// Simplest is the function of that name for a test that evaluates, and holds at x. Like shorten, it lets estimates
 // choose if there are any, and checks only their choice.
-func (s *sampler) simplest(
-	ctx context.Context, x []rat.Rat, box interval.Box, good func(evaluation, []rat.Rat) bool,
+func (s *Sampler) Simplest(
+	ctx context.Context, x []rat.Rat, box interval.Box, good func(Evaluation, []rat.Rat) bool,
 ) []rat.Rat {
 	if s == nil {
-		return simplest(ctx, x, box, func(x []rat.Rat) bool { return good(at, x) })
+		return simplest(ctx, x, box, func(x []rat.Rat) bool { return good(ValueAt, x) })
 	}
-	simple := simplest(ctx, x, box, func(x []rat.Rat) bool { return good(s.estimate, x) })
-	if slices.EqualFunc(simple, x, rat.Rat.Equal) || !good(at, simple) {
+	simple := simplest(ctx, x, box, func(x []rat.Rat) bool { return good(s.Estimate, x) })
+	if slices.EqualFunc(simple, x, rat.Rat.Equal) || !good(ValueAt, simple) {
 		return x
 	}
 	return simple

@@ -1,4 +1,5 @@
-package prove
+// Package inspect finds the range, the slopes, the curvature and the least depth of a function.
+package inspect
 
 import (
 	"cmp"
@@ -6,6 +7,8 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/analysis/pieces"
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/compile/construct/onelayer"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -53,10 +56,10 @@ type Shape struct {
 }
 
 type inspector struct {
-	*Pieces
+	*pieces.Pieces
 	ctx      context.Context
 	options  cells.Options
-	sampler  *sampler
+	sampler  *witness.Sampler
 	gates    *circuit.Circuit // nil for curves, regions and grids
 	agreed   bool             // the regions are known to agree wherever they meet
 	profiles []Profile
@@ -101,14 +104,14 @@ func (in *inspector) run(f *function.Func) (err error) {
 			return err
 		}
 	}
-	if in.Pieces, err = NewPieces(in.ctx, f); err != nil {
+	if in.Pieces, err = pieces.New(in.ctx, f); err != nil {
 		return err
 	}
 	for o, deviation := range in.Deviation {
 		in.profiles[o].Deviation = deviation
 	}
-	if in.sampler = newSampler(in.ctx, in.Func); !in.listed() {
-		in.gates = in.circuit()
+	if in.sampler = witness.NewSampler(in.ctx, in.Func); !in.Listed() {
+		in.gates = in.Gates()
 	}
 	var tooLarge error // it ends one step, not the others
 	for _, step := range []func(o int) error{in.glance, in.enclose, in.depth, in.extremes} {
@@ -205,7 +208,7 @@ func (in *inspector) search(o, sense int, floor rat.Rat) (extremum.Peak, error) 
 // enclose bounds the range, in case there is no time for more: a search for a value that is out of reach ends at its first bound.
 func (in *inspector) enclose(o int) error {
 	for _, sense := range []int{-1, 1} {
-		if e := in.profiles[o].extreme(sense); !e.Known && math.Abs(e.Bound) < 0x1p200 && in.sampler.box.Bounded() {
+		if e := in.profiles[o].extreme(sense); !e.Known && math.Abs(e.Bound) < 0x1p200 && in.sampler.Box.Bounded() {
 			if _, err := in.search(o, sense, rat.Pow2(400)); err != nil {
 				return err
 			}
@@ -222,20 +225,27 @@ func (in *inspector) extremes(o int) error {
 		}
 		best, err := in.search(o, sense, e.Value.Mul(sign))
 		if e.Known = err == nil; best.Point != nil {
-			e.Peak = extremum.Peak{Value: best.Value.Mul(sign), Point: best.Point, Ray: unit(best.Ray)}
+			e.Peak = extremum.Peak{Value: best.Value.Mul(sign), Point: best.Point, Ray: witness.Unit(best.Ray)}
 		}
 		if err != nil {
 			return err
 		}
 		if e.Ray == nil {
-			e.Point = shorten(in.ctx, e.Point, in.sampler.box, func(x []rat.Rat) bool {
-				if y := in.sampler.estimate(in.Func, x); y != nil && e.Value.Abs().Add(rat.One).Less(y[o].Sub(e.Value).Abs().Mul(rat.Pow2(30))) {
+			e.Point = witness.Shorten(in.ctx, e.Point, in.sampler.Box, func(x []rat.Rat) bool {
+				if y := in.sampler.Estimate(in.Func, x); y != nil && e.Value.Abs().Add(rat.One).Less(y[o].Sub(e.Value).Abs().Mul(rat.Pow2(30))) {
 					return false
 				}
-				y := at(in.Func, x)
+				y := witness.ValueAt(in.Func, x)
 				return y != nil && y[o].Equal(e.Value)
 			})
 		}
 	}
 	return nil
+}
+
+func unlessTooLarge(err error) error {
+	if fault.KindOf(err) == fault.TooLarge {
+		return nil
+	}
+	return err
 }

@@ -1,8 +1,9 @@
-package prove
+package inspect
 
 import (
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
@@ -22,7 +23,7 @@ func (in *inspector) glance(o int) error {
 		in.goodValue(o, sense)
 	}
 	if c := in.gates; c != nil {
-		r := c.Ranges(in.sampler.box).Range(c.Outputs[o])
+		r := c.Ranges(in.sampler.Box).Range(c.Outputs[o])
 		if r.HasLo {
 			p.Min.Known, p.Min.Bound = r.Lo.Equal(p.Min.Value), r.Lo.FloatBelow()
 		}
@@ -40,7 +41,7 @@ func (in *inspector) glance(o int) error {
 }
 
 func (in *inspector) glanceAtCurve(o int) {
-	p, s, on := &in.profiles[o], in.Curves[o], in.sampler.box[0]
+	p, s, on := &in.profiles[o], in.Curves[o], in.sampler.Box[0]
 	for _, sense := range []int{-1, 1} {
 		x, y, ray := s.Peak(sense, on)
 		e := p.extreme(sense)
@@ -70,8 +71,8 @@ func (in *inspector) glanceAtCurve(o int) {
 // goodValue starts an extreme from a point found in floats, or settles it by a direction in which there is no bound.
 func (in *inspector) goodValue(o, sense int) {
 	s, e, width := in.sampler, in.profiles[o].extreme(sense), len(in.Outputs)
-	found := s.climb(in.ctx, 2, func(points []float64, n int) []float64 {
-		values, scores := s.values(0, points, n), make([]float64, n)
+	found := s.Climb(in.ctx, 2, func(points []float64, n int) []float64 {
+		values, scores := s.Values(0, points, n), make([]float64, n)
 		for p := range scores {
 			scores[p] = float64(sense) * values[p*width+o]
 		}
@@ -79,22 +80,22 @@ func (in *inspector) goodValue(o, sense int) {
 	})
 	var y []rat.Rat
 	if len(found) > 0 {
-		e.Point = s.exact(found[len(found)-1])
-		y = at(in.Func, e.Point)
+		e.Point = s.Exact(found[len(found)-1])
+		y = witness.ValueAt(in.Func, e.Point)
 	}
 	if y == nil {
-		e.Point = somePoint(in.Func)
-		y = at(in.Func, e.Point)
+		e.Point = witness.SomePoint(in.Func)
+		y = witness.ValueAt(in.Func, e.Point)
 	}
-	if in.gates != nil && !s.box.Bounded() {
-		e.Ray = s.escape(in.ctx, e.Point, 2, func(d []rat.Rat) bool { return farSlopes(in.gates, d)[o].Sign() == sense })
+	if in.gates != nil && !s.Box.Bounded() {
+		e.Ray = s.Escape(in.ctx, e.Point, 2, func(d []rat.Rat) bool { return witness.FarSlopes(in.gates, d)[o].Sign() == sense })
 	}
 	e.Known = e.Ray != nil
-	e.Point = s.shorten(in.ctx, e.Point, s.box, func(at evaluation, x []rat.Rat) bool {
+	e.Point = s.Shorten(in.ctx, e.Point, s.Box, func(at witness.Evaluation, x []rat.Rat) bool {
 		other := at(in.Func, x)
 		return other != nil && (e.Known || other[o].Sub(y[o]).Mul(rat.Int(int64(-1000*sense))).Cmp(y[o].Abs()) <= 0)
 	})
-	e.Value = at(in.Func, e.Point)[o]
+	e.Value = witness.ValueAt(in.Func, e.Point)[o]
 }
 
 // worst returns the positions of the least and the largest score.
@@ -112,7 +113,7 @@ func worst(n int, score func(p int) float64) (at [2]int) {
 }
 
 // bend returns that output o is not convex, for sign 1, or not concave, if three points on a line show it.
-func (in *inspector) bend(at evaluation, o, sign int, points [][]rat.Rat) Shape {
+func (in *inspector) bend(at witness.Evaluation, o, sign int, points [][]rat.Rat) Shape {
 	var y [3]rat.Rat
 	for i, x := range points {
 		values := at(in.Func, x)
@@ -134,23 +135,23 @@ func (in *inspector) bend(at evaluation, o, sign int, points [][]rat.Rat) Shape 
 
 func (in *inspector) sampleBends(o int) {
 	s, dim, width := in.sampler, len(in.Inputs), len(in.Outputs)
-	n := s.batch
-	a, b, middle := s.random(n), s.random(n), make([]float64, n*dim)
+	n := s.Batch
+	a, b, middle := s.Random(n), s.Random(n), make([]float64, n*dim)
 	for i := range middle {
 		middle[i] = (a[i] + b[i]) / 2
 	}
-	ya, yb, ym := s.values(0, a, n), s.values(0, b, n), s.values(0, middle, n)
+	ya, yb, ym := s.Values(0, a, n), s.Values(0, b, n), s.Values(0, middle, n)
 	for side, p := range worst(n, func(p int) float64 { return 2*ym[p*width+o] - ya[p*width+o] - yb[p*width+o] }) {
 		shape := [2]*Shape{&in.profiles[o].Concave, &in.profiles[o].Convex}[side]
 		if p < 0 || dim == 0 || shape.Known {
 			continue
 		}
 		points := func(ends []rat.Rat) [][]rat.Rat {
-			return [][]rat.Rat{ends[:dim], between(ends[:dim], ends[dim:], rat.New(1, 2)), ends[dim:]}
+			return [][]rat.Rat{ends[:dim], witness.Between(ends[:dim], ends[dim:], rat.New(1, 2)), ends[dim:]}
 		}
-		shows := func(at evaluation, ends []rat.Rat) bool { return in.bend(at, o, 2*side-1, points(ends)).Known }
-		if ends := slices.Concat(s.exact(a[p*dim:][:dim]), s.exact(b[p*dim:][:dim])); len(ends) == 2*dim {
-			if ends = s.shorten(in.ctx, ends, slices.Repeat(s.box, 2), shows); ends != nil {
+		shows := func(at witness.Evaluation, ends []rat.Rat) bool { return in.bend(at, o, 2*side-1, points(ends)).Known }
+		if ends := slices.Concat(s.Exact(a[p*dim:][:dim]), s.Exact(b[p*dim:][:dim])); len(ends) == 2*dim {
+			if ends = s.Shorten(in.ctx, ends, slices.Repeat(s.Box, 2), shows); ends != nil {
 				*shape = Shape{true, points(ends)}
 			}
 		}
@@ -159,8 +160,8 @@ func (in *inspector) sampleBends(o int) {
 
 func (in *inspector) sampleSlopes(o, k int) {
 	s, dim, width := in.sampler, len(in.Inputs), len(in.Outputs)
-	n := max(s.batch/(1+dim/8), 16)
-	a, b := s.random(n), s.random(n)
+	n := max(s.Batch/(1+dim/8), 16)
+	a, b := s.Random(n), s.Random(n)
 	for i := range a {
 		if i%dim != k {
 			b[i] = a[i]
@@ -168,7 +169,7 @@ func (in *inspector) sampleSlopes(o, k int) {
 			a[i], b[i] = b[i], a[i]
 		}
 	}
-	ya, yb := s.values(0, a, n), s.values(0, b, n)
+	ya, yb := s.Values(0, a, n), s.Values(0, b, n)
 	pair := func(x []rat.Rat) [2][]rat.Rat { // x is the first point, then input k of the second
 		to := slices.Clone(x[:dim])
 		to[k] = x[dim]
@@ -178,12 +179,12 @@ func (in *inspector) sampleSlopes(o, k int) {
 		if p < 0 {
 			continue
 		}
-		shows := func(at evaluation, x []rat.Rat) bool {
+		shows := func(at witness.Evaluation, x []rat.Rat) bool {
 			u, v := at(in.Func, pair(x)[0]), at(in.Func, pair(x)[1])
 			return x[k].Less(x[dim]) && u != nil && v != nil && v[o].Cmp(u[o]) == 2*side-1
 		}
-		if from, to := s.exact(a[p*dim:][:dim]), s.exact(b[p*dim:][:dim]); from != nil && to != nil {
-			if x := s.shorten(in.ctx, append(from, to[k]), slices.Concat(s.box, interval.Box{s.box[k]}), shows); x != nil {
+		if from, to := s.Exact(a[p*dim:][:dim]), s.Exact(b[p*dim:][:dim]); from != nil && to != nil {
+			if x := s.Shorten(in.ctx, append(from, to[k]), slices.Concat(s.Box, interval.Box{s.Box[k]}), shows); x != nil {
 				in.profiles[o].slopes(2*side - 1)[k] = pair(x)
 			}
 		}
