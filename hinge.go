@@ -7,7 +7,7 @@
 // The verbs are those of the hinge command:
 //
 //   - [Compile] returns a [Network] that is proved equal to the function.
-//   - [Pieces], [CountPieces] and [SavePieces] take a function apart.
+//   - [Pieces], [CountPieces] and [SavePieces] take a function apart, and [ExportPieces] writes code and models.
 //   - [Verify] proves two functions equal, or finds a point where they differ.
 //   - [Inspect] gives range, slopes, shape and least depth.
 //   - [Func.Eval] is exact, and an [Evaluator] is fast.

@@ -1,24 +1,15 @@
 package hinge
 
 import (
-	"bufio"
 	"context"
 	"errors"
-	"io"
 	"iter"
 	"math/big"
-	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
-	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/format/exactjson"
-	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
-	"github.com/hinge-relu/hinge/internal/output"
-	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/report"
-	"github.com/hinge-relu/hinge/internal/source"
 )
 
 // Census counts the pieces of a function.
@@ -89,55 +80,6 @@ func Pieces(ctx context.Context, f *Func, w Work) iter.Seq2[Region, error] {
 			yield(Region{}, classify(f.blame(err)))
 		}
 	}
-}
-
-// SavePieces finds the cells and laws of f, and writes them to each path: as regions to
-// .json, and for one input as a table to .csv. Without a path it only reports them.
-func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (c Census, err error) {
-	defer rescue(&err)
-	for _, path := range paths {
-		switch ext := source.Extension(path); {
-		case ext != ".json" && ext != ".csv":
-			return c, fault.Inputf("%s: pieces are written as .json, or for one input as .csv", path)
-		case ext == ".csv" && len(f.src.Inputs) != 1:
-			return c, fault.Inputf("%s: a table has one input, but this function has %s; write .json, or use --fix or --along", path, phrase.Count(f.src.Inputs, "input"))
-		}
-	}
-	if err := output.Vet(paths, f.src.Files); err != nil {
-		return c, err
-	}
-	p, err := pieces.New(ctx, f.src.Func)
-	if err != nil {
-		return c, f.blame(err)
-	}
-	if !slices.ContainsFunc(paths, func(path string) bool { return source.Extension(path) == ".json" }) {
-		if c, err = takeCensus(ctx, p, w, len(paths) == 0, func(partition.Region) error { return nil }); err != nil {
-			return c, err
-		}
-	}
-	err = output.Write(ctx, paths, f.src.Files, func(i int, file io.WriteSeeker) (err error) {
-		out := bufio.NewWriterSize(file, 1<<16)
-		if source.Extension(paths[i]) == ".csv" {
-			err = writeTable(out, p)
-		} else {
-			regions := exactjson.NewRegionsWriter(out, p.Inputs, p.Outputs)
-			if c, err = takeCensus(ctx, p, w, false, regions.Add); err == nil {
-				err = regions.Close()
-			}
-		}
-		if err != nil {
-			return err
-		}
-		return out.Flush()
-	})
-	return c, err
-}
-
-func writeTable(w io.Writer, p *pieces.Pieces) error {
-	if p.HasRegions() {
-		return fault.Inputf("these regions have gaps or jumps, which a table cannot show; write .json, or compile them first")
-	}
-	return table.Write(w, p.Inputs[0], p.Outputs, p.Curves, p.Domain.Bounds()[0])
 }
 
 func takeCensus(ctx context.Context, p *pieces.Pieces, w Work, list bool, emit func(partition.Region) error) (Census, error) {

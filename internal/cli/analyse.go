@@ -12,56 +12,6 @@ import (
 	"github.com/hinge-relu/hinge"
 )
 
-func (a *app) pieces() *cobra.Command {
-	var paths []string
-	var count bool
-	cmd := &cobra.Command{
-		Use:   "pieces SOURCE [-o FILE] [--count]",
-		Short: "Take a function apart into its affine pieces",
-		Example: `  hinge pieces -e 'max(x, y, 0)'
-  hinge pieces examples/network.json --domain -1:1 -o pieces.json
-  hinge pieces examples/network.json --along -1,-1:1,1 -o table.csv`,
-		RunE: a.run(func(ctx context.Context) error {
-			if count && len(paths) > 0 {
-				return errors.New("--count only counts, so it has nothing to write; leave out --count or -o")
-			}
-			fs, err := a.open(ctx, 1, 1)
-			if err != nil {
-				return err
-			}
-			var census hinge.Census
-			if count {
-				census, err = hinge.CountPieces(ctx, fs[0], a.work())
-			} else {
-				census, err = hinge.SavePieces(ctx, fs[0], a.work(), paths...)
-			}
-			if err != nil {
-				return err
-			}
-			document, paragraphs := object{"cells": census.Cells, "deviation": exact(census.Deviation)}, []fmt.Stringer{census}
-			if !count {
-				document["laws"] = census.Laws
-			}
-			if census.Knots != nil {
-				document["knots"] = len(census.Knots)
-			} else if len(fs[0].Inputs()) == 1 {
-				document["knots"] = nil
-			}
-			files := []object{}
-			for _, path := range paths {
-				file, text := wrote(path)
-				files, paragraphs = append(files, file), append(paragraphs, text)
-			}
-			document["files"] = files
-			return a.report(describe(fs[0], document), append(paragraphs, fs[0])...)
-		}),
-	}
-	cmd.Flags().StringArrayVarP(&paths, "output", "o", nil, "write the pieces to `FILE`: regions as .json, or for one input a table as .csv")
-	cmd.Flags().BoolVar(&count, "count", false, "only count the cells, which is much quicker")
-	a.register(cmd, false)
-	return cmd
-}
-
 func (a *app) verify() *cobra.Command {
 	var options hinge.VerifyOptions
 	var certificate string

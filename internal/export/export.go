@@ -147,27 +147,15 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, f format.Format, stem 
 	if f.Multiplications != nil {
 		file.Multiplications = f.Multiplications(w.stored)
 	}
-	counted := &counter{to: to}
+	counted := &output.Counter{To: to}
 	out := bufio.NewWriterSize(counted, 1<<16)
 	var err error
 	file.Warnings, err = f.Write(out, w.output(ctx, file.Name))
 	if err == nil {
 		err = out.Flush()
 	}
-	file.Bytes = counted.bytes
+	file.Bytes = counted.Bytes
 	return file, err
-}
-
-// counter counts the bytes that pass through it.
-type counter struct {
-	to    io.Writer
-	bytes int64
-}
-
-func (c *counter) Write(data []byte) (int, error) {
-	n, err := c.to.Write(data)
-	c.bytes += int64(n)
-	return n, err
 }
 
 func (w *Writer) output(ctx context.Context, name string) format.Output {

@@ -40,3 +40,11 @@ func Census(cells, laws int64, knots int, listing []string) string {
 	r.more(listing...)
 	return r.text()
 }
+
+// PiecesFile describes a written file of pieces, with what its format has to add.
+func PiecesFile(path string, bytes int64, notes []string) string {
+	var r page
+	r.line("Wrote", "%s: %s", path, phrase.Plural(int(bytes), "byte"))
+	r.more(notes...)
+	return r.text()
+}
