@@ -98,6 +98,7 @@ func rightInOrder(s *proof.Identity, order []int) bool {
 func symmetric(s *proof.Identity) bool {
 	coefs := make(map[proof.PairSum]rat.Rat, len(s.Terms))
 	for _, t := range s.Terms {
+		proof.Reduce(t.Of[:]) // so that u and -u cannot share one image
 		coefs[t.Of] = t.Coef
 	}
 	if len(coefs) != len(s.Terms) || slices.ContainsFunc(s.Linear, func(c rat.Rat) bool { return !c.Equal(s.Linear[0]) }) {

@@ -41,7 +41,7 @@ func (r *replay) rewrite(from, to *proof.Body, rule proof.Rewrite) {
 		equated := gap.IsZero() || slices.ContainsFunc(r.domain, gap.Equal) && slices.ContainsFunc(r.domain, gap.Neg().Equal)
 		require.That(equated && len(rule.Inputs) == r.dim, "the domain does not equate an input with its replacement")
 	}
-	if rule.Inputs != nil {
+	if len(rule.Inputs) > 0 {
 		edited = edited.Precompose(r.dim, rule.Inputs)
 	}
 	r.builds(edited, to, edited.Outputs)
