@@ -4,8 +4,8 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -84,11 +84,12 @@ func refuseJump(ctx context.Context, f *function.Func, branches *atlas.Atlas, re
 	}
 	value := func(i int) string {
 		law := branches.Laws[jump.Output][slices.Index(branches.Numbers, i)]
-		return law.Eval(jump.Point).Add(rest.Eval(jump.Point)[jump.Output]).Brief()
+		return decimal.Value(law.Eval(jump.Point).Add(rest.Eval(jump.Point)[jump.Output]))
 	}
 	return fault.Inputf("the conditional is not continuous: at %s = %s, %s jumps by %s, between %s and %s. "+
 		"A ReLU network cannot jump; make the branches meet",
-		phrase.Tuple(f.Inputs), phrase.Tuple(literal.Briefs(jump.Point)), f.Outputs[jump.Output], jump.Size.Brief(), value(jump.B), value(jump.A))
+		phrase.Tuple(f.Inputs), phrase.Tuple(decimal.Values(jump.Point)), f.Outputs[jump.Output],
+		decimal.Value(jump.Size), value(jump.B), value(jump.A))
 }
 
 // terms returns the gates that the outputs of c add up: those that depend on a Choice, and the others.

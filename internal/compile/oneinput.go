@@ -3,6 +3,7 @@ package compile
 import (
 	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/compile/construct/oneinput"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -42,7 +43,8 @@ func (j *job) thin(c *curve) error {
 	}
 	budget := j.MaxError.Sub(d.Bound())
 	if budget.Sign() < 0 {
-		return fault.Inputf("--max-error %s is below the rounding in the regions themselves, %s", j.MaxError.Brief(), d.Bound().Brief())
+		return fault.Inputf("--max-error %s is below the rounding in the regions themselves, %s",
+			j.MaxError.Brief(), decimal.AtMost(d.Bound()))
 	}
 	thinned, err := approximate.Fit(j.ctx, c.splines, c.on, budget)
 	if err != nil {

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -57,7 +58,7 @@ func (v *verifier) verifyBranches(deviation rat.Rat) (*Comparison, error) {
 		branches, err := evidence.Pieces(v.ctx, (*f).Branching(), (*f).Domain, compile.MaxBranches)
 		if err != nil && fault.KindOf(err) == fault.TooLarge {
 			err = fault.TooLargef("the answer depends on the rounding in the regions that are used, which is worth up to %s, "+
-				"and they have too many branches to go through; raise --tol", deviation.Brief())
+				"and they have too many branches to go through; raise --tol", decimal.AtMost(deviation))
 		}
 		if err != nil {
 			return &v.Comparison, err
@@ -69,7 +70,7 @@ func (v *verifier) verifyBranches(deviation rat.Rat) (*Comparison, error) {
 		return v.giveUp(err)
 	}
 	if v.Certify && v.Verdict != Different {
-		return nil, fault.TooLargef("a certificate must leave room for the rounding in the regions that are used, up to %s; raise --tol", deviation.Brief())
+		return nil, fault.TooLargef("a certificate must leave room for the rounding in the regions that are used, up to %s; raise --tol", decimal.AtMost(deviation))
 	}
 	return v.conclude()
 }

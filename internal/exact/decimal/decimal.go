@@ -86,6 +86,15 @@ func Marked(x rat.Rat, digits int, d Direction) string {
 // Value writes a number that bounds nothing.
 func Value(x rat.Rat) string { return Marked(x, Digits, Nearest) }
 
+// Values returns Value of each number.
+func Values(x []rat.Rat) []string {
+	texts := make([]string, len(x))
+	for k, v := range x {
+		texts[k] = Value(v)
+	}
+	return texts
+}
+
 // AtMost writes an upper bound on an error: whole if it is short, and otherwise rounded up.
 func AtMost(x rat.Rat) string {
 	if Fits(x, exactDigits) {

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
@@ -144,8 +145,9 @@ func (s *Survey) jumpError(jump *Jump) error {
 		remedy = "give --domain, since the regions are unbounded, and perhaps --data-tol"
 	}
 	return fault.Inputf("regions %d and %d disagree: at %s their laws for %s differ by %s, more than the tolerance %s. "+
-		"A ReLU network is continuous; if this is rounding, %s",
-		min(jump.A, jump.B)+1, max(jump.A, jump.B)+1, phrase.Tuple(literal.Briefs(jump.Point)), s.Outputs[jump.Output], jump.Size.Brief(), s.Tolerances[jump.Output].Brief(), remedy)
+		"A ReLU network cannot jump: make the laws meet, or, to accept an error of that size, %s",
+		min(jump.A, jump.B)+1, max(jump.A, jump.B)+1, phrase.Tuple(decimal.Values(jump.Point)), s.Outputs[jump.Output],
+		decimal.Value(jump.Size), decimal.Value(s.Tolerances[jump.Output]), remedy)
 }
 
 // RefuseJumps returns an error if the regions disagree where they meet, or across a rounding gap.

@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/partition"
@@ -27,8 +27,12 @@ type Witness struct {
 
 // Text states the witness.
 func (w *Witness) Text(f *function.Func) string {
-	text := fmt.Sprintf("across the hyperplane %s = 0, the slope of %s changes by %s at %s but by %s at %s, and one layer bends the same way all along a hyperplane",
-		f.Text(w.Plane), f.Outputs[w.Output], w.Jumps[0].Brief(), phrase.Tuple(literal.Briefs(w.Points[0])), w.Jumps[1].Brief(), phrase.Tuple(literal.Briefs(w.Points[1])))
+	change := func(i int) string {
+		return fmt.Sprintf("by %s at %s", decimal.Value(w.Jumps[i]), phrase.Tuple(decimal.Values(w.Points[i])))
+	}
+	text := fmt.Sprintf("across the hyperplane %s = 0, the slope of %s changes %s but %s, "+
+		"and one layer bends the same way all along a hyperplane",
+		f.Text(w.Plane), f.Outputs[w.Output], change(0), change(1))
 	if w.Rounded {
 		text += " (this speaks of the lattice fitted to the rounded regions; a larger --data-tol may allow another)"
 	}
