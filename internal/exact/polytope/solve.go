@@ -128,7 +128,7 @@ func (p Polyhedron) Irredundant() Polyhedron {
 	if _, whole := p.AsBox(); whole {
 		return p
 	}
-	facets := p.boundsHit()
+	facets := p.rowsHit()
 	for i := len(p.Rows) - 1; i >= 0; i-- {
 		if facets[i] {
 			continue
@@ -141,8 +141,8 @@ func (p Polyhedron) Irredundant() Polyhedron {
 	return p
 }
 
-// boundsHit marks the bounds that a step along their axis from an interior point meets first: they are facets.
-func (p Polyhedron) boundsHit() []bool {
+// rowsHit marks the rows that a step along their normal from an interior point meets first: they are facets.
+func (p Polyhedron) rowsHit() []bool {
 	hit := make([]bool, len(p.Rows))
 	if p.Dim <= manyDimensions {
 		return hit
@@ -152,17 +152,23 @@ func (p Polyhedron) boundsHit() []bool {
 		return hit
 	}
 	room := linear.EvalAll(p.Rows, x)
-	for i, bound := range p.Rows {
-		if hit[i] = len(bound.Terms) == 1; !hit[i] {
-			continue
-		}
-		axis := bound.Terms[0]
-		step := room[i].Div(axis.Coef).Neg()
-		for k, row := range p.Rows {
-			hit[i] = hit[i] && (k == i || room[k].Add(row.Coef(axis.Var).Mul(step)).Sign() > 0)
+	for i, row := range p.Rows {
+		step := room[i].Div(normalProduct(row, row))
+		hit[i] = true
+		for k := 0; hit[i] && k < len(p.Rows); k++ {
+			hit[i] = k == i || step.Mul(normalProduct(row, p.Rows[k])).Less(room[k])
 		}
 	}
 	return hit
+}
+
+// normalProduct returns the dot product of the coefficients of f and g.
+func normalProduct(f, g linear.Form) rat.Rat {
+	var sum rat.Sum
+	for _, t := range f.Terms {
+		sum.AddProduct(t.Coef, g.Coef(t.Var))
+	}
+	return sum.Total()
 }
 
 // Implies reports whether row >= 0 throughout p.
