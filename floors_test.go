@@ -34,6 +34,7 @@ var floors = [][]string{
 	{"check"},
 	{"function"},
 	{"search/cells", "search/evidence"},
+	{"search/curves"},
 	{"search/extremum", "search/simplify"},
 	{"search/atlas"},
 	{"compile/construct/identity", "compile/construct/lattice"},

@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/curves"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
 )
 
@@ -31,7 +32,7 @@ func (j *job) curve() (c curve, err error) {
 	if j.source.Piecewise() {
 		_, c.derivation = j.source.Gates(true)
 	}
-	c.splines, err = j.source.AsSplines(j.ctx)
+	c.splines, err = curves.Of(j.ctx, j.source.Func)
 	return c, err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
+	"github.com/hinge-relu/hinge/internal/search/curves"
 )
 
 // curve is one output of a function of one input, from left to right. Only
@@ -22,12 +23,12 @@ type stretch struct {
 	lo, hi rat.Rat
 }
 
-// curves returns the outputs of f on its bounded domain.
-func curves(ctx context.Context, f *function.Func) ([]curve, error) {
+// curvesOf returns the outputs of f on its bounded domain.
+func curvesOf(ctx context.Context, f *function.Func) ([]curve, error) {
 	if f.HasRegions() {
 		return regionCurves(ctx, f)
 	}
-	splines, err := f.AsSplines(ctx)
+	splines, err := curves.Of(ctx, f)
 	on, out := f.Domain.Bounds()[0], make([]curve, len(splines))
 	for o, s := range splines {
 		out[o] = curve{{s, on.Lo, on.Hi}}

@@ -15,7 +15,7 @@ import (
 
 func TestTermsAddUp(t *testing.T) {
 	for _, text := range []string{"abs(x - 1) - 3 relu(x - 4)", "1e9 + abs(x - 2)", "interp(x, (0, 900), (0.1, 30), (1, 2), (8, 1), (10, 2))"} {
-		all, err := curves(t.Context(), on(parse(t, text), "0", "10"))
+		all, err := curvesOf(t.Context(), on(parse(t, text), "0", "10"))
 		must(t, err)
 		s := all[0][0]
 		constant, line, hinges := s.terms()
@@ -32,7 +32,7 @@ func TestTermsAddUp(t *testing.T) {
 }
 
 func TestFirstIntervalWins(t *testing.T) {
-	all, err := curves(t.Context(), on(regions(t, "x", "x-1,2-x:7", "x,3-x:x", "x-3,4-x:3", "x-5:0"), "0", "6"))
+	all, err := curvesOf(t.Context(), on(regions(t, "x", "x-1,2-x:7", "x,3-x:x", "x-3,4-x:3", "x-5:0"), "0", "6"))
 	must(t, err)
 	var got []string
 	for _, s := range all[0] {

@@ -18,7 +18,7 @@ const maxDots = 300
 func (fig *figure) graphs(ctx context.Context) error {
 	var sources [][]curve
 	for _, f := range fig.fs {
-		outputs, err := curves(ctx, f)
+		outputs, err := curvesOf(ctx, f)
 		if err != nil {
 			return err
 		}

@@ -16,6 +16,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/curves"
 )
 
 // Window returns the bounded domain to draw. That is the functions' domain if it
@@ -106,7 +107,7 @@ func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
 	switch {
 	case len(m) == 1 && !f.HasRegions():
 		var splines []*spline.Spline
-		splines, err = f.AsSplines(ctx)
+		splines, err = curves.Of(ctx, f)
 		own[0] = slices.Clone(splineops.Knots(splines))
 	case f.Piecewise():
 		for tile := range f.Tiles() {

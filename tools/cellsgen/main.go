@@ -97,7 +97,9 @@ const (
 )
 
 func combine(name string, coords int, abs bool) {
-	begin(name, "func(out, laws *float64, stride int, weights *float64, reads *int32, n, width int)", "sums weights times laws, a block of rows at a time.")
+	begin(name,
+		"func(out, laws *float64, stride int, weights *float64, reads *int32, n, width int)",
+		"sums weights times laws, a block of rows at a time.")
 	out, laws, stride, weights, width := param("out"), param("laws"), bytes("stride"), param("weights"), param("width")
 	var mask reg.VecVirtual
 	if abs {
@@ -142,10 +144,12 @@ func combine(name string, coords int, abs bool) {
 }
 
 func finish() {
-	begin("finishRows", "func(laws *float64, stride, dim, n int, factors *[4]float64)", "sets sizes and completes errors.")
+	begin("finishRows",
+		"func(laws *float64, stride, dim, n int, factors *[4]float64)",
+		"sets sizes and completes errors.")
 	laws, stride, factors, mask := param("laws"), bytes("stride"), param("factors"), constant(magnitude)
 	factor := func(i int) reg.VecVirtual { return spread(operand.Mem{Base: factors, Disp: 8 * i}) }
-	slack, rounder, guard, tiny := factor(0), factor(1), factor(2), factor(3)
+	inflation, rounding, guard, tiny := factor(0), factor(1), factor(2), factor(3)
 	loop("rows", param("n"), lanes, func() {
 		size, at, t, err := zeros(1)[0], clone(laws), asm.YMM(), asm.YMM()
 		loop("coords", param("dim"), 1, func() {
@@ -155,8 +159,8 @@ func finish() {
 		})
 		asm.VMULPD(size, size, err)
 		asm.VFMADD213PD(tiny, guard, err)
-		asm.VFMADD231PD(size, rounder, err)
-		asm.VFMADD231PD(vector(at, 0), slack, err)
+		asm.VFMADD231PD(size, rounding, err)
+		asm.VFMADD231PD(vector(at, 0), inflation, err)
 		asm.VMOVUPD(err, vector(at, 0))
 		asm.VMOVUPD(size, operand.Mem{Base: at, Index: stride, Scale: 1})
 		advance(lanes, laws)
@@ -166,7 +170,9 @@ func finish() {
 }
 
 func sweep() {
-	begin("sweepRows", "func(laws *float64, stride, dim, width int, coords *float64, pitch, n int, worst, lo, hi *float64)", "bounds rows at generators.")
+	begin("sweepRows",
+		"func(laws *float64, stride, dim, width int, coords *float64, pitch, n int, worst, lo, hi *float64)",
+		"bounds rows at generators.")
 	laws, stride, pitch, lo, hi := param("laws"), bytes("stride"), bytes("pitch"), param("lo"), param("hi")
 	loop("block", param("width"), lanes*strip, func() {
 		var least, most [strip]reg.VecVirtual
@@ -208,7 +214,9 @@ func sweep() {
 }
 
 func dots() {
-	begin("dotRows", "func(coefs *float64, dim int, coords *float64, pitch int, values *float64) (least, most float64)", "evaluates a plane at generators.")
+	begin("dotRows",
+		"func(coefs *float64, dim int, coords *float64, pitch int, values *float64) (least, most float64)",
+		"evaluates a plane at generators.")
 	coords, pitch, values := param("coords"), bytes("pitch"), param("values")
 	least, most := constant(infinity), constant(minusInfinity)
 	loop("generators", param("pitch"), lanes, func() {

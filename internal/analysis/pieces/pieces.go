@@ -3,9 +3,7 @@ package pieces
 
 import (
 	"context"
-	"crypto/sha256"
 	"math"
-	"strconv"
 
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
@@ -19,6 +17,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/curves"
 	"github.com/hinge-relu/hinge/internal/search/simplify"
 )
 
@@ -51,9 +50,9 @@ func New(ctx context.Context, f *function.Func) (*Pieces, error) {
 			err = nil
 		}
 	case f.Neural && (f.Network() != nil || f.Expression() != nil):
-		p.Curves, p.breaks, err = splineops.Cells(ctx, f.AsCircuit(), f.Domain.Bounds()[0])
+		p.Curves, p.breaks, err = curves.WithBorders(ctx, f)
 	default:
-		p.Curves, err = f.AsSplines(ctx)
+		p.Curves, err = curves.Of(ctx, f)
 		p.breaks = splineops.Knots(p.Curves)
 	}
 	return p, err
@@ -181,27 +180,3 @@ func (p *Pieces) Visit(ctx context.Context, o cells.Options, visit func(Tile) er
 	}
 	return err
 }
-
-// LawCounter counts distinct affine maps by the SHA-256 of their exact numbers, so that memory does not follow their length.
-type LawCounter struct {
-	seen map[[sha256.Size]byte]struct{}
-	text []byte
-}
-
-// Add notes a map.
-func (c *LawCounter) Add(laws []linear.Form) {
-	c.text = c.text[:0]
-	for _, law := range laws {
-		for _, t := range law.Terms {
-			c.text = append(t.Coef.Append(append(strconv.AppendInt(c.text, int64(t.Var), 10), ':')), ' ')
-		}
-		c.text = append(law.Const.Append(c.text), ';')
-	}
-	if c.seen == nil {
-		c.seen = map[[sha256.Size]byte]struct{}{}
-	}
-	c.seen[sha256.Sum256(c.text)] = struct{}{}
-}
-
-// Count returns the number of distinct maps.
-func (c *LawCounter) Count() int64 { return int64(len(c.seen)) }

@@ -20,6 +20,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/curves"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 	"github.com/hinge-relu/hinge/internal/search/simplify"
@@ -213,11 +214,11 @@ func (v *verifier) bySplines() error {
 	if !v.Left.IsCurve() || !v.Right.IsCurve() {
 		return nil
 	}
-	a, err := v.Left.AsSplines(v.ctx)
+	a, err := curves.Of(v.ctx, v.Left)
 	if err != nil {
 		return unlessTooLarge(err)
 	}
-	b, err := v.Right.AsSplines(v.ctx)
+	b, err := curves.Of(v.ctx, v.Right)
 	if err != nil {
 		return unlessTooLarge(err)
 	}

@@ -93,8 +93,9 @@ func (rw *RegionsWriter) Close() error {
 
 // Encoder writes the parts of the formats, also for files that hold a network or regions among other things.
 type Encoder struct {
-	w   *bufio.Writer
-	err error // of the last write; bufio repeats the first error from then on
+	w      *bufio.Writer
+	err    error // of the last write; bufio repeats the first error from then on
+	digits digitWriter
 }
 
 // NewEncoder returns an encoder whose output is complete after Flush.
@@ -141,7 +142,7 @@ func (e *Encoder) string(s string) {
 
 // Number writes x as a string.
 func (e *Encoder) Number(x rat.Rat) {
-	e.bytes(append(x.Append(append(e.w.AvailableBuffer(), '"')), '"'))
+	e.bytes(append(e.digits.append(append(e.w.AvailableBuffer(), '"'), x), '"'))
 }
 
 // List writes a list of n items.
@@ -184,7 +185,9 @@ func (e *Encoder) constants(forms []linear.Form) {
 
 func (e *Encoder) shape(rows []linear.Form, dim int) {
 	e.Text(`"A": `)
-	e.List(len(rows), func(i int) { e.row(rows[i].Neg(), dim) })
+	e.List(len(rows), func(i int) {
+		e.List(dim, func(v int) { e.Number(rows[i].Coef(v).Neg()) })
+	})
 	e.Text(`, "b": `)
 	e.constants(rows)
 }

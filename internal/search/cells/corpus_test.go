@@ -16,8 +16,10 @@ type counted struct {
 }
 
 var generic = []counted{
-	{"random_2-32-32-1", 1026}, {"random_2-64-64-64-1", 8161}, {"random_2-128-128-128-128-1", 54602}, {"random_3-32-32-1", 18654},
-	{"random_4-16-16-1", 5231}, {"random_6-12-12-1", 13083}, {"random_8-8-8-1", 3412}, {"rescaled_2-32-32-1", 1026}, {"acasxu", 71930},
+	{"random_2-32-32-1", 1026}, {"random_2-64-64-64-1", 8161},
+	{"random_2-128-128-128-128-1", 54602}, {"random_3-32-32-1", 18654},
+	{"random_4-16-16-1", 5231}, {"random_6-12-12-1", 13083}, {"random_8-8-8-1", 3412},
+	{"rescaled_2-32-32-1", 1026}, {"acasxu", 71930},
 }
 
 var degenerate = []counted{{"zero_bias_2-32-32-1", 134}, {"triple_points", 108}}
@@ -26,9 +28,11 @@ func open(t testing.TB, name string) *cells.Complex {
 	t.Helper()
 	file, domain := "cases/networks/"+name+".onnx", "-1:1"
 	if name == "acasxu" {
-		file, domain = "corpus/networks/acasxu_1_1_pytorch.onnx", testfiles.Path(t, "corpus/networks/acasxu_prop_3.vnnlib")
+		file = "corpus/networks/acasxu_1_1_pytorch.onnx"
+		domain = testfiles.Path(t, "corpus/networks/acasxu_prop_3.vnnlib")
 	}
-	s, err := source.Open(context.Background(), source.Spec{Path: testfiles.Path(t, file), Flags: source.Flags{"domain": {domain}}})
+	spec := source.Spec{Path: testfiles.Path(t, file), Flags: source.Flags{"domain": {domain}}}
+	s, err := source.Open(context.Background(), spec)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -49,7 +53,8 @@ func TestCountsAndTiers(t *testing.T) {
 		if err != nil || stats.Cells != c.cells {
 			t.Errorf("%s: %d cells, %v; want %d", c.name, stats.Cells, err, c.cells)
 		}
-		if ties := slices.Contains(degenerate, c); ties && stats.Exact == 0 || !ties && stats.Exact+stats.Rebuilt > c.cells/50 {
+		ties := slices.Contains(degenerate, c)
+		if ties && stats.Exact == 0 || !ties && stats.Exact+stats.Rebuilt > c.cells/50 {
 			t.Errorf("%s: the wrong tier answered: %+v", c.name, stats)
 		}
 	}
@@ -64,7 +69,7 @@ func BenchmarkCount(b *testing.B) {
 				stats, _ = x.Count(context.Background(), cells.Options{Threads: 1})
 			}
 			b.ReportMetric(float64(stats.Exact), "exact")
-			b.ReportMetric(float64(stats.Polished), "polished")
+			b.ReportMetric(float64(stats.Refined), "refined")
 			b.ReportMetric(float64(stats.Rebuilt), "rebuilt")
 		})
 	}

@@ -43,7 +43,8 @@ func sweep(t *table, lv *level, h *hull, lo, hi []float64) {
 		sweepGo(t, lv, h, lo, hi)
 		return
 	}
-	sweepRows(&t.cells[lv.first], t.stride, t.dim, lv.width, &h.coords[0], h.stride, h.n, &h.worst, &lo[lv.first], &hi[lv.first])
+	sweepRows(&t.cells[lv.first], t.stride, t.dim, lv.width,
+		&h.coords[0], h.stride, h.n, &h.worst, &lo[lv.first], &hi[lv.first])
 }
 
 func dots(coefs []float64, h *hull, values []float64) (least, most float64) {

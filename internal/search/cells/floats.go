@@ -61,7 +61,8 @@ type plane struct {
 
 // load stores the law of a wall in p.
 func (t *table) load(p *plane, of wall) *plane {
-	p.wall, p.err, p.size = of, 0, 0
+	p.wall = of
+	p.err, p.size = 0, 0
 	if of.row == none {
 		clear(p.coefs)
 	} else {

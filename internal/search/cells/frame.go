@@ -31,7 +31,8 @@ func newFrame(c *circuit.Circuit, domain polytope.Polyhedron) *frame {
 	} {
 		inner := step(read)
 		read = linear.SubstituteAll(read, inner.Point)
-		f.Chart, f.domain = f.Then(inner), f.domain.Preimage(len(inner.Coords), inner.Point).Tidy()
+		f.Chart = f.Then(inner)
+		f.domain = f.domain.Preimage(len(inner.Coords), inner.Point).Tidy()
 	}
 	return f
 }
@@ -41,7 +42,8 @@ func inputParts(c *circuit.Circuit) []linear.Form {
 	var parts linear.Set
 	add := func(forms []linear.Form) {
 		for _, f := range forms {
-			if low, _ := f.Split(c.Inputs); !low.IsConstant() {
+			low, _ := f.Split(c.Inputs)
+			if !low.IsConstant() {
 				parts.Add(low.Linear())
 			}
 		}
@@ -69,7 +71,8 @@ func (f *frame) withoutUnread(read []linear.Form) polytope.Chart {
 	var chart polytope.Chart
 	for v, side := range box {
 		if used[v] {
-			chart.Point, chart.Coords = append(chart.Point, linear.Variable(len(chart.Coords))), append(chart.Coords, linear.Variable(v))
+			chart.Point = append(chart.Point, linear.Variable(len(chart.Coords)))
+			chart.Coords = append(chart.Coords, linear.Variable(v))
 			continue
 		}
 		chart.Point = append(chart.Point, linear.Constant(side.Clamp(rat.Zero)))
@@ -93,7 +96,8 @@ func (f *frame) withoutLines(read []linear.Form) polytope.Chart {
 	chart := polytope.Chart{Point: make([]linear.Form, dim)}
 	rows, pivots := e.Rows()
 	for i, p := range pivots {
-		chart.Point[p], chart.Coords = linear.Variable(i), append(chart.Coords, rows[i].Form(&rows[i][p]))
+		chart.Point[p] = linear.Variable(i)
+		chart.Coords = append(chart.Coords, rows[i].Form(&rows[i][p]))
 	}
 	return chart
 }
@@ -107,7 +111,7 @@ func (f *frame) centred([]linear.Form) polytope.Chart {
 		if !side.Bounded() {
 			continue
 		}
-		scale := rat.Pow2(side.Hi.Sub(side.Lo).Log2() - 3)
+		scale := rat.Pow2(side.Hi.Sub(side.Lo).Log2() - 3) // a step that moves the centre by little
 		centre := rat.Mid(side.Lo, side.Hi).RoundTo(scale)
 		for scale.Less(rat.Max(side.Hi.Sub(centre), centre.Sub(side.Lo))) {
 			scale = scale.Add(scale)

@@ -36,7 +36,8 @@ func resize[T any](s []T, n int) []T {
 
 // newHull returns room for n generators.
 func (w *walker) newHull(n int, slots []wall) (h *hull) {
-	if last := len(w.spare) - 1; last >= 0 {
+	last := len(w.spare) - 1
+	if last >= 0 {
 		h, w.spare = w.spare[last], w.spare[:last]
 	} else {
 		h = &hull{}
@@ -53,7 +54,8 @@ func (h *hull) release(w *walker) { w.spare = append(w.spare, h) }
 func (h *hull) seal() {
 	used, worst := uint64(0), 0.0
 	for i, e := range h.errs {
-		if used |= h.on[i]; e > worst {
+		used |= h.on[i]
+		if e > worst {
 			worst = e
 		}
 	}
@@ -74,7 +76,9 @@ func (w *walker) boxHull() *hull {
 	}
 	h := w.newHull(1<<d, slots)
 	for i := range h.n {
-		h.on[i], h.errs[i], h.coords[d*h.stride+i] = 0, interval.Rounding(0), 1
+		h.on[i] = 0
+		h.errs[i] = interval.Rounding(0)
+		h.coords[d*h.stride+i] = 1
 		for k, side := range w.box {
 			high := i >> k & 1
 			h.coords[k*h.stride+i] = [2]rat.Rat{side.Lo, side.Hi}[high].Approx()
@@ -103,7 +107,7 @@ func (w *walker) hullOf(walls []wall) shape {
 	if len(slots) < w.dim {
 		return nil
 	}
-	boxed := w.unitW
+	boxed := w.unitW // the cone has rays even if the cell has none
 	w.unitW = false
 	h := w.newHull(w.dim, slots)
 	for i := range h.n {
@@ -119,11 +123,13 @@ func (w *walker) hullOf(walls []wall) shape {
 		if next != h {
 			h.release(w)
 		}
-		if h = next; h == nil {
+		h = next
+		if h == nil {
 			break
 		}
 	}
-	if w.unitW = boxed; h == nil {
+	w.unitW = boxed
+	if h == nil {
 		return nil
 	}
 	if boxed {
@@ -132,6 +138,7 @@ func (w *walker) hullOf(walls []wall) shape {
 	return h
 }
 
+// infinity returns the wall w >= 0, on which the rays lie.
 func (w *walker) infinity() wall { return wall{int32(w.dim - 1), none} }
 
 func (w *walker) rebuildAll(h *hull) {
@@ -148,7 +155,7 @@ func (w *walker) rebuild(h *hull, i int) linear.Ints {
 		clear(h.exact)
 	}
 	if h.exact[i] == nil {
-		h.exact[i] = w.meet(h, i)
+		h.exact[i] = w.intersectWalls(h, i)
 	}
 	g, floats := h.exact[i], w.sum[:w.dim]
 	g.Floats(floats)
@@ -170,7 +177,8 @@ func (h *hull) set(i int, coords []float64, e float64) {
 	h.errs[i], h.worst = e, max(h.worst, e)
 }
 
-func (w *walker) meet(h *hull, i int) linear.Ints {
+// intersectWalls returns generator i as the kernel of the walls that it lies on.
+func (w *walker) intersectWalls(h *hull, i int) linear.Ints {
 	w.stats.Rebuilt++
 	var e linear.Echelon
 	for on := h.on[i]; on != 0 && e.Rank() < w.dim-1; on &= on - 1 {
@@ -187,101 +195,8 @@ func (w *walker) meet(h *hull, i int) linear.Ints {
 	return g
 }
 
-func (h *hull) sweep(w *walker, lv *level) { sweep(&w.table, lv, h, w.lo, w.hi) }
-
-func (h *hull) sides(w *walker, p *plane) sides {
-	w.values = resize(w.values, h.stride)
-	least, most := dots(p.coefs, h, w.values)
-	switch bound := p.err + p.size*h.worst; {
-	case least > bound:
-		return above
-	case most < -bound:
-		return below
-	case least < -bound && most > bound:
-		return both
-	}
-	var found sides
-	unsure := false
-	for i := range h.n {
-		side := h.filter(w, p, i)
-		found, unsure = found|side, unsure || side == 0
-	}
-	if !unsure || found == both {
-		return found
-	}
-	if !(max(most, -least) > p.err+p.size*h.worst) && isZero(w.exactly(p.wall)) {
-		return 0
-	}
-	for i := 0; i < h.n && found != both; i++ {
-		if h.filter(w, p, i) == 0 {
-			found |= h.settle(w, p, i)
-		}
-	}
-	return found
-}
-
-// filter returns the side of generator i by w.values, or 0 for unsure.
-func (h *hull) filter(w *walker, p *plane, i int) sides {
-	switch bound := p.err + p.size*h.errs[i]; {
-	case w.values[i] > bound:
-		return above
-	case w.values[i] < -bound:
-		return below
-	}
-	return 0
-}
-
-// settle returns the side of generator i, or 0 if it is on p, and renews its entry in w.values.
-func (h *hull) settle(w *walker, p *plane, i int) sides {
-	again := func() sides {
-		w.values[i] = 0
-		for k, c := range p.coefs {
-			w.values[i] += c * h.coords[k*h.stride+i]
-		}
-		return h.filter(w, p, i)
-	}
-	if math.Abs(w.values[i]) > 64*p.err && w.polish(h, i) { // a value within rounding of 0 is most likely a tie
-		if side := again(); side != 0 {
-			return side
-		}
-	}
-	w.stats.Exact++
-	g := w.rebuild(h, i)
-	if side := again(); side != 0 {
-		return side
-	}
-	return [3]sides{below, 0, above}[g.Dot(w.exactly(p.wall)).Sign()+1]
-}
-
-func (h *hull) upper(w *walker, p *plane) float64 {
-	w.values = resize(w.values, h.stride)
-	_, most := dots(p.coefs, h, w.values)
-	bound := p.err + p.size*h.worst
-	if w.unitW {
-		return most + bound
-	}
-	most = math.Inf(-1)
-	for i, v := range w.values[:h.n] {
-		weight, e := h.coords[(w.dim-1)*h.stride+i], h.errs[i]
-		switch v += bound; {
-		case h.atInfinity(w, i) && v < 0:
-		case !(weight > 2*e):
-			return math.Inf(1)
-		case v < 0:
-			most = max(most, interval.Up(v/(weight+e)))
-		default:
-			most = max(most, interval.Up(v/(weight-e)))
-		}
-	}
-	return most
-}
-
-func (h *hull) atInfinity(w *walker, i int) bool {
-	return h.on[i]&1 != 0 && h.slots[0] == w.infinity()
-}
-
 // walls returns the facets: the slots whose generators have no other slot in common.
-func (h *hull) walls(w *walker) (walls []wall, tight bool) {
+func (h *hull) walls(w *walker) (walls []wall, irredundant bool) {
 	var common [64]uint64
 	for s := range h.slots {
 		common[s] = h.used
@@ -296,6 +211,8 @@ func (h *hull) walls(w *walker) (walls []wall, tight bool) {
 			walls = append(walls, p)
 		}
 	}
-	slices.SortFunc(walls, func(a, b wall) int { return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(a.minus, b.minus)) })
+	slices.SortFunc(walls, func(a, b wall) int {
+		return cmp.Or(cmp.Compare(a.row, b.row), cmp.Compare(a.minus, b.minus))
+	})
 	return walls, true
 }

@@ -45,73 +45,85 @@ func (x *Complex) Maximize(ctx context.Context, o Options, goal Goal) (peak Peak
 	s.floor.Store(math.Float64bits(goal.Floor.FloatBelow()))
 	magnitudes := x.magnitudes()
 	_, err = x.share(ctx, o, func(w *walker) visitor {
-		return &climber{search: s, relaxation: newRelaxation(w, magnitudes), odds: make([]odds, len(x.levels))}
+		return &maximizer{search: s, relaxation: newRelaxation(w, magnitudes), backoffs: make([]backoff, len(x.levels))}
 	})
 	return s.best, s.ceiling, err
 }
 
-// climber is one thread of a search.
-type climber struct {
+// maximizer is one thread of a search.
+type maximizer struct {
 	*search
 	*relaxation
-	odds []odds // by level
+	backoffs []backoff // by level
 }
 
-// odds decides whether bounding has lately been worth its cost.
-type odds struct{ misses, wait int }
-
-func (c *climber) threshold() float64 { return math.Float64frombits(c.floor.Load()) }
-
-// late reports whether the current cell comes after the best one.
-func (c *climber) late() bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.best.Point == nil || slices.Compare(c.w.trail(len(c.w.path)), c.path) > 0
+// backoff skips bounding on a level where bounds have lately pruned nothing.
+type backoff struct {
+	misses int // bounds in a row that did not prune
+	wait   int // cells to skip before the next
 }
 
-func (c *climber) open(s shape, l int, pending []int32) bool {
-	if c.ended.Load() && c.late() {
+func (b *backoff) miss() {
+	const (
+		missesPerSkip = 64 // a bound that prunes one cell in so many still pays
+		maxWait       = 32 // by then bounding costs next to nothing
+	)
+	b.misses++
+	b.wait = min(b.misses/missesPerSkip, maxWait)
+}
+
+func (m *maximizer) threshold() float64 { return math.Float64frombits(m.floor.Load()) }
+
+// afterBest reports whether the current cell comes after the best one.
+func (m *maximizer) afterBest() bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.best.Point == nil || slices.Compare(m.w.pathTo(len(m.w.path)), m.path) > 0
+}
+
+func (m *maximizer) descend(s shape, l int, pending []int32) bool {
+	if m.ended.Load() && m.afterBest() {
 		return false
 	}
-	o := &c.odds[l]
-	if o.wait--; !c.w.boxed || o.wait >= 0 || len(c.w.path) < len(c.w.forced) {
+	b := &m.backoffs[l]
+	b.wait--
+	if !m.w.boxed || b.wait >= 0 || len(m.w.path) < len(m.w.forced) {
 		return true
 	}
-	if len(c.w.path) == 0 {
-		bound := c.bound(s, l, pending, math.Inf(-1), true)
-		c.mu.Lock()
-		defer c.mu.Unlock()
-		if bound < c.ceiling {
-			c.ceiling = bound
+	if len(m.w.path) == 0 {
+		bound := m.bound(s, l, pending, math.Inf(-1), true)
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		if bound < m.ceiling {
+			m.ceiling = bound
 		}
-		return !(bound < c.threshold())
+		return !(bound < m.threshold())
 	}
-	if threshold := c.threshold(); c.bound(s, l, pending, threshold, false) < threshold {
-		o.misses = 0
+	threshold := m.threshold()
+	if m.bound(s, l, pending, threshold, false) < threshold {
+		b.misses = 0
 		return false
 	}
-	o.misses++
-	o.wait = min(o.misses/64, 32)
+	b.miss()
 	return true
 }
 
-func (c *climber) leaf(s shape) {
-	w := c.w
+func (m *maximizer) leaf(s shape) {
+	w := m.w
 	w.count(1)
-	if c.ended.Load() && c.late() {
+	if m.ended.Load() && m.afterBest() {
 		return
 	}
 	w.compute(len(w.levels) - 1)
 	for r := int32(w.outputs().first); r < int32(w.outputs().end); r++ {
-		if s.upper(w, w.table.load(&w.plane, wall{r, none})) < c.threshold() {
+		if s.upper(w, w.table.load(&w.plane, wall{r, none})) < m.threshold() {
 			continue
 		}
 		law := w.form(r)
-		if law.IsConstant() && !c.improves(Peak{Value: law.Const}) {
+		if law.IsConstant() && !m.improves(Peak{Value: law.Const}) {
 			continue
 		}
-		cell, _ := w.polyhedron(s)
-		top := cell.Maximize(law)
+		top := w.polyhedron(s).Maximize(law)
 		peak := Peak{Value: top.Value, Point: linear.EvalAll(w.Point, top.Point)}
 		if top.Status == lp.Unbounded {
 			peak.Value = law.Eval(top.Point)
@@ -119,43 +131,44 @@ func (c *climber) leaf(s shape) {
 				peak.Ray = append(peak.Ray, f.Linear().Eval(top.Ray))
 			}
 		}
-		c.offer(peak)
+		m.offer(peak)
 	}
 }
 
-func (c *climber) improves(p Peak) bool {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.beats(p)
+func (m *maximizer) improves(p Peak) bool {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	return m.beats(p)
 }
 
-func (c *climber) beats(p Peak) bool {
-	if p.Ray == nil && !c.Floor.Less(p.Value) {
+// beats reports whether p replaces the best peak. The caller holds the lock.
+func (m *maximizer) beats(p Peak) bool {
+	if p.Ray == nil && !m.Floor.Less(p.Value) {
 		return false
 	}
-	order := p.Value.Cmp(c.best.Value)
+	order := p.Value.Cmp(m.best.Value)
 	switch {
-	case c.best.Point == nil:
+	case m.best.Point == nil:
 		return true
-	case c.AnyPoint || p.Ray != nil && c.best.Ray != nil:
-	case p.Ray != nil || c.best.Ray != nil:
+	case m.AnyPoint || p.Ray != nil && m.best.Ray != nil:
+	case p.Ray != nil || m.best.Ray != nil:
 		return p.Ray != nil
 	case order != 0:
 		return order > 0
 	}
-	return slices.Compare(c.w.trail(len(c.w.path)), c.path) < 0
+	return slices.Compare(m.w.pathTo(len(m.w.path)), m.path) < 0
 }
 
-func (c *climber) offer(p Peak) {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	if !c.beats(p) {
+func (m *maximizer) offer(p Peak) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if !m.beats(p) {
 		return
 	}
-	c.best, c.path = p, c.w.trail(len(c.w.path))
-	if c.AnyPoint || p.Ray != nil {
-		c.ended.Store(true)
+	m.best, m.path = p, m.w.pathTo(len(m.w.path))
+	if m.AnyPoint || p.Ray != nil {
+		m.ended.Store(true)
 	} else {
-		c.floor.Store(math.Float64bits(p.Value.FloatBelow()))
+		m.floor.Store(math.Float64bits(p.Value.FloatBelow()))
 	}
 }

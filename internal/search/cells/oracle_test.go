@@ -152,7 +152,8 @@ func TestAgainstSlowEnumerator(t *testing.T) {
 		if slices.Sort(want); !slices.Equal(got, want) {
 			t.Fatalf("trial %d: got\n%s\nwant\n%s", trial, strings.Join(got, "\n"), strings.Join(want, "\n"))
 		}
-		if stats, err := x.Count(context.Background(), Options{Threads: 1 + trial%3}); err != nil || int(stats.Cells) != len(want) {
+		stats, err := x.Count(t.Context(), Options{Threads: 1 + trial%3})
+		if err != nil || int(stats.Cells) != len(want) {
 			t.Fatalf("trial %d: counted %d, %v; want %d", trial, stats.Cells, err, len(want))
 		}
 		checkPeak(t, trial, x, c, domain, pieces)
@@ -179,7 +180,8 @@ func checkPeak(t *testing.T, trial int, x *Complex, c *circuit.Circuit, domain p
 	if unbounded {
 		return
 	}
-	if !peak.Value.Equal(want) || !slices.MaxFunc(c.Eval(peak.Point), rat.Rat.Cmp).Equal(want) || ceiling < want.FloatBelow() {
+	attained := slices.MaxFunc(c.Eval(peak.Point), rat.Rat.Cmp)
+	if !peak.Value.Equal(want) || !attained.Equal(want) || ceiling < want.FloatBelow() {
 		t.Fatalf("trial %d: peak %v at %v, ceiling %v; want %v", trial, peak.Value, peak.Point, ceiling, want)
 	}
 	if peak, _, _ = x.Maximize(context.Background(), Options{}, Goal{Floor: want, AnyPoint: true}); peak.Point != nil {
@@ -208,7 +210,8 @@ func TestBodiesWithoutVerticesCompareExactly(t *testing.T) {
 			f, g := NewLaw(form(0), dim), NewLaw(form(1), dim)
 			most := p.Maximize(f.Sub(g.Form)).Value
 			for _, step := range []rat.Rat{rat.One, rat.Pow2(-30), rat.Pow2(-80)} {
-				if !body.Exceeds(f, g, most.Sub(step)) || body.Exceeds(f, g, most.Add(step)) || body.Exceeds(f, g, most) {
+				below := most.Sub(step)
+				if !body.Exceeds(f, g, below) || body.Exceeds(f, g, most.Add(step)) || body.Exceeds(f, g, most) {
 					t.Fatalf("trial %d: wrong within %v of the maximum %v", trial, step, most)
 				}
 			}

@@ -3,6 +3,7 @@ package cells
 import (
 	"math"
 	"slices"
+	"sync"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -14,7 +15,7 @@ import (
 
 const (
 	block   = 16      // rows that a kernel takes at a time; levels start at multiples of it
-	maxLaws = 1 << 27 // floats in one walker's table of laws
+	maxLaws = 1 << 27 // floats in one walker's table of laws: a gigabyte
 	none    = -1      // the row of the constant 0
 )
 
@@ -30,6 +31,7 @@ type Complex struct {
 	rows     []row
 	levels   []level
 	gates    []gate
+	inputMap func() *inputMap
 	rounding float64 // see floats.go
 }
 
@@ -59,7 +61,8 @@ type level struct {
 // New prepares c, which has no Choice gate, on a nonempty domain.
 func New(c *circuit.Circuit, domain polytope.Polyhedron) (*Complex, error) {
 	if c.Inputs*c.Inputs > maxLaws {
-		return nil, fault.TooLargef("%d inputs are too many to cut into cells; fix some with --fix or use --along", c.Inputs)
+		return nil, fault.TooLargef(
+			"%d inputs are too many to cut into cells; fix some with --fix or use --along", c.Inputs)
 	}
 	x := newComplex(c, newFrame(c, domain))
 	if (len(x.rows)+len(x.gates))*(x.dim+2) > maxLaws {
@@ -70,6 +73,7 @@ func New(c *circuit.Circuit, domain polytope.Polyhedron) (*Complex, error) {
 
 func newComplex(c *circuit.Circuit, f *frame) *Complex {
 	x := &Complex{frame: f, dim: f.domain.Dim + 1, gates: make([]gate, len(c.Gates))}
+	x.inputMap = sync.OnceValue(func() *inputMap { return newInputMap(f.Coords) })
 	x.addLevel(func() { x.addRows(linear.Variables(x.dim)...) })
 	x.addLevel(func() {
 		for _, r := range f.domain.Rows {
@@ -134,7 +138,8 @@ func (x *Complex) addGate(i int32, g circuit.Gate, lift func(linear.Form) linear
 	}
 	x.addRows(args...)
 	out.end = int32(len(x.rows))
-	if x.gates[i] = out; out.test == none {
+	x.gates[i] = out
+	if out.test == none {
 		lv.choices = append(lv.choices, i)
 	} else {
 		lv.hinges = append(lv.hinges, i)
@@ -157,7 +162,8 @@ func (x *Complex) addRows(forms ...linear.Form) {
 // weight returns c with a relative error below 2^-51, or an infinity, which
 // makes every float computed from it unsure.
 func weight(c rat.Rat) float64 {
-	if f := c.Approx(); math.Abs(f) > interval.Tiny {
+	f := c.Approx()
+	if math.Abs(f) > interval.Tiny {
 		return f
 	}
 	return math.Inf(1)
@@ -179,8 +185,10 @@ func (x *Complex) pack(lv *level, column []int) {
 	for _, r := range x.rows[lv.first:lv.end] {
 		size += len(r.terms)
 		for _, t := range r.terms {
-			if at := column[t.Var]; at >= len(lv.sources) || int(lv.sources[at]) != t.Var {
-				column[t.Var], lv.sources = len(lv.sources), append(lv.sources, int32(t.Var))
+			at := column[t.Var]
+			if at >= len(lv.sources) || int(lv.sources[at]) != t.Var {
+				column[t.Var] = len(lv.sources)
+				lv.sources = append(lv.sources, int32(t.Var))
 			}
 		}
 	}

@@ -2,6 +2,7 @@ package cells
 
 import (
 	"math"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
@@ -43,10 +44,8 @@ func (x *Complex) magnitudes() []float64 {
 		for i, t := range from.terms {
 			size := 1.0
 			if t.Var >= x.dim {
-				size = 0
-				for g, at := x.gates[t.Var-x.dim], int32(0); g.first+at < g.end; at++ {
-					size = max(size, rows[g.first+at])
-				}
+				g := x.gates[t.Var-x.dim]
+				size = slices.Max(rows[g.first:g.end])
 			}
 			rows[r] += math.Abs(from.weights[i]) * size * inflation
 		}
@@ -59,39 +58,42 @@ func (x *Complex) magnitudes() []float64 {
 func (x *relaxation) bound(s shape, l int, pending []int32, threshold float64, thorough bool) float64 {
 	w, last := x.w, len(x.w.levels)-1
 	s.sweep(w, &w.levels[l])
-	x.loosen(s, pending, w.levels[l].choices)
+	x.relaxGates(s, pending, w.levels[l].choices)
 	for next := l + 1; next <= last; next++ {
 		w.compute(next)
 		s.sweep(w, &w.levels[next])
-		x.loosen(s, w.levels[next].hinges, w.levels[next].choices)
+		x.relaxGates(s, w.levels[next].hinges, w.levels[next].choices)
 	}
 	most := math.Inf(-1)
 	for r := w.outputs().first; r < w.outputs().end; r++ {
 		bound := w.hi[r]
 		if !(bound < threshold) {
-			if back := x.backward(s, l, r); back < bound {
+			back := x.backward(s, l, r)
+			if back < bound {
 				bound = back
 			}
 		}
-		if most = max(most, bound); !thorough && !(most < threshold) {
+		most = max(most, bound)
+		if !thorough && !(most < threshold) {
 			return math.Inf(1)
 		}
 	}
 	return most
 }
 
-// loosen gives each gate a row: the right one if its range decides it, else a spare row with its blend.
-func (x *relaxation) loosen(s shape, hinges, choices []int32) {
+// relaxGates gives each gate a row: the right one if its range decides it, else a spare row with its blend.
+func (x *relaxation) relaxGates(s shape, hinges, choices []int32) {
 	w := x.w
 	for _, i := range hinges {
-		switch g := &w.gates[i]; {
+		g := &w.gates[i]
+		switch {
 		case w.lo[g.test] >= 0:
 			w.pick[w.dim+int(i)] = g.above
 		case w.hi[g.test] <= 0:
 			w.pick[w.dim+int(i)] = g.below
 		default:
 			share, gap := interval.Float{Lo: w.lo[g.test], Hi: w.hi[g.test]}.Chord()
-			x.mix(i, blend{g.below, g.above, share, gap, true})
+			x.blendRow(i, blend{g.below, g.above, share, gap, true})
 		}
 	}
 	for _, i := range choices {
@@ -111,14 +113,16 @@ func (x *relaxation) loosen(s shape, hinges, choices []int32) {
 				gap = max(gap, s.upper(w, w.table.load(&w.plane, lead)))
 			}
 		}
-		x.mix(i, blend{none, best, 1, gap, false})
+		x.blendRow(i, blend{none, best, 1, gap, false})
 	}
 }
 
-func (x *relaxation) mix(i int32, b blend) {
+// blendRow gives gate i its spare row, with the middle of the blend as its law and half the gap in its error.
+func (x *relaxation) blendRow(i int32, b blend) {
 	w, t := x.w, &x.w.table
 	spare := len(w.rows) + int(i)
-	x.blends[i], w.pick[w.dim+int(i)] = b, int32(spare)
+	x.blends[i] = b
+	w.pick[w.dim+int(i)] = int32(spare)
 	for at := 0; at <= t.dim*t.stride; at += t.stride {
 		value := b.share * t.cells[at+int(b.above)]
 		if b.below != none {
@@ -142,7 +146,7 @@ func (x *relaxation) backward(s shape, l, out int) float64 {
 		lv := &w.levels[at]
 		for _, gates := range [2][]int32{lv.hinges, lv.choices} {
 			for _, i := range gates {
-				gaps += x.spread(i)
+				gaps += x.passWeight(i)
 			}
 		}
 		for r := lv.first; r < lv.end; r++ {
@@ -165,7 +169,8 @@ func (x *relaxation) backward(s shape, l, out int) float64 {
 			for k := range p.coefs {
 				p.coefs[k] += c * w.table.cells[k*w.table.stride+r]
 			}
-			p.err, p.size = p.err+math.Abs(c)*w.table.err(int32(r)), p.size+math.Abs(c)*w.table.size(int32(r))
+			p.err += math.Abs(c) * w.table.err(int32(r))
+			p.size += math.Abs(c) * w.table.size(int32(r))
 		}
 	}
 	rounding := interval.Rounding(len(w.rows))
@@ -173,8 +178,8 @@ func (x *relaxation) backward(s shape, l, out int) float64 {
 	return s.upper(w, p) + gaps
 }
 
-// spread passes the weight of gate i to its rows, and returns what its gap may add.
-func (x *relaxation) spread(i int32) (gap float64) {
+// passWeight passes the weight of gate i to its rows, and returns what its gap may add.
+func (x *relaxation) passWeight(i int32) (gap float64) {
 	w := x.w
 	c, picked := x.gateWeight[w.dim+int(i)], w.pick[w.dim+int(i)]
 	if c == 0 || picked == none {
@@ -190,7 +195,8 @@ func (x *relaxation) spread(i int32) (gap float64) {
 	} else if b.hinge {
 		b.share = math.Round(b.share)
 	}
-	if x.weights[b.above] += c * b.share; b.below != none {
+	x.weights[b.above] += c * b.share
+	if b.below != none {
 		x.weights[b.below] += c * (1 - b.share)
 	}
 	return gap

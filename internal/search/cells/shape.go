@@ -22,7 +22,7 @@ type shape interface {
 	// upper returns a proved upper bound of p on the cell, which may be +Inf or NaN.
 	upper(w *walker, p *plane) float64
 	// walls returns inequalities that define the cell, and whether none is redundant.
-	walls(w *walker) (walls []wall, tight bool)
+	walls(w *walker) (walls []wall, irredundant bool)
 	release(w *walker)
 }
 
@@ -40,7 +40,8 @@ func (w *walker) cut(s shape, p *plane) shape {
 
 // root returns the whole domain.
 func (w *walker) root() shape {
-	if _, whole := w.domain.AsBox(); whole && w.boxed && w.dim-1 <= maxHullDim {
+	_, whole := w.domain.AsBox()
+	if whole && w.boxed && w.dim-1 <= maxHullDim {
 		return w.boxHull()
 	}
 	if h := w.hullOf(w.domainWalls()); h != nil {

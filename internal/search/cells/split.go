@@ -29,7 +29,7 @@ func (h *hull) split(w *walker, p *plane, want sides) (up, down shape) {
 	for i := range h.n {
 		side := h.filter(w, p, i)
 		if side == 0 {
-			side = h.settle(w, p, i)
+			side = h.exactSide(w, p, i)
 		}
 		s.groups[side] = append(s.groups[side], int32(i))
 	}
@@ -53,7 +53,7 @@ func (h *hull) split(w *walker, p *plane, want sides) (up, down shape) {
 	return first, down
 }
 
-// part returns the hull on one side, but for the crossings of the edges, which come first in it.
+// part returns the hull on one side. Its first generators, the crossings of the edges, are still to be filled in.
 func (h *hull) part(w *walker, side sides, slot int, p wall) *hull {
 	s := &w.splitter
 	strict, at := len(s.groups[side]), len(s.edges)
@@ -111,17 +111,18 @@ func (h *hull) cross(w *walker, p *plane, out *hull, slot int) {
 		if !(t >= 0 && t <= 1 && total > 2*(da+db)) {
 			e = math.Inf(1)
 		} else if !w.unitW {
-			e *= out.enlarge(j)
+			e *= out.normalise(j)
 		}
-		out.errs[j], out.on[j] = e, h.on[a]&h.on[b]|1<<slot
-		if !(e < maxError) && !w.polish(out, j) {
+		out.errs[j] = e
+		out.on[j] = h.on[a]&h.on[b] | 1<<slot
+		if !(e < maxError) && !w.refine(out, j) {
 			w.rebuild(out, j)
 		}
 	}
 }
 
-// enlarge scales generator i by a power of two, so that its largest coordinate is near 1, and returns the factor.
-func (h *hull) enlarge(i int) float64 {
+// normalise scales generator i by a power of two, so that its largest coordinate is near 1, and returns the factor.
+func (h *hull) normalise(i int) float64 {
 	size := 0.0
 	for at := i; at < len(h.coords); at += h.stride {
 		size = max(size, math.Abs(h.coords[at]))
@@ -150,6 +151,7 @@ func (s *splitter) findEdges(h *hull, d int) {
 		s.masks[j] = h.on[b]
 		simple = simple && bits.OnesCount64(h.on[b]) == d
 	}
+	// The table takes d look-ups for each generator, and one costs about as much as four pairs do.
 	indexed := simple && len(ups)*len(downs) > 4*d*(len(ups)+len(downs))
 	if indexed {
 		s.index(downs, d)
@@ -159,19 +161,22 @@ func (s *splitter) findEdges(h *hull, d int) {
 		switch {
 		case bits.OnesCount64(on) != d:
 			for j, other := range s.masks {
-				if bits.OnesCount64(on&other) >= d-1 && (bits.OnesCount64(other) == d || h.onlyTwo(on&other)) {
+				shared := on & other
+				if bits.OnesCount64(shared) >= d-1 && (bits.OnesCount64(other) == d || h.onlyTwo(shared)) {
 					s.edges = append(s.edges, [2]int32{a, downs[j]})
 				}
 			}
 		case indexed:
 			for rest := on; rest != 0; rest &= rest - 1 {
-				if l := s.line(on &^ (rest & -rest)); l.end != 0 {
+				l := s.line(on &^ (rest & -rest))
+				if l.end != 0 {
 					s.edges = append(s.edges, [2]int32{a, l.end - 1})
 				}
 			}
 		default:
 			for j, other := range s.masks {
-				if left := on &^ other; left&(left-1) == 0 {
+				left := on &^ other
+				if left&(left-1) == 0 {
 					s.edges = append(s.edges, [2]int32{a, downs[j]})
 				}
 			}
@@ -179,11 +184,13 @@ func (s *splitter) findEdges(h *hull, d int) {
 	}
 }
 
+// onlyTwo reports whether at most two generators lie on all of the walls.
 func (h *hull) onlyTwo(walls uint64) bool {
 	count := 0
 	for _, on := range h.on {
 		if on&walls == walls {
-			if count++; count > 2 {
+			count++
+			if count > 2 {
 				return false
 			}
 		}
@@ -211,8 +218,10 @@ func (s *splitter) index(generators []int32, d int) {
 
 // line returns the entry for walls, or the empty one where it belongs.
 func (s *splitter) line(walls uint64) *line {
-	for at := int(walls * 0x9e3779b97f4a7c15 >> 36); ; at++ {
-		if l := &s.lines[at&(len(s.lines)-1)]; l.end == 0 || l.walls == walls {
+	const goldenRatio = 0x9e3779b97f4a7c15 // Fibonacci hashing, which mixes into the top 28 bits
+	for at := int(walls * goldenRatio >> 36); ; at++ {
+		l := &s.lines[at&(len(s.lines)-1)]
+		if l.end == 0 || l.walls == walls {
 			return l
 		}
 	}

@@ -11,8 +11,13 @@ import (
 )
 
 const (
-	margin    = 1e-10 // how far inside its walls a float program looks for a point
+	// margin is how far inside its walls a float program looks for a point: well
+	// above the errors of laws, so that the filter accepts the point.
+	margin = 1e-10
+	// maxPoints is how many known points a part inherits. Older ones seldom lie in it.
 	maxPoints = 16
+	// maxHullWalls is the most walls for which a hull is tried. It leaves some of a hull's 64 slots for later cuts.
+	maxHullWalls = 48
 )
 
 // system is a cell held as inequalities. A float program proposes a point on a
@@ -26,7 +31,9 @@ type system struct {
 func (w *walker) systemOf(walls []wall) *system {
 	s := &system{}
 	for _, p := range walls {
-		if i := int(p.row) - w.levels[1].first; !w.boxed || i < 0 || i >= len(w.domain.Rows) || len(w.domain.Rows[i].Terms) > 1 {
+		i := int(p.row) - w.levels[1].first
+		boundsBox := w.boxed && 0 <= i && i < len(w.domain.Rows) && len(w.domain.Rows[i].Terms) <= 1
+		if !boundsBox {
 			s.planes = append(s.planes, w.table.load(&plane{coefs: make([]float64, w.dim)}, p))
 		}
 	}
@@ -65,10 +72,7 @@ func (s *system) sweep(w *walker, lv *level) {
 
 // at returns the side of a point, or 0 for unsure.
 func (p *plane) at(point []float64) sides {
-	value := 0.0
-	for k, c := range p.coefs {
-		value += c * point[k]
-	}
+	value := dot(p.coefs, point)
 	switch {
 	case value > p.err:
 		return above
@@ -78,6 +82,7 @@ func (p *plane) at(point []float64) sides {
 	return 0
 }
 
+// copy returns a plane of its own that is positive on the given side of p.
 func (p *plane) copy(side sides) *plane {
 	q := &plane{p.wall, slices.Clone(p.coefs), p.err, p.size}
 	if side == below {
@@ -107,7 +112,8 @@ func (s *system) reaches(w *walker, p *plane) bool {
 	if bound < 0 {
 		return false
 	}
-	if p.at(point) == above && !slices.ContainsFunc(s.planes, func(q *plane) bool { return q.at(point) != above }) {
+	mayExclude := func(q *plane) bool { return q.at(point) != above }
+	if p.at(point) == above && !slices.ContainsFunc(s.planes, mayExclude) {
 		s.points = append(s.points, point)
 		return true
 	}
@@ -133,7 +139,8 @@ func (s *system) guess(w *walker, p *plane) (bound float64, point []float64) {
 			for k, c := range s.planes[i].coefs {
 				sum[k] += m * c
 			}
-			err, size = err+m*s.planes[i].err, size+m*s.planes[i].size
+			err += m * s.planes[i].err
+			size += m * s.planes[i].size
 		}
 	}
 	bound = (err + size*interval.Rounding(len(rows)+w.dim)) * inflation
@@ -166,7 +173,8 @@ func (s *system) part(w *walker, p *plane) shape {
 			out.points = append(out.points, point)
 		}
 	}
-	if w.dim-1 <= maxHullDim && len(out.planes) < 48 && subspace.RankAtLeast(w.inequalities(out.all(w))) == w.dim-1 {
+	small := w.dim-1 <= maxHullDim && len(out.planes) < maxHullWalls
+	if small && subspace.RankAtLeast(w.inequalities(out.all(w))) == w.dim-1 {
 		if h := w.hullOf(out.all(w)); h != nil {
 			return h
 		}

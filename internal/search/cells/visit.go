@@ -2,12 +2,7 @@ package cells
 
 import (
 	"context"
-	"math"
 	"sync"
-
-	"github.com/hinge-relu/hinge/internal/exact/interval"
-	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/polytope"
 )
 
 // Count counts the cells.
@@ -19,8 +14,8 @@ type counter struct{ *walker }
 
 func (c counter) leaf(shape) { c.count(1) }
 
-// open saves the last split, whose two halves need not be built to be counted.
-func (c counter) open(_ shape, l int, pending []int32) bool {
+// descend saves the last split, whose two halves need not be built to be counted.
+func (c counter) descend(_ shape, l int, pending []int32) bool {
 	if len(pending) == 1 && l == len(c.levels)-2 && len(c.levels[l].choices) == 0 {
 		c.count(2)
 		return false
@@ -28,17 +23,11 @@ func (c counter) open(_ shape, l int, pending []int32) bool {
 	return true
 }
 
-// Cell is a cell during a visit. It is not valid afterwards.
-type Cell struct {
-	w        *walker
-	s        shape
-	computed bool
-}
-
+// leaves is a visitor that wants every cell.
 type leaves func(s shape)
 
-func (visit leaves) leaf(s shape)            { visit(s) }
-func (leaves) open(shape, int, []int32) bool { return true }
+func (visit leaves) leaf(s shape)               { visit(s) }
+func (leaves) descend(shape, int, []int32) bool { return true }
 
 // Visit calls visit for every cell, in any order and from all threads at once. An error stops the walk.
 func (x *Complex) Visit(ctx context.Context, o Options, visit func(*Cell) error) (Stats, error) {
@@ -48,7 +37,7 @@ func (x *Complex) Visit(ctx context.Context, o Options, visit func(*Cell) error)
 			w.count(1)
 			*cell = Cell{w: w, s: s}
 			if err := visit(cell); err != nil {
-				w.crew.fail(err)
+				w.pool.fail(err)
 			}
 		})
 	})
@@ -60,8 +49,8 @@ func (x *Complex) Visit(ctx context.Context, o Options, visit func(*Cell) error)
 // Describing a cell exactly costs far more than finding it, so each thread walks
 // the whole domain, and describes the runs of cells that it reaches first.
 func Ordered[T any](ctx context.Context, x *Complex, o Options, describe func(*Cell) T, emit func(T) error) error {
-	const run = 64
-	c := &crew{Options: o}
+	const run = 64 // cells; enough to make claiming cheap, and few enough to keep in memory
+	pool := &workerPool{Options: o}
 	queue := make(chan chan T, 2*max(o.Threads, 1))
 	var mu sync.Mutex
 	claimed := 0
@@ -79,7 +68,7 @@ func Ordered[T any](ctx context.Context, x *Complex, o Options, describe func(*C
 	var err error
 	go func() {
 		defer close(queue)
-		_, err = x.run(ctx, c, func(w *walker) {
+		_, err = x.run(ctx, pool, func(w *walker) {
 			var results chan T
 			done := func() {
 				if results != nil {
@@ -97,7 +86,8 @@ func Ordered[T any](ctx context.Context, x *Complex, o Options, describe func(*C
 					w.count(1)
 					results <- describe(&Cell{w: w, s: s})
 				}
-				if seen++; seen%run == 0 {
+				seen++
+				if seen%run == 0 {
 					done()
 				}
 			})
@@ -106,110 +96,18 @@ func Ordered[T any](ctx context.Context, x *Complex, o Options, describe func(*C
 	}()
 	for results := range queue {
 		for result := range results {
-			if c.stopped.Load() {
+			if pool.stopped.Load() {
 				break
 			}
 			if err := emit(result); err != nil {
-				c.fail(err)
+				pool.fail(err)
 			}
 		}
 	}
 	if err != nil {
 		return err
 	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return c.err
-}
-
-func (c *Cell) output(i int) int32 {
-	if !c.computed {
-		c.w.compute(len(c.w.levels) - 1)
-		c.computed = true
-	}
-	return int32(c.w.outputs().first + i)
-}
-
-// Law returns the law of output i. On a flat domain it reads only the inputs that are free.
-func (c *Cell) Law(i int) linear.Form { return c.w.form(c.output(i)).Substitute(c.w.Coords) }
-
-// Laws returns the laws of all outputs.
-func (c *Cell) Laws() []linear.Form {
-	laws := make([]linear.Form, c.w.outputs().end-c.w.outputs().first)
-	for i := range laws {
-		laws[i] = c.Law(i)
-	}
-	return laws
-}
-
-// Slopes stores the coefficients of Law(i) in slopes, and a bound on the error of each, perhaps NaN, in errs.
-func (c *Cell) Slopes(i int, slopes, errs []float64) {
-	p := c.w.table.load(&c.w.plane, wall{c.output(i), none})
-	clear(slopes)
-	clear(errs)
-	for k, coord := range c.w.Coords {
-		for _, t := range coord.Terms {
-			factor := weight(t.Coef)
-			slopes[t.Var] += p.coefs[k] * factor
-			errs[t.Var] += p.err*math.Abs(factor)*inflation + interval.Tiny
-		}
-	}
-}
-
-func (w *walker) polyhedron(s shape) (p polytope.Polyhedron, tight bool) {
-	walls, tight := s.walls(w)
-	return polytope.Polyhedron{Dim: w.dim - 1, Rows: w.inequalities(walls)}, tight
-}
-
-// Shape returns the cell by inequalities, none of them redundant.
-func (c *Cell) Shape() polytope.Polyhedron {
-	p, tight := c.w.polyhedron(c.s)
-	if !tight {
-		p = p.Irredundant()
-	}
-	p = p.Preimage(len(c.w.Point), c.w.Coords).With(c.w.dropped...)
-	for i, row := range p.Rows {
-		p.Rows[i] = row.Primitive()
-	}
-	return p
-}
-
-// Order returns a key that sorts cells in the same way on every run.
-func (c *Cell) Order() []int32 { return c.w.trail(len(c.w.path)) }
-
-// Sketch returns the cell's vertices and the value of output i at each, in floats,
-// for pictures. The domain must be a bounded polygon or less. The vertices come in
-// no order, and an input that the circuit does not read has one value in all of them.
-func (c *Cell) Sketch(i int) (vertices [][]float64, values []float64) {
-	w := c.w
-	p := w.table.load(&w.plane, wall{c.output(i), none})
-	var points [][]float64
-	if h, ok := c.s.(*hull); ok {
-		for v := range h.n {
-			z := make([]float64, w.dim)
-			for k := range z {
-				z[k] = h.coords[k*h.stride+v]
-			}
-			points = append(points, z)
-		}
-	} else {
-		shape, _ := w.polyhedron(c.s)
-		for _, z := range shape.Corners() {
-			points = append(points, []float64{z[0].Approx(), z[1].Approx(), 1})
-		}
-	}
-	for _, z := range points {
-		x, value := make([]float64, len(w.Point)), 0.0
-		for j, f := range w.Point {
-			x[j] = f.Const.Approx()
-			for _, t := range f.Terms {
-				x[j] += t.Coef.Approx() * z[t.Var]
-			}
-		}
-		for k, coef := range p.coefs {
-			value += coef * z[k]
-		}
-		vertices, values = append(vertices, x), append(values, value)
-	}
-	return vertices, values
+	pool.mu.Lock()
+	defer pool.mu.Unlock()
+	return pool.err
 }

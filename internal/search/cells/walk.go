@@ -9,33 +9,40 @@ import (
 
 // visitor is what a walk is for.
 type visitor interface {
-	// open is asked about each cell in which the gates of level l are being
+	// descend is asked about each cell in which the gates of level l are being
 	// decided: the pending hinges and the choices are still open. It returns
 	// false to leave the cell whole.
-	open(s shape, l int, pending []int32) bool
+	descend(s shape, l int, pending []int32) bool
 	// leaf gets a cell on which every gate is decided.
 	leaf(s shape)
 }
 
 // Stats counts the work of a walk.
 type Stats struct {
-	Cells    int64
-	Exact    int64 // signs that the float filter left open
-	Polished int64 // generators whose error bound was renewed in floats
-	Rebuilt  int64 // generators rebuilt from their walls
+	Cells   int64
+	Exact   int64 // signs that the float filter left open
+	Refined int64 // generators whose error bound was renewed in floats
+	Rebuilt int64 // generators rebuilt from their walls
+}
+
+func (s *Stats) add(t Stats) {
+	s.Cells += t.Cells
+	s.Exact += t.Exact
+	s.Refined += t.Refined
+	s.Rebuilt += t.Rebuilt
 }
 
 // walker is the state of one thread.
 type walker struct {
 	*Complex
 	visitor
-	crew  *crew
+	pool  *workerPool
 	stats Stats
 
 	table  table
-	pick   []int32 // by variable: the row whose law it has on the current cell
-	lo, hi []float64
-	epochs []uint64 // by level: how often its laws were computed
+	pick   []int32   // by variable: the row whose law it has on the current cell
+	lo, hi []float64 // by row: what sweep found. The vector kernels need the ends apart
+	epochs []uint64  // by level: how often its laws were computed
 	cache  []cached
 	unitW  bool // generators have w = 1
 
@@ -43,31 +50,45 @@ type walker struct {
 	path    []branch // from the root to the current cell
 	forced  []int32  // the start of the path, where the task lies below the root
 
-	inner, outer      []interval.Float
+	inner, outer []interval.Float // see floatBoxes
+
+	// The rest is scratch space.
 	plane, edge, wall plane
 	splitter          splitter
 	spare             []*hull
 	reads             []read
 	sum, values       []float64
+	exactSum          vectorSum
+	reducer           reducer
+	numerators        []big.Int
 	product           big.Int
 }
 
 // branch is a fork in the walk, which is in child at, and will go on up to end-1.
 type branch struct{ at, end int32 }
 
-func (x *Complex) newWalker(c *crew) *walker {
-	stride := len(x.rows) + len(x.gates) // a spare row for each gate serves relax
+func (x *Complex) newWalker(pool *workerPool) *walker {
+	stride := len(x.rows) + len(x.gates) // a spare row for each gate serves the relaxation
+	newPlane := func() plane { return plane{coefs: make([]float64, x.dim)} }
 	w := &walker{
-		Complex: x, crew: c, unitW: x.boxed,
-		table: table{make([]float64, (x.dim+2)*stride), stride, x.dim},
-		pick:  make([]int32, x.dim+len(x.gates)), epochs: make([]uint64, len(x.levels)),
-		lo: make([]float64, len(x.rows)), hi: make([]float64, len(x.rows)),
-		plane: plane{coefs: make([]float64, x.dim)}, edge: plane{coefs: make([]float64, x.dim)}, wall: plane{coefs: make([]float64, x.dim)},
-		reads: make([]read, x.dim+len(x.gates)+1), sum: make([]float64, x.dim+1),
+		Complex: x,
+		pool:    pool,
+		unitW:   x.boxed,
+		table:   table{make([]float64, (x.dim+2)*stride), stride, x.dim},
+		pick:    make([]int32, x.dim+len(x.gates)),
+		epochs:  make([]uint64, len(x.levels)),
+		lo:      make([]float64, len(x.rows)),
+		hi:      make([]float64, len(x.rows)),
+		plane:   newPlane(),
+		edge:    newPlane(),
+		wall:    newPlane(),
+		reads:   make([]read, x.dim+len(x.gates)+1),
+		sum:     make([]float64, x.dim+1),
 	}
 	w.inner, w.outer = x.floatBoxes()
 	for k := range x.dim {
-		w.pick[k], w.table.cells[k*stride+k] = int32(k), 1
+		w.pick[k] = int32(k)
+		w.table.cells[k*stride+k] = 1
 	}
 	finish(&w.table, 0, x.levels[0].width, x.rounding)
 	w.compute(1)
@@ -93,7 +114,8 @@ func (w *walker) enter(s shape, l int) {
 	s.sweep(w, lv)
 	start, pick := len(w.pending), w.pick[w.dim:]
 	for _, i := range lv.hinges {
-		switch g := &w.gates[i]; {
+		g := &w.gates[i]
+		switch {
 		case w.lo[g.test] > 0:
 			pick[i] = g.above
 		case w.hi[g.test] < 0:
@@ -110,10 +132,11 @@ func (w *walker) enter(s shape, l int) {
 func (w *walker) divide(s shape, l int, hinges []int32) {
 	start, pick := len(w.pending), w.pick[w.dim:]
 	for _, i := range hinges {
-		if w.crew.stopped.Load() {
+		if w.pool.stopped.Load() {
 			break
 		}
-		switch g := &w.gates[i]; s.sides(w, w.table.load(&w.plane, wall{g.test, none})) {
+		g := &w.gates[i]
+		switch s.sides(w, w.table.load(&w.plane, wall{g.test, none})) {
 		case both:
 			w.pending = append(w.pending, i)
 		case above:
@@ -122,9 +145,10 @@ func (w *walker) divide(s shape, l int, hinges []int32) {
 			pick[i] = g.below
 		}
 	}
-	switch pending := w.pending[start:]; {
-	case w.crew.stopped.Load():
-	case len(pending)+len(w.levels[l].choices) > 0 && !w.open(s, l, pending):
+	pending := w.pending[start:]
+	switch {
+	case w.pool.stopped.Load():
+	case len(pending)+len(w.levels[l].choices) > 0 && !w.descend(s, l, pending):
 	case len(pending) == 0:
 		if len(w.levels[l].choices) > 0 {
 			s.sweep(w, &w.levels[l])
@@ -139,7 +163,8 @@ func (w *walker) divide(s shape, l int, hinges []int32) {
 		up, down := s.split(w, w.table.load(&w.plane, wall{g.test, none}), both)
 		for depth := w.fork(2); w.more(depth); w.path[depth].at++ {
 			child := up
-			if pick[i] = g.above; w.path[depth].at == 1 {
+			pick[i] = g.above
+			if w.path[depth].at == 1 {
 				child, pick[i] = down, g.below
 			}
 			w.divide(child, l, pending[:last])
@@ -159,11 +184,12 @@ func (w *walker) choose(s shape, l int, choices []int32) {
 	g := &w.gates[choices[0]]
 	floor := math.Inf(-1) // some argument is above this throughout
 	for r := g.first; r < g.end; r++ {
-		if least, _ := w.span(r, g.sense); least > floor {
+		least := w.signedRange(r, g.sense).Lo
+		if least > floor { // unlike max, this skips a NaN
 			floor = least
 		}
 	}
-	beaten := func(r int32) bool { _, most := w.span(r, g.sense); return most < floor && w.unitW }
+	beaten := func(r int32) bool { return w.unitW && w.signedRange(r, g.sense).Hi < floor }
 	for depth := w.fork(g.end - g.first); w.more(depth); w.path[depth].at++ {
 		winner := g.first + w.path[depth].at
 		if beaten(winner) {
@@ -172,7 +198,7 @@ func (w *walker) choose(s shape, l int, choices []int32) {
 		part := s
 		for r := g.first; r < g.end && part != nil; r++ {
 			if r != winner && !beaten(r) {
-				part = w.against(s, part, winner, r, g.sense)
+				part = w.cutByRival(s, part, winner, r, g.sense)
 			}
 		}
 		if part != nil {
@@ -185,22 +211,23 @@ func (w *walker) choose(s shape, l int, choices []int32) {
 	}
 }
 
-// span returns the swept bounds on sense times row r.
-func (w *walker) span(r int32, sense float64) (least, most float64) {
+// signedRange returns the swept bounds on sense times row r.
+func (w *walker) signedRange(r int32, sense float64) interval.Float {
 	if sense < 0 {
-		return -w.hi[r], -w.lo[r]
+		return interval.Float{Lo: -w.hi[r], Hi: -w.lo[r]}
 	}
-	return w.lo[r], w.hi[r]
+	return interval.Float{Lo: w.lo[r], Hi: w.hi[r]}
 }
 
-// against returns where, within a part of s, one row beats another. Of equal rows the first wins.
-func (w *walker) against(s, part shape, winner, rival int32, sense float64) (rest shape) {
+// cutByRival returns where, within a part of s, one row beats another. Of equal rows the first wins.
+func (w *walker) cutByRival(s, part shape, winner, rival int32, sense float64) (rest shape) {
 	lead := wall{winner, rival}
 	if sense < 0 {
 		lead = lead.flipped()
 	}
 	p := w.table.load(&w.plane, lead)
-	switch side := part.sides(w, p); {
+	side := part.sides(w, p)
+	switch {
 	case side == above || side == 0 && winner < rival:
 		return part
 	case side == both:
@@ -220,23 +247,24 @@ func (w *walker) fork(n int32) (depth int) {
 		b = branch{w.forced[depth], w.forced[depth] + 1}
 	}
 	w.path = append(w.path, b)
-	if w.crew.hungry.Load() > 0 {
-		w.donate()
+	if w.pool.idle.Load() > 0 {
+		w.offerWork()
 	}
 	return depth
 }
 
 // more reports whether the branch at depth has a child to visit, and closes it if not.
 func (w *walker) more(depth int) bool {
-	if b := w.path[depth]; b.at < b.end && !w.crew.stopped.Load() {
+	b := w.path[depth]
+	if b.at < b.end && !w.pool.stopped.Load() {
 		return true
 	}
 	w.path = w.path[:depth]
 	return false
 }
 
-// trail returns the path to the current cell. Paths order cells the same way for any number of threads.
-func (w *walker) trail(depth int) []int32 {
+// pathTo returns the path to the current cell. Paths order cells the same way for any number of threads.
+func (w *walker) pathTo(depth int) []int32 {
 	path := make([]int32, depth, depth+1)
 	for i := range path {
 		path[i] = w.path[i].at

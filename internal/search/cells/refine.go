@@ -10,7 +10,7 @@ import (
 // square is a matrix on the stack.
 type square [maxHullDim][maxHullDim + 1]float64
 
-// polish renews the floats and the error of generator i from the walls that it
+// refine renews the floats and the error of generator i from the walls that it
 // lies on, and reports whether it could. The error bound of a crossing compounds
 // with every split, though the real error does not, and this is far cheaper than rebuild.
 //
@@ -19,18 +19,20 @@ type square [maxHullDim][maxHullDim + 1]float64
 // floats. The distance x to the true generator has M x = r, so x = R r + (I - R M) x
 // and |x| <= |R r| / (1 - |I - R M|). By (1) in floats.go, a wall's error covers
 // both its distance from its floats and the rounding of these products.
-func (w *walker) polish(h *hull, i int) bool {
+func (w *walker) refine(h *hull, i int) bool {
 	d, kept := w.dim-1, w.dim-1
 	var g [maxHullDim + 1]float64
 	for k := range w.dim {
-		if g[k] = h.coords[k*h.stride+i]; !w.unitW && k > 0 && math.Abs(g[k]) > math.Abs(g[kept]) || !w.unitW && k == 0 {
+		g[k] = h.coords[k*h.stride+i]
+		if !w.unitW && (k == 0 || math.Abs(g[k]) > math.Abs(g[kept])) {
 			kept = k
 		}
 	}
 	if bits.OnesCount64(h.on[i]) != d || !w.unitW && !(h.errs[i] < math.Abs(g[kept])/2) {
 		return false
 	}
-	if g[kept], g[d] = g[d], g[kept]; w.unitW {
+	g[kept], g[d] = g[d], g[kept]
+	if w.unitW {
 		g[d] = 1
 	}
 	var laws, inverse square
@@ -38,7 +40,8 @@ func (w *walker) polish(h *hull, i int) bool {
 	for row, on := 0, h.on[i]; on != 0; row, on = row+1, on&(on-1) {
 		p := w.table.load(&w.wall, h.slots[bits.TrailingZeros64(on)])
 		copy(laws[row][:], p.coefs)
-		laws[row][kept], laws[row][d], errs[row] = laws[row][d], laws[row][kept], p.err
+		laws[row][kept], laws[row][d] = laws[row][d], laws[row][kept]
+		errs[row] = p.err
 	}
 	invert(&inverse, &laws, d)
 	evaluate := func() {
@@ -52,17 +55,19 @@ func (w *walker) polish(h *hull, i int) bool {
 	}
 	evaluate()
 
-	distance, defect, size := 0.0, 0.0, 0.0
+	var distance, defect, size float64 // |R r|, |I - R M| and |g|
 	for k := range d {
 		var product [maxHullDim]float64
 		own, spread := 0.0, 0.0
 		for row, r := range inverse[k][:d] {
-			own, spread = own+math.Abs(r*residuals[row]), spread+math.Abs(r)*errs[row]
+			own += math.Abs(r * residuals[row])
+			spread += math.Abs(r) * errs[row]
 			for j, m := range laws[row][:d] {
 				product[j] += r * m
 			}
 		}
-		distance, size = max(distance, own+spread), max(size, math.Abs(g[k]))
+		distance = max(distance, own+spread)
+		size = max(size, math.Abs(g[k]))
 		product[k]--
 		for _, p := range product[:d] {
 			spread += math.Abs(p)
@@ -73,7 +78,7 @@ func (w *walker) polish(h *hull, i int) bool {
 	if !(defect < 0.5 && e < maxError/2 && size < 1+maxError) {
 		return false
 	}
-	w.stats.Polished++
+	w.stats.Refined++
 	g[kept], g[d] = g[d], g[kept]
 	h.set(i, g[:w.dim], e)
 	return true
@@ -105,7 +110,8 @@ func invert(out, m *square, d int) {
 			pivot[j] *= scale
 		}
 		for r := range d {
-			if row := &out[r]; r != p {
+			if r != p {
+				row := &out[r]
 				factor := row[best]
 				row[best], row[p] = row[p], 0
 				for j, x := range pivot[:d] {
