@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"errors"
 	"fmt"
 	"math"
 
@@ -10,30 +9,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
-// gates runs an operator that adds gates, and accounts for their arguments.
-func (n *node) gates(f func(x []linear.Form) (linear.Form, error), args ...*tensor) (*tensor, error) {
-	return n.zip(func(x []linear.Form) (linear.Form, error) {
-		before := len(n.circuit.Gates)
-		result, err := f(x)
-		if err == nil {
-			err = n.keepGates(before)
-		}
-		return result, err
-	}, args...)
-}
-
-// keepGates accounts for the gates from the given one on.
-func (g *graph) keepGates(first int) error {
-	for _, gate := range g.circuit.Gates[first:] {
-		for _, arg := range gate.Args {
-			if err := g.budget.keep(arg); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
-}
-
 // relu gives every unit a gate of its own, so that the circuit keeps the file's
 // neurons. A Relu that only prepares weights has none.
 func relu(n *node) (*tensor, error) {
@@ -41,7 +16,7 @@ func relu(n *node) (*tensor, error) {
 		return n.each(n.circuit.Relu)
 	}
 	n.widths = append(n.widths, n.args[0].size)
-	return n.gates(func(x []linear.Form) (linear.Form, error) { return n.circuit.Neuron(x[0]), nil }, n.args...)
+	return n.each(n.circuit.Neuron)
 }
 
 // leaky returns x where that is positive, and slope x elsewhere.
@@ -54,7 +29,7 @@ func leaky(c *circuit.Circuit, x linear.Form, slope rat.Rat) linear.Form {
 
 func leakyRelu(n *node) (*tensor, error) {
 	alpha := n.number("alpha", 0.01)
-	return n.gates(func(x []linear.Form) (linear.Form, error) { return leaky(n.circuit, x[0], alpha), nil }, n.args...)
+	return n.each(func(x linear.Form) linear.Form { return leaky(n.circuit, x, alpha) })
 }
 
 func pRelu(n *node) (_ *tensor, err error) {
@@ -69,7 +44,7 @@ func pRelu(n *node) (_ *tensor, err error) {
 	if err != nil {
 		return nil, err
 	}
-	return n.gates(func(x []linear.Form) (linear.Form, error) {
+	return n.zip(func(x []linear.Form) (linear.Form, error) {
 		if !x[1].IsConstant() {
 			return x[0], errNotLinear
 		}
@@ -77,28 +52,17 @@ func pRelu(n *node) (_ *tensor, err error) {
 	}, x, slope)
 }
 
-func abs(n *node) (*tensor, error) {
-	return n.gates(func(x []linear.Form) (linear.Form, error) { return n.circuit.Abs(x[0]), nil }, n.args...)
-}
+func abs(n *node) (*tensor, error) { return n.each(n.circuit.Abs) }
 
 func hardSigmoid(n *node) (*tensor, error) {
 	alpha, beta := n.number("alpha", 0.2), n.number("beta", 0.5)
-	return n.gates(func(x []linear.Form) (linear.Form, error) {
-		return n.circuit.Min(n.circuit.Relu(x[0].Scale(alpha).Shift(beta)), linear.Constant(rat.One)), nil
-	}, n.args...)
-}
-
-func extremum(op circuit.Op) func(*node) (*tensor, error) {
-	return func(n *node) (*tensor, error) {
-		return n.gates(func(x []linear.Form) (linear.Form, error) { return n.circuit.Apply(op, x...), nil }, n.args...)
-	}
+	return n.each(func(x linear.Form) linear.Form {
+		return n.circuit.Min(n.circuit.Relu(x.Scale(alpha).Shift(beta)), linear.Constant(rat.One))
+	})
 }
 
 // clip applies the upper bound last, so that it wins where the two cross.
 func clip(n *node) (*tensor, error) {
-	if err := n.args[0].notFinite; err != nil {
-		return nil, err
-	}
 	lower, err := n.bound("min", 1, -1)
 	if err != nil {
 		return nil, err
@@ -107,57 +71,31 @@ func clip(n *node) (*tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	return n.gates(func(x []linear.Form) (linear.Form, error) {
-		raised := n.circuit.Max(append(lower[:len(lower):len(lower)], x[0])...)
-		return n.circuit.Min(append(upper[:len(upper):len(upper)], raised)...), nil
-	}, n.args[0])
-}
-
-// bound returns the one bound of Clip on the side of sign, or none. It is an
-// attribute before opset 11 and argument i since. The largest float32 is the
-// default, which exporters also write out to mean no bound.
-func (n *node) bound(name string, i int, sign float64) ([]linear.Form, error) {
-	var x float64
-	switch t := n.args[i]; {
-	case t == nil:
-		x = n.float(name, float32(sign*math.MaxFloat32))
-	case t.size != 1:
-		return nil, fmt.Errorf("the bound %q has shape %v, but must be one number", name, t.shape)
-	case t.float == nil:
-		return []linear.Form{t.at(0)}, nil
-	default:
-		x = t.float(0)
-	}
-	if far := sign * x; far == math.MaxFloat32 || far >= math.MaxFloat64 {
-		return nil, nil
-	}
-	if !rat.Finite(x) {
-		return nil, fmt.Errorf("the bound %q is %v, which leaves no finite result", name, x)
-	}
-	return []linear.Form{linear.Constant(rat.FromFloat(x))}, nil
-}
-
-func maxPool(n *node) (*tensor, error) {
-	n.integer("storage_order", 0) // concerns only the second result
-	x := n.args[0]
-	w, err := n.slide(x, n.integers("kernel_shape"), n.flag("ceil_mode"))
-	if err != nil {
-		return nil, err
-	}
-	plane := product(x.shape[2:])
-	return n.build(append(x.shape[:2:2], w.shape...), func(i int) (linear.Form, error) {
-		var args []linear.Form
-		for _, tap := range w.taps[i%len(w.taps)] {
-			args = append(args, x.at(i/len(w.taps)*plane+tap.input))
-		}
-		if len(args) == 0 {
-			return linear.Form{}, errors.New("a window covers only padding, so it has no maximum; use less padding")
-		}
-		if err := n.budget.work(len(args)); err != nil {
-			return linear.Form{}, err
-		}
-		before := len(n.circuit.Gates)
-		largest := n.circuit.Max(args...)
-		return largest, n.keepGates(before)
+	return n.each(func(x linear.Form) linear.Form {
+		return n.extremum(circuit.Min, upper, n.extremum(circuit.Max, lower, x))
 	})
+}
+
+// bound returns the bound of Clip on the side of sign, which is infinite if there is none.
+// It is an attribute before opset 11 and argument i since. The largest float32 is the
+// default, which exporters also write out to mean no bound.
+func (n *node) bound(name string, i, sign int) (linear.Form, error) {
+	none := fromFloat(math.Inf(sign))
+	bound := fromFloat(n.float(name, float32(math.Inf(sign))))
+	if t := n.args[i]; t != nil {
+		if t.size != 1 {
+			return none, fmt.Errorf("the bound %q has shape %v, but must be one number", name, t.shape)
+		}
+		bound = t.at(0)
+	}
+	if varies(bound) {
+		return bound, nil
+	}
+	if far := float64(sign) * toFloat(bound); far == math.MaxFloat32 || far >= math.MaxFloat64 {
+		return none, nil
+	}
+	if !isFinite(bound) {
+		return none, fmt.Errorf("the bound %q is %v, which leaves no finite result", name, toFloat(bound))
+	}
+	return bound, nil
 }

@@ -7,21 +7,9 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 )
 
-var errNotLinear = errors.New("a factor, divisor or parameter depends on the inputs, so the result is not piecewise linear; make it a constant")
-
-// factors returns the product a b as a constant and a form.
-func factors(a, b linear.Form) (rat.Rat, linear.Form, error) {
-	switch {
-	case a.IsConstant():
-		return a.Const, b, nil
-	case b.IsConstant():
-		return b.Const, a, nil
-	}
-	return rat.Zero, linear.Form{}, errNotLinear
-}
+var errZeroDivisor = errors.New("a divisor is 0")
 
 // pairwise applies f to the two arguments. Before opset 7 the attribute "axis"
 // could line the second up with the first elsewhere than at the back.
@@ -38,36 +26,36 @@ func (n *node) pairwise(f func(x []linear.Form) (linear.Form, error)) (_ *tensor
 	return n.zip(f, a, b)
 }
 
+// Terms that jump may add up to an activation that does not.
 func add(n *node) (*tensor, error) {
-	return n.pairwise(func(x []linear.Form) (linear.Form, error) { return x[0].Add(x[1]), nil })
+	return n.pairwise(func(x []linear.Form) (linear.Form, error) { return n.asActivation(x[0].Add(x[1])), nil })
 }
 
 func sub(n *node) (*tensor, error) {
-	return n.pairwise(func(x []linear.Form) (linear.Form, error) { return x[0].Sub(x[1]), nil })
+	return n.pairwise(func(x []linear.Form) (linear.Form, error) { return n.asActivation(x[0].Sub(x[1])), nil })
 }
 
 func mul(n *node) (*tensor, error) {
-	return n.pairwise(func(x []linear.Form) (linear.Form, error) {
-		c, f, err := factors(x[0], x[1])
-		return f.Scale(c), err
-	})
+	return n.pairwise(func(x []linear.Form) (linear.Form, error) { return n.times(x[0], x[1]) })
 }
 
 func div(n *node) (*tensor, error) {
-	integer := n.element().integer
-	return n.pairwise(func(x []linear.Form) (linear.Form, error) {
-		switch {
-		case !x[1].IsConstant():
-			return x[0], errNotLinear
-		case x[1].IsZero():
-			return x[0], errors.New("a divisor is 0")
-		case !integer:
-			return x[0].Scale(x[1].Const.Inv()), nil
-		case !x[0].IsConstant():
-			return x[0], errors.New("integer division of a value that depends on the inputs is not continuous; cast it to a float first")
-		}
-		return linear.Constant(truncate(x[0].Const.Div(x[1].Const))), nil
-	})
+	return n.pairwise(func(x []linear.Form) (linear.Form, error) { return n.divide(x[0], x[1]) })
+}
+
+// divide returns a / b, rounded towards zero if the node computes in integers.
+func (n *node) divide(a, b linear.Form) (linear.Form, error) {
+	switch {
+	case !b.IsConstant():
+		return a, errNotLinear
+	case b.IsZero():
+		return a, errZeroDivisor
+	case !n.element().integer:
+		return a.Scale(b.Const.Inv()), nil
+	case !a.IsConstant():
+		return a, errors.New("integer division of a value that depends on the inputs is not continuous; cast it to a float first")
+	}
+	return linear.Constant(truncate(a.Const.Div(b.Const))), nil
 }
 
 func neg(n *node) (*tensor, error) { return n.each(linear.Form.Neg) }
@@ -76,43 +64,6 @@ func neg(n *node) (*tensor, error) { return n.each(linear.Form.Neg) }
 func (n *node) each(f func(linear.Form) linear.Form) (*tensor, error) {
 	x := n.args[0]
 	return n.build(x.shape, func(i int) (linear.Form, error) { return f(x.at(i)), nil })
-}
-
-func sum(n *node) (*tensor, error) {
-	return n.zip(func(x []linear.Form) (linear.Form, error) {
-		var total linear.Sum
-		for _, f := range x {
-			total.Add(rat.One, f)
-		}
-		return total.Form(), nil
-	}, n.args...)
-}
-
-// scaler computes (x - offset) scale, per feature or with one value for all.
-func scaler(n *node) (*tensor, error) {
-	x := n.args[0]
-	args := []*tensor{x}
-	for neutral, name := range []string{"offset", "scale"} {
-		values := []float32{float32(neutral)}
-		if a := n.take(name, onnxpb.AttributeProto_FLOATS); a != nil {
-			values = a.Floats
-		}
-		t, err := n.fromFloats(values, int64(len(values)))
-		switch {
-		case err != nil:
-			return nil, err
-		case t.notFinite != nil:
-			return nil, fmt.Errorf("the attribute %q: %w", name, t.notFinite)
-		case t.size != 1 && (len(x.shape) > 2 || t.fits(x.shape) != nil):
-			return nil, fmt.Errorf("the attribute %q has %d values, which is not one per feature of the shape %v", name, t.size, x.shape)
-		}
-		args = append(args, t)
-	}
-	result, err := n.zip(func(x []linear.Form) (linear.Form, error) { return x[0].Sub(x[1]).Scale(x[2].Const), nil }, args...)
-	if err != nil {
-		return nil, err
-	}
-	return result.reshaped(x.shape)
 }
 
 // batchNormalization computes (x - mean) scale / sqrt(variance + epsilon) + bias per channel.
@@ -150,8 +101,8 @@ func batchNormalization(n *node) (_ *tensor, err error) {
 	}
 	return n.zip(func(p []linear.Form) (linear.Form, error) {
 		x, scale, bias, mean, root := p[0], p[1], p[2], p[3], p[4]
-		c, f, err := factors(scale, x.Sub(mean))
-		return f.Scale(c.Mul(root.Const)).Add(bias), err
+		scaled, err := n.times(scale.Scale(root.Const), x.Sub(mean))
+		return scaled.Add(bias), err
 	}, args...)
 }
 

@@ -49,6 +49,15 @@ func (b *budget) work(steps int) error {
 // reserve accounts for entries that are about to be allocated.
 func (b *budget) reserve(entries int) error { return b.work(min(entries, b.limit) * stepsPerEntry) }
 
+// borrow accounts for entries that are allocated for a moment: there must be room, but they cost only a step each.
+func (b *budget) borrow(entries int) error {
+	err := b.reserve(entries)
+	if err == nil {
+		b.steps -= entries * (stepsPerEntry - 1)
+	}
+	return err
+}
+
 // keep accounts for a form that was computed.
 func (b *budget) keep(f linear.Form) error {
 	longest := f.Const.Bits()

@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -26,44 +27,42 @@ func load(t *testing.T, path string, message proto.Message) {
 	}
 }
 
-// conform runs one of the ONNX project's test cases. Its first input stays a
-// variable, and the others are bound as constants. A refusal is returned.
-func conform(t *testing.T, dir string) error {
+// storedTensor returns a tensor of one of the ONNX project's test cases.
+func storedTensor(t *testing.T, dir, kind string, i int) (*onnxpb.TensorProto, *tensor, error) {
+	source := new(onnxpb.TensorProto)
+	load(t, filepath.Join(dir, "test_data_set_0", fmt.Sprintf("%s_%d.pb", kind, i)), source)
+	values, err := newGraph(t.Context(), 1<<20, nil).dense(source)
+	return source, values, err
+}
+
+// conform runs one of the ONNX project's test cases. Its first input stays a variable if it can and if
+// that is asked for, and the others are bound as constants. A refusal is returned.
+func conform(t *testing.T, dir string, variable bool) error {
 	file, g := new(onnxpb.ModelProto), newGraph(t.Context(), 1<<20, nil)
 	load(t, filepath.Join(dir, "model.onnx"), file)
-	sample := func(kind string, i int) (*onnxpb.TensorProto, []rat.Rat, error) {
-		source := new(onnxpb.TensorProto)
-		load(t, filepath.Join(dir, "test_data_set_0", fmt.Sprintf("%s_%d.pb", kind, i)), source)
-		values, err := g.dense(source)
-		if err != nil {
-			return nil, nil, err
+	for _, value := range slices.Concat(file.Graph.Input, file.Graph.Output) {
+		if value.Type.GetTensorType() == nil {
+			return fmt.Errorf("%s is not a tensor", value.GetName())
 		}
-		if values.notFinite != nil {
-			return nil, nil, values.notFinite
-		}
-		list := make([]rat.Rat, values.size)
-		for k := range list {
-			list[k] = values.at(k).Const
-		}
-		return source, list, nil
 	}
 	inputs := slices.DeleteFunc(slices.Clone(file.Graph.Input), func(input *onnxpb.ValueInfoProto) bool {
 		return slices.ContainsFunc(file.Graph.Initializer, func(w *onnxpb.TensorProto) bool { return w.GetName() == input.GetName() })
 	})
 	var x []rat.Rat
 	for i, input := range inputs {
-		if input.Type.GetTensorType() == nil {
-			return fmt.Errorf("input %d is not a tensor", i+1)
-		}
-		source, values, err := sample("input", i)
+		source, values, err := storedTensor(t, dir, "input", i)
 		if err != nil {
 			return err
 		}
-		if i == 0 && len(values) > 0 {
-			x = values
-		} else {
+		if i > 0 || !variable || values.size == 0 || values.notFinite != nil {
 			sketch{file}.with(input.GetName(), source)
+			continue
 		}
+		for k := range values.size {
+			x = append(x, values.at(k).Const)
+		}
+		input.Type = newSketch(1, source.Dims...).Graph.Input[0].Type
+		input.Type.GetTensorType().ElemType = source.DataType
 	}
 	outputs, err := g.run(file)
 	if err != nil {
@@ -71,7 +70,7 @@ func conform(t *testing.T, dir string) error {
 	}
 	variables := g.circuit.Values(x)
 	for i, output := range outputs {
-		source, values, err := sample("output", i)
+		source, values, err := storedTensor(t, dir, "output", i)
 		if err != nil {
 			return err
 		}
@@ -80,11 +79,12 @@ func conform(t *testing.T, dir string) error {
 		}
 		got, want := make([]rat.Rat, output.size), make([]float64, output.size)
 		for k := range got {
-			got[k], want[k] = output.at(k).Eval(variables), values[k].Float64()
+			got[k], want[k] = output.at(k).Eval(variables), toFloat(values.at(k))
 		}
-		tolerance := 2e-6
-		if len(g.warnings) > 0 && file.Graph.Node[0].GetOpType() == "Cast" { // a cast that rounds
-			tolerance = 4e-3
+		// The stored values took a few roundings in float32, or in a coarser type of the result.
+		tolerance := 4e-6
+		if e := values.element; !e.integer {
+			tolerance = max(tolerance, math.Ldexp(2, -e.precision))
 		}
 		weightstest.Close(t, got, want, tolerance)
 	}
@@ -98,7 +98,7 @@ func TestConformance(t *testing.T) {
 	}
 	for _, dir := range cases {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
-			if err := conform(t, dir); err != nil {
+			if err := conform(t, dir, true); err != nil {
 				t.Error(err)
 			}
 		})

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
-	"math/big"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -27,28 +26,22 @@ func (g *graph) dense(source *onnxpb.TensorProto) (*tensor, error) {
 	case source.Segment != nil:
 		return nil, errors.New("a tensor stored in segments is not supported; export the model again")
 	case source.GetDataLocation() == onnxpb.TensorProto_EXTERNAL:
-		if data, err = g.readExternal(source.ExternalData, t.size*e.bytes); err != nil {
+		if data, err = g.readExternal(source.ExternalData, e.bytes(t.size)); err != nil {
 			return nil, err
 		}
 	case len(data) == 0:
 		data = pack(source, e)
 	}
-	if len(data) != t.size*e.bytes {
+	if len(data) != e.bytes(t.size) {
 		return nil, fmt.Errorf("the shape %v needs %d numbers, but the file holds %d bytes of %s for them; export or copy it again", t.shape, t.size, len(data), e.name)
 	}
-	if e.integer {
-		t.at = func(i int) linear.Form { return linear.Constant(integerAt(data, i, e)) }
-		return t, nil
-	}
-	t.float = func(i int) float64 { return e.format.At(data, i) }
-	t.at = func(i int) linear.Form { return linear.Constant(rat.FromFloat(e.format.At(data, i))) }
-	for i := range t.size {
-		if x := t.float(i); !rat.Finite(x) {
-			t.notFinite = fmt.Errorf("element %d is %v, but weights must be finite", i+1, x)
-			break
+	t.at = func(i int) linear.Form { return e.at(data, i) }
+	for i := 0; i < t.size && !e.integer && t.notFinite == nil; i++ {
+		if x := e.decode(data, i); !rat.Finite(x) {
+			t.notFinite = errNotFinite(i, x)
 		}
 	}
-	return t, nil
+	return t, g.budget.work(t.size / 8) // a subgraph may decode its constants at every turn
 }
 
 // pack returns the numbers in the typed fields of source as raw data.
@@ -63,24 +56,14 @@ func pack(source *onnxpb.TensorProto, e *element) (data []byte) {
 		data, _ = binary.Append(nil, binary.LittleEndian, source.Int64Data)
 	case "uint32", "uint64":
 		for _, x := range source.Uint64Data {
-			data = binary.LittleEndian.AppendUint64(data, x)[:len(data)+e.bytes]
+			data = binary.LittleEndian.AppendUint64(data, x)[:len(data)+e.bytes(1)]
 		}
 	default:
 		for _, x := range source.Int32Data {
-			data = binary.LittleEndian.AppendUint32(data, uint32(x))[:len(data)+e.bytes]
+			data = binary.LittleEndian.AppendUint32(data, uint32(x))[:len(data)+e.bytes(1)]
 		}
 	}
 	return data
-}
-
-func integerAt(data []byte, i int, e *element) rat.Rat {
-	var word [8]byte
-	copy(word[:], data[i*e.bytes:(i+1)*e.bytes])
-	x, spare := binary.LittleEndian.Uint64(word[:]), 64-8*e.bytes
-	if e.signed {
-		return rat.Int(int64(x<<spare) >> spare)
-	}
-	return rat.FromInt(new(big.Int).SetUint64(x))
 }
 
 // sparse returns a sparse tensor of the file, without spelling out its zeros.

@@ -1,7 +1,11 @@
 package onnx
 
 import (
+	"encoding/binary"
 	"fmt"
+	"math"
+	"math/big"
+	"slices"
 	"sync"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -13,37 +17,90 @@ import (
 // element is the type of the numbers in a tensor.
 type element struct {
 	name            string
-	bytes           int
-	integer, signed bool
+	bits            int
+	integer         bool
+	lowest, highest rat.Rat
 
-	// Of floats only, which have precision bits and lie below 2^maxExp:
-	format            weights.Format
-	precision, maxExp int
+	// Of floats only. They have precision bits from 2^minExp upwards, and fewer below.
+	precision, minExp int
+	decode            func(data []byte, i int) float64
 }
 
 var elements = sync.OnceValue(func() map[onnxpb.TensorProto_DataType]*element {
-	float := func(name string, format weights.Format, precision, maxExp int) *element {
-		return &element{name: name, bytes: format.Size(), format: format, precision: precision, maxExp: maxExp}
-	}
-	integer := func(name string, bytes int) *element {
-		return &element{name: name, bytes: bytes, integer: true, signed: name[0] == 'i'}
-	}
 	return map[onnxpb.TensorProto_DataType]*element{
-		onnxpb.TensorProto_FLOAT16:  float("float16", weights.Float16, 11, 16),
-		onnxpb.TensorProto_BFLOAT16: float("bfloat16", weights.BFloat16, 8, 128),
-		onnxpb.TensorProto_FLOAT:    float("float32", weights.Float32, 24, 128),
-		onnxpb.TensorProto_DOUBLE:   float("float64", weights.Float64, 53, 1024),
-		onnxpb.TensorProto_INT8:     integer("int8", 1),
-		onnxpb.TensorProto_INT16:    integer("int16", 2),
-		onnxpb.TensorProto_INT32:    integer("int32", 4),
-		onnxpb.TensorProto_INT64:    integer("int64", 8),
-		onnxpb.TensorProto_UINT8:    integer("uint8", 1),
-		onnxpb.TensorProto_UINT16:   integer("uint16", 2),
-		onnxpb.TensorProto_UINT32:   integer("uint32", 4),
-		onnxpb.TensorProto_UINT64:   integer("uint64", 8),
-		onnxpb.TensorProto_BOOL:     integer("bool", 1),
+		onnxpb.TensorProto_FLOAT16:  floatType("float16", weights.Float16, 11, -14, 65504),
+		onnxpb.TensorProto_BFLOAT16: floatType("bfloat16", weights.BFloat16, 8, -126, 0x1.fep127),
+		onnxpb.TensorProto_FLOAT:    floatType("float32", weights.Float32, 24, -126, math.MaxFloat32),
+		onnxpb.TensorProto_DOUBLE:   floatType("float64", weights.Float64, 53, -1022, math.MaxFloat64),
+
+		onnxpb.TensorProto_FLOAT8E4M3FN:   shortFloatType("float8e4m3fn", 8, 4, -6, 448, 0x7f, 0xff),
+		onnxpb.TensorProto_FLOAT8E4M3FNUZ: shortFloatType("float8e4m3fnuz", 8, 4, -7, 240, 0x80),
+		onnxpb.TensorProto_FLOAT8E5M2:     shortFloatType("float8e5m2", 8, 3, -14, 57344, 0x7d, 0x7e, 0x7f, 0xfd, 0xfe, 0xff),
+		onnxpb.TensorProto_FLOAT8E5M2FNUZ: shortFloatType("float8e5m2fnuz", 8, 3, -15, 57344, 0x80),
+		onnxpb.TensorProto_FLOAT4E2M1:     shortFloatType("float4e2m1", 4, 2, 0, 6),
+
+		onnxpb.TensorProto_INT2:   signedType(2),
+		onnxpb.TensorProto_INT4:   signedType(4),
+		onnxpb.TensorProto_INT8:   signedType(8),
+		onnxpb.TensorProto_INT16:  signedType(16),
+		onnxpb.TensorProto_INT32:  signedType(32),
+		onnxpb.TensorProto_INT64:  signedType(64),
+		onnxpb.TensorProto_UINT2:  unsignedType(2),
+		onnxpb.TensorProto_UINT4:  unsignedType(4),
+		onnxpb.TensorProto_UINT8:  unsignedType(8),
+		onnxpb.TensorProto_UINT16: unsignedType(16),
+		onnxpb.TensorProto_UINT32: unsignedType(32),
+		onnxpb.TensorProto_UINT64: unsignedType(64),
+		onnxpb.TensorProto_BOOL:   {name: "bool", bits: 8, integer: true, highest: rat.One},
 	}
 })
+
+func boolType() *element    { return elements()[onnxpb.TensorProto_BOOL] }
+func int64Type() *element   { return elements()[onnxpb.TensorProto_INT64] }
+func float32Type() *element { return elements()[onnxpb.TensorProto_FLOAT] }
+
+func signedType(bits int) *element {
+	half := rat.Pow2(bits - 1)
+	return &element{name: fmt.Sprint("int", bits), bits: bits, integer: true, lowest: half.Neg(), highest: half.Sub(rat.One)}
+}
+
+func unsignedType(bits int) *element {
+	return &element{name: fmt.Sprint("uint", bits), bits: bits, integer: true, highest: rat.Pow2(bits).Sub(rat.One)}
+}
+
+func floatType(name string, format weights.Format, precision, minExp int, largest float64) *element {
+	return &element{
+		name: name, bits: 8 * format.Size(), lowest: rat.FromFloat(-largest), highest: rat.FromFloat(largest),
+		precision: precision, minExp: minExp, decode: format.At,
+	}
+}
+
+// shortFloatType describes a float of at most a byte. Any code past the largest that is not among nans is infinite.
+func shortFloatType(name string, bits, precision, minExp int, largest float64, nans ...uint64) *element {
+	signBit, leadingBit := uint64(1)<<(bits-1), uint64(1)<<(precision-1)
+	decode := func(data []byte, i int) float64 {
+		code := codeAt(data, i, bits)
+		exponent, fraction := int(code%signBit/leadingBit), code%leadingBit
+		if exponent > 0 {
+			fraction += leadingBit
+		}
+		x := math.Ldexp(float64(fraction), minExp+max(exponent-1, 0)-(precision-1))
+		switch {
+		case slices.Contains(nans, code):
+			return math.NaN()
+		case x > largest:
+			x = math.Inf(1)
+		}
+		if code >= signBit {
+			return -x
+		}
+		return x
+	}
+	return &element{
+		name: name, bits: bits, lowest: rat.FromFloat(-largest), highest: rat.FromFloat(largest),
+		precision: precision, minExp: minExp, decode: decode,
+	}
+}
 
 func elementOf(code int64) (*element, error) {
 	dataType := onnxpb.TensorProto_DataType(code)
@@ -53,39 +110,75 @@ func elementOf(code int64) (*element, error) {
 	return nil, fmt.Errorf("the element type %s is not supported; export the model in float32 or float64", dataType)
 }
 
-// convert returns x as the type e holds it.
-func (e *element) convert(x rat.Rat) (rat.Rat, error) {
-	var rounded, limit rat.Rat
-	switch {
-	case x.IsZero():
-		return x, nil
-	case e.name == "bool":
-		return rat.One, nil
-	case e.signed:
-		rounded, limit = truncate(x), rat.Pow2(8*e.bytes-1)
-	case e.integer:
-		rounded, limit = truncate(x), rat.Pow2(8*e.bytes)
-	default:
-		rounded, limit = e.nearest(x), rat.Pow2(e.maxExp)
+// bytes returns the room that count numbers take.
+func (e *element) bytes(count int) int { return (count*e.bits + 7) / 8 }
+
+// codeAt returns the bits of number i. Numbers below a byte are packed from its low end.
+func codeAt(data []byte, i, bits int) uint64 {
+	if bits < 8 {
+		return uint64(data[i*bits/8]) >> (i * bits % 8) % (1 << bits)
 	}
-	if !rounded.Abs().Less(limit) && (!e.signed || !rounded.Equal(limit.Neg())) || e.integer && !e.signed && rounded.Sign() < 0 {
-		return x, fmt.Errorf("the constant %s overflows %s", x.Brief(), e.name)
-	}
-	return rounded, nil
+	var word [8]byte
+	copy(word[:], data[i*bits/8:(i+1)*bits/8])
+	return binary.LittleEndian.Uint64(word[:])
 }
 
-// nearest rounds the nonzero x to the precision of e, ties to even.
-func (e *element) nearest(x rat.Rat) rat.Rat {
+// at returns number i of data.
+func (e *element) at(data []byte, i int) linear.Form {
+	if !e.integer {
+		return fromFloat(e.decode(data, i))
+	}
+	code, spare := codeAt(data, i, e.bits), 64-e.bits
+	if e.lowest.Sign() < 0 {
+		return linear.Constant(rat.Int(int64(code<<spare) >> spare))
+	}
+	return linear.Constant(rat.FromInt(new(big.Int).SetUint64(code)))
+}
+
+// round returns x at the precision of e, whatever its range: towards zero for an integer, else to the nearest.
+func (e *element) round(x rat.Rat) rat.Rat {
+	switch {
+	case x.IsZero():
+		return x
+	case e == boolType():
+		return rat.One
+	case e.integer:
+		return truncate(x)
+	}
 	exp := x.Log2() + 1
 	for x.Abs().Less(rat.Pow2(exp)) {
 		exp--
 	}
-	step := rat.Pow2(max(exp, 2-e.maxExp) - e.precision + 1)
-	raised := x.Div(step).Add(rat.New(1, 2))
-	if raised.IsInt() {
-		return x.RoundTo(step.Add(step))
+	step := rat.Pow2(max(exp, e.minExp) - e.precision + 1)
+	return roundToEven(x.Div(step)).Mul(step)
+}
+
+// saturate returns the number in the range of e that is nearest to x.
+func (e *element) saturate(x rat.Rat) rat.Rat { return rat.Min(rat.Max(x, e.lowest), e.highest) }
+
+// wrap returns the integer of type e that has the low bits of x.
+func (e *element) wrap(x rat.Rat) rat.Rat {
+	period := e.highest.Sub(e.lowest).Add(rat.One)
+	return x.Sub(x.Sub(e.lowest).Div(period).Floor().Mul(period))
+}
+
+// holds reports whether every number of the type other is one of e.
+func (e *element) holds(other *element) bool {
+	if other.lowest.Less(e.lowest) || e.highest.Less(other.highest) {
+		return false
 	}
-	return raised.Floor().Mul(step)
+	if e.integer || other.integer {
+		return e.integer && other.integer
+	}
+	return e.precision >= other.precision && e.minExp <= other.minExp
+}
+
+func roundToEven(x rat.Rat) rat.Rat {
+	raised := x.Add(rat.New(1, 2))
+	if raised.IsInt() {
+		return x.RoundTo(rat.Int(2))
+	}
+	return raised.Floor()
 }
 
 func truncate(x rat.Rat) rat.Rat {
@@ -93,40 +186,4 @@ func truncate(x rat.Rat) rat.Rat {
 		return x.Ceil()
 	}
 	return x.Floor()
-}
-
-// cast rounds constants as the file says. Values that vary stay exact, as they
-// do in every other operator.
-func cast(n *node) (*tensor, error) {
-	n.flag("saturate") // these two concern only 8-bit floats
-	n.text("round_mode", "")
-	x := n.args[0]
-	to, err := elementOf(int64(n.integer("to", 0)))
-	if err != nil {
-		return nil, err
-	}
-	from := x.element
-	widens := !from.integer && to.precision >= from.precision && to.maxExp >= from.maxExp
-	result := *x
-	switch {
-	case to == from || widens:
-	case x.notFinite != nil && x.size == 1 && !to.integer: // an infinite bound on its way to Clip
-	case x.notFinite != nil:
-		return nil, x.notFinite
-	case x.varies && to.integer && (!from.integer || !to.signed || to.bytes <= from.bytes):
-		return nil, fmt.Errorf("a cast to %s of a value that depends on the inputs is not continuous; export the model without it", to.name)
-	case x.varies && !from.integer:
-		n.warn(fmt.Sprintf("the graph casts computed values from %s to %s; that rounding is not part of the function read", from.name, to.name))
-	case !x.varies:
-		converted, err := n.build(x.shape, func(i int) (linear.Form, error) {
-			value, err := to.convert(x.at(i).Const)
-			return linear.Constant(value), err
-		})
-		if err != nil {
-			return nil, err
-		}
-		result = *converted
-	}
-	result.element = to
-	return &result, nil
 }

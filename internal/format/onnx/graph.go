@@ -1,6 +1,7 @@
 package onnx
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
 // newestOpset is the last version of the specification that the operators were checked against.
@@ -18,21 +20,27 @@ const newestOpset = 26
 
 // graph is the state of one symbolic run.
 type graph struct {
-	budget   budget
-	dir      fs.FS
-	external map[string]bool // the files that have raised the budget
-	opset    int64
-	values   map[string]*tensor
-	pending  map[string]func() (*tensor, error) // values that are decoded, or refused, once they are used
-	circuit  *circuit.Circuit
-	widths   []int // of each Relu
-	warnings []string
+	*scope    // the innermost
+	budget    budget
+	dir       fs.FS
+	external  map[string]bool // the files that have raised the budget
+	functions map[functionName]*onnxpb.FunctionProto
+	calls     []*onnxpb.FunctionProto // those that are running
+	warnings  []string
+
+	circuit       *circuit.Circuit
+	widths        []int // of each Relu
+	paidGates     int   // how many the budget has seen
+	stepDepths    []int // per gate, as far as they were needed
+	hasSpareGates bool  // a sort has made gates that may not be read
+	activations   map[string]*spline.Spline
 }
 
 func newGraph(ctx context.Context, fileSize int, dir fs.FS) *graph {
 	g := &graph{
-		budget: budget{ctx: ctx}, dir: dir, external: map[string]bool{},
-		values: map[string]*tensor{}, pending: map[string]func() (*tensor, error){}, circuit: circuit.New(0),
+		scope: newScope(0), budget: budget{ctx: ctx}, dir: dir, external: map[string]bool{},
+		functions: map[functionName]*onnxpb.FunctionProto{},
+		circuit:   circuit.New(0), activations: map[string]*spline.Spline{},
 	}
 	g.budget.earn(fileSize)
 	return g
@@ -43,7 +51,7 @@ func (g *graph) run(file *onnxpb.ModelProto) ([]*tensor, error) {
 	if err := g.checkOperators(file); err != nil {
 		return nil, err
 	}
-	if err := g.bindInitializers(file.Graph); err != nil {
+	if err := g.bindInitializers(g.scope, file.Graph); err != nil {
 		return nil, err
 	}
 	for _, input := range file.Graph.Input {
@@ -54,10 +62,8 @@ func (g *graph) run(file *onnxpb.ModelProto) ([]*tensor, error) {
 			}
 		}
 	}
-	for i, n := range file.Graph.Node {
-		if err := g.apply(n); err != nil {
-			return nil, at(describe(i, n), err)
-		}
+	if err := g.runNodes(file.Graph.Node); err != nil {
+		return nil, err
 	}
 	var outputs []*tensor
 	for _, output := range file.Graph.Output {
@@ -68,6 +74,15 @@ func (g *graph) run(file *onnxpb.ModelProto) ([]*tensor, error) {
 		outputs = append(outputs, t)
 	}
 	return outputs, nil
+}
+
+func (g *graph) runNodes(nodes []*onnxpb.NodeProto) error {
+	for i, n := range nodes {
+		if err := g.apply(n); err != nil {
+			return at(describe(i, n), err)
+		}
+	}
+	return nil
 }
 
 // at puts a place before an error.
@@ -84,52 +99,44 @@ func describe(i int, n *onnxpb.NodeProto) string {
 
 // checkOperators refuses a foreign operator before any work is spent.
 func (g *graph) checkOperators(file *onnxpb.ModelProto) error {
-	for _, set := range file.OpsetImport {
-		if isStandard(set.GetDomain()) {
-			g.opset = set.GetVersion()
-		}
+	g.opset = opsetOf(file.OpsetImport, 0)
+	for _, f := range file.Functions {
+		g.functions[functionName{f.GetDomain(), f.GetName(), f.GetOverload()}] = f
 	}
 	if g.opset > newestOpset {
 		g.warn(fmt.Sprintf("the file has opset %d; its operators are read as opset %d defines them", g.opset, newestOpset))
 	}
 	for i, n := range file.Graph.Node {
-		if _, ok := operators()[operatorName(n)]; !ok {
-			return at(describe(i, n), fmt.Errorf("the operator %s is not supported; hinge reads only piecewise-linear operators, so export the model without it", operatorName(n)))
-		}
-		if g.opset < 1 && isStandard(n.GetDomain()) {
-			return at(describe(i, n), errors.New("the file does not say which opset defines this operator; export or copy it again"))
+		if _, err := g.operatorOf(n); err != nil {
+			return at(describe(i, n), err)
 		}
 	}
 	return nil
+}
+
+func (g *graph) operatorOf(n *onnxpb.NodeProto) (operator, error) {
+	if g.functionOf(n) != nil {
+		return operator{call, 0, variadic, takesAnything}, nil
+	}
+	op, known := operators[operatorName(n)]
+	switch {
+	case !known:
+		return op, errForeign(n)
+	case g.opset < 1 && isStandard(n.GetDomain()):
+		return op, errors.New("the file does not say which opset defines this operator; export or copy it again")
+	}
+	return op, nil
+}
+
+func errForeign(n *onnxpb.NodeProto) error {
+	return fmt.Errorf("the operator %s is not supported; hinge reads only piecewise-linear operators, "+
+		"so export the model without it", operatorName(n))
 }
 
 func (g *graph) warn(message string) {
 	if !slices.Contains(g.warnings, message) {
 		g.warnings = append(g.warnings, message)
 	}
-}
-
-func (g *graph) checkNew(name string) error {
-	if g.values[name] != nil || g.pending[name] != nil {
-		return fault.Inputf("the name %q is given to two values; export the model again", name)
-	}
-	return nil
-}
-
-func (g *graph) bindInitializers(file *onnxpb.GraphProto) error {
-	for _, t := range file.Initializer {
-		if err := g.checkNew(t.GetName()); err != nil {
-			return err
-		}
-		g.pending[t.GetName()] = func() (*tensor, error) { return g.dense(t) }
-	}
-	for _, t := range file.SparseInitializer {
-		if err := g.checkNew(t.Values.GetName()); err != nil {
-			return err
-		}
-		g.pending[t.Values.GetName()] = func() (*tensor, error) { return g.sparse(t) }
-	}
-	return nil
 }
 
 // bindInput gives each element of a graph input a variable of the circuit.
@@ -160,27 +167,15 @@ func (g *graph) bindInput(input *onnxpb.ValueInfoProto) error {
 	return nil
 }
 
-func (g *graph) value(name string) (*tensor, error) {
-	if t := g.values[name]; t != nil {
-		return t, nil
-	}
-	load := g.pending[name]
-	if load == nil {
-		return nil, fmt.Errorf("the value %q is not defined before it is used; export the model again, with its weights", name)
-	}
-	t, err := load()
-	if err != nil {
-		return nil, fmt.Errorf("tensor %q: %w", name, err)
-	}
-	g.values[name] = t
-	return t, nil
-}
-
 // output returns a value with its elements spelled out and paid for.
 func (g *graph) output(name string) (*tensor, error) {
-	t, err := g.value(name)
+	results, err := g.results(name)
 	if err != nil {
 		return nil, err
+	}
+	t := results[0]
+	if t.isSequence {
+		return nil, errors.New("it is not a tensor but a sequence; export the model with its parts as outputs")
 	}
 	if t.notFinite != nil {
 		return nil, t.notFinite
@@ -190,7 +185,10 @@ func (g *graph) output(name string) (*tensor, error) {
 
 // apply runs one node.
 func (g *graph) apply(source *onnxpb.NodeProto) error {
-	op := operators()[operatorName(source)]
+	op, err := g.operatorOf(source)
+	if err != nil {
+		return err
+	}
 	n, err := g.newNode(source, op)
 	if err != nil {
 		return err
@@ -208,7 +206,7 @@ func (g *graph) apply(source *onnxpb.NodeProto) error {
 		}
 	}
 	if result.element == nil { // the operator computes in the type of its arguments
-		result.element, result.varies = n.element(), n.varies()
+		result.element, result.varies = cmp.Or(n.resultType, n.element()), n.varies()
 	}
 	for i, name := range source.Output {
 		switch err := g.checkNew(name); {
@@ -217,6 +215,8 @@ func (g *graph) apply(source *onnxpb.NodeProto) error {
 			return err
 		case i == 0:
 			g.values[name] = result
+		case i <= len(n.later):
+			g.values[name] = n.later[i-1]
 		default:
 			g.pending[name] = refuseLaterResult
 		}

@@ -51,19 +51,36 @@ func examples() map[string]sketch {
 	}
 }
 
+// allExamples lists the examples of every family of operators.
+func allExamples() []map[string]sketch {
+	return []map[string]sketch{examples(), windowExamples(), layoutExamples(), weightExamples(), controlExamples()}
+}
+
+func mustRead(t *testing.T, s sketch) *Model {
+	t.Helper()
+	m, err := Read(t.Context(), s.bytes(t), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return m
+}
+
+// alternating returns the point (1, -2, 3, -4, ...).
+func alternating(count int) []rat.Rat {
+	x := make([]rat.Rat, count)
+	for i := range x {
+		x[i] = rat.Int(int64((i + 1) * (1 - i%2*2)))
+	}
+	return x
+}
+
 func TestOperators(t *testing.T) {
-	for want, s := range examples() {
-		m, err := Read(t.Context(), s.bytes(t), nil)
-		if err != nil {
-			t.Errorf("%s: %v", want, err)
-			continue
-		}
-		x := make([]rat.Rat, len(m.Inputs))
-		for i := range x {
-			x[i] = rat.Int(int64((i + 1) * (1 - i%2*2)))
-		}
-		if got := literal.Point(m.Circuit.Eval(x)); got != want || m.Warnings != nil {
-			t.Errorf("got %s, want %s; warnings %q", got, want, m.Warnings)
+	for _, family := range allExamples() {
+		for want, s := range family {
+			m := mustRead(t, s)
+			if got := literal.Point(m.Circuit.Eval(alternating(len(m.Inputs)))); got != want || m.Warnings != nil {
+				t.Errorf("got %s, want %s; warnings %q", got, want, m.Warnings)
+			}
 		}
 	}
 }
@@ -102,6 +119,16 @@ func refusals() map[string]sketch {
 		"at least one of each":                      newSketch(13, 1).floats("y", dims(0)),
 		"limit of 1000000 bits":                     squares,
 
+		"the operator LSTM is not":        newSketch(13, 1).node("y = LSTM x"),
+		"with only its weights quantised": newSketch(13, 1).floats("s", nil, 1).node("y = QuantizeLinear x,s"),
+		"a power of a value":              newSketch(13, 1).floats("c", nil, 2).node("y = Pow x,c"),
+		"the 2-norm of values":            newSketch(13, 1, 1, 2).node("y = GlobalLpPool x"),
+		`(Einsum "y"): a factor`:          newSketch(13, 2).node("y = Einsum x,x", textAttr("equation", "i,i")),
+		"do not add up to 3":              newSketch(13, 3).node("y,z = Split x"),
+		`post_transform "LOGISTIC"`:       newSketch(13, 1).node("y = ai.onnx.ml.LinearRegressor x", textAttr("post_transform", "LOGISTIC")),
+		"chooses an infinity":             newSketch(13, 1).doubles("c", math.Inf(1)).node("n = Neg x").node("p = Less x,n").node("y = Where p,x,c"),
+		"calls itself":                    newSketch(13, 1).function(newSketch(13).node("r = local.F a")).node("y = local.F x"),
+
 		// Sizes that the file only claims.
 		"needs 1000000000000 numbers":                newSketch(13, 1).floats("c", dims(1e6, 1e6), 1).node("y = Add x,c"),
 		"past the limit on sizes":                    newSketch(13, 1<<40, 1<<40).node("y = Relu x"),
@@ -109,6 +136,9 @@ func refusals() map[string]sketch {
 		`(Add "y"): the graph expands past`:          newSketch(13, 1e4, 1).node("t = Transpose x").node("y = Add x,t"),
 		`(Mul "y"): the graph expands past`:          newSketch(13, 1).sparse("c", dims(1e6, 1e6), integers(5)).node("y = Mul x,c"),
 		`(Reshape "y"): shape: the graph expands`:    newSketch(13, 1).sparse("c", dims(1e12), integers(5)).node("y = Reshape x,c"),
+		`(Tile "y"): the graph expands past`:         newSketch(13, 1).ints("n", 1e12).node("y = Tile x,n"),
+		`(Pad "y"): the graph expands past`:          newSketch(13, 1).ints("n", 1e12, 0).node("y = Pad x,n"),
+		`(ReduceSum "y"): the graph expands past`:    newSketch(13, 1).sparse("c", dims(1e12), integers(5)).node("y = ReduceSum c"),
 		`output "y": the graph expands past`:         newSketch(13, 1).sparse("y", dims(1e12), integers(5)),
 		`(MaxPool "y"): the graph expands past the `: newSketch(13, 1, 1, 1).node("y = MaxPool x", intsAttr("kernel_shape", 1e8), intsAttr("pads", 1e8, 1e8)),
 	}
@@ -139,7 +169,7 @@ func TestCancellation(t *testing.T) {
 }
 
 func FuzzRead(f *testing.F) {
-	for _, cases := range []map[string]sketch{examples(), refusals()} {
+	for _, cases := range append(allExamples(), refusals()) {
 		for _, s := range cases {
 			f.Add(s.bytes(f))
 		}

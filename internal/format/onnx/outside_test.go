@@ -14,10 +14,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
-// runtimeScript prints, per file, three random points and onnxruntime's values
-// there. It first mends the two public files that break the specification.
+// runtimeScript prints, per file, six random points and onnxruntime's values there. Half
+// are in quarters, to meet ties. It first mends the two public files that break the specification.
 const runtimeScript = `
 import json, sys, numpy as np, onnx, onnxruntime
 random, results = np.random.default_rng(1), []
@@ -37,9 +38,12 @@ for path in sys.argv[1:]:
             del value.type.tensor_type.shape.dim[:-2]
         for tensor in model.graph.initializer:
             del tensor.dims[:-2]
-    session, samples = onnxruntime.InferenceSession(model.SerializeToString()), []
-    for _ in range(3):
-        feed = {v.name: random.uniform(-1, 1, [d if isinstance(d, int) else 1 for d in v.shape])
+    options = onnxruntime.SessionOptions()
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1
+    session, samples = onnxruntime.InferenceSession(model.SerializeToString(), options), []
+    for step in [2**-30, 1 / 4] * 3:
+        feed = {v.name: (np.round(random.uniform(-1, 1, [d if isinstance(d, int) else 1 for d in v.shape]) / step) * step)
                 .astype("float64" if "double" in v.type else "float32") for v in session.get_inputs()}
         flat = lambda arrays: np.concatenate([a.ravel() for a in arrays]).tolist()
         samples.append({"X": flat(feed.values()), "Y": flat(session.run(None, feed))})
@@ -79,68 +83,78 @@ func TestWrittenFilesPassTheCheckerAndRun(t *testing.T) {
 	})
 }
 
-// windowScript saves convolutions and poolings with random attributes.
-const windowScript = `
-import numpy as np, onnx
-from onnx import helper, numpy_helper
-random = np.random.default_rng(2)
-for i in range(200):
-    rank, groups = 1 + i // 2 % 3, int(random.integers(1, 3))
-    draw = lambda low, high: random.integers(low, high + 1, rank).tolist()
-    kernel, weights = draw(2, 3), []
-    attributes = {"kernel_shape": kernel, "strides": draw(1, 2)}
-    if i % 5 < 3:
-        attributes.update(pads=draw(0, 1) + draw(0, 1), dilations=draw(1, 2))
-    else:
-        attributes["auto_pad"] = str(random.choice(["SAME_UPPER", "SAME_LOWER", "VALID"]))
-    if i % 2:
-        attributes["group"] = groups
-        weights = [numpy_helper.from_array(random.normal(size=shape).astype("float32"), name)
-                   for name, shape in [("w", [2 * groups, 2, *kernel]), ("b", [2 * groups])]]
-    elif "pads" in attributes:
-        attributes["ceil_mode"] = int(random.integers(2))
-    node = helper.make_node("Conv" if i % 2 else "MaxPool", ["x"] + [w.name for w in weights], ["y"], **attributes)
-    x, y = (helper.make_tensor_value_info(name, 1, shape) for name, shape in [("x", [2, 2 * groups, *draw(5, 6)]), ("y", None)])
-    graph = helper.make_graph([node], "g", [x], [y], weights)
-    onnx.save(helper.make_model(graph, ir_version=10, opset_imports=[helper.make_opsetid("", 22)]), f"{i}.onnx")
-`
-
-func TestWindowsAgreeWithRuntime(t *testing.T) {
+// generated runs a script of testdata that saves at least so many models, and returns their paths.
+func generated(t *testing.T, name string, least int) []string {
+	script, err := os.ReadFile(filepath.Join("testdata", name))
+	if err != nil {
+		t.Fatal(err)
+	}
 	dir := t.TempDir()
-	weightstest.Python(t, dir, windowScript)
+	weightstest.Python(t, dir, string(script))
 	paths, err := filepath.Glob(filepath.Join(dir, "*.onnx"))
-	if err != nil || len(paths) != 200 {
+	if err != nil || len(paths) < least {
 		t.Fatalf("%d models: %v", len(paths), err)
 	}
-	agreeWithRuntime(t, paths)
+	return paths
 }
 
-// TestAllOfTheProjectsCases runs every case in the onnx package that has only
-// our operators. Each passes, or is refused for a cause that the manual lists.
+func TestExportsAgreeWithRuntime(t *testing.T) {
+	shared, err := filepath.Glob(filepath.Join(testfiles.Path(t, "cases/exports"), "*.onnx"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	paths := append(generated(t, "exports.py", 90), shared...)
+	agreeWithRuntime(t, paths)
+	for _, path := range paths {
+		if open(t, path).Circuit.Conditional() {
+			t.Errorf("%s keeps a conditional", filepath.Base(path))
+		}
+	}
+}
+
+func TestRandomGraphsAgreeWithRuntime(t *testing.T) {
+	agreeWithRuntime(t, generated(t, "random_graphs.py", 1800))
+}
+
+// TestAllOfTheProjectsCases runs every case in the onnx package that has only our operators, on constants
+// and on a variable. Each passes, or is refused for a cause that the manual lists.
 func TestAllOfTheProjectsCases(t *testing.T) {
 	root := strings.TrimSpace(string(weightstest.Python(t, "", "import onnx; print(onnx.__path__[0])")))
 	models, err := filepath.Glob(filepath.Join(root, "backend", "test", "data", "*", "*", "model.onnx"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	listed := regexp.MustCompile("element type|training mode|only the first result|must be finite|is not a tensor|not continuous|not piecewise linear|expands past|indices: these")
-	passed := 0
+	const always = "element type|training mode|only the first result|must be finite|is not a tensor|expands past|" +
+		"activation is Relu|overflows|to steps"
+	causes := map[bool]*regexp.Regexp{
+		false: regexp.MustCompile(always),
+		true:  regexp.MustCompile(always + "|not continuous|piecewise.linear|not depend on the inputs"),
+	}
+	// The two of Resize expect a fractional length_resized, where the specification and onnxruntime have the whole one.
+	// The pool's values are given to only four digits.
+	disputed := regexp.MustCompile("resize_downsample_scales_(linear|cubic)_align_corners|averagepool_2d_ceil_last_window")
+	passed := map[bool]int{}
 	for _, path := range models {
-		file := new(onnxpb.ModelProto)
+		file, dir := new(onnxpb.ModelProto), filepath.Dir(path)
 		load(t, path, file)
-		foreign := slices.ContainsFunc(file.Graph.Node, func(n *onnxpb.NodeProto) bool { return operators()[operatorName(n)].run == nil })
-		if data, err := os.Stat(filepath.Join(filepath.Dir(path), "test_data_set_0", "output_0.pb")); foreign || err != nil || data.Size() > 1<<20 {
+		foreign := slices.ContainsFunc(file.Graph.Node, func(n *onnxpb.NodeProto) bool { return operators[operatorName(n)].run == nil })
+		data, err := os.Stat(filepath.Join(dir, "test_data_set_0", "output_0.pb"))
+		if foreign || err != nil || data.Size() > 1<<20 || disputed.MatchString(dir) {
 			continue
 		}
-		t.Run(filepath.Base(filepath.Dir(path)), func(t *testing.T) {
-			if err := conform(t, filepath.Dir(path)); err == nil {
-				passed++
-			} else if t.Log(err); !listed.MatchString(err.Error()) {
-				t.Fail()
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			for variable, listed := range causes {
+				err := conform(t, dir, variable)
+				if err == nil {
+					passed[variable]++
+				} else if !listed.MatchString(err.Error()) {
+					t.Error(err)
+				}
 			}
 		})
 	}
-	if t.Logf("%d cases pass", passed); passed < 250 {
+	t.Logf("%d cases pass on constants, and %d on a variable", passed[false], passed[true])
+	if passed[false] < 1200 || passed[true] < 700 {
 		t.Error("too few")
 	}
 }

@@ -11,9 +11,16 @@ import (
 
 // addProduct adds a b to total.
 func (g *graph) addProduct(total *linear.Sum, a, b linear.Form) error {
-	c, f, err := factors(a, b)
-	if err != nil {
-		return err
+	if !a.IsConstant() {
+		a, b = b, a
+	}
+	c, f := a.Const, b
+	if !a.IsConstant() {
+		product, err := g.times(a, b)
+		if err != nil {
+			return err
+		}
+		c, f = rat.One, product
 	}
 	if c.IsZero() || f.IsZero() {
 		return g.budget.work(1)
@@ -54,7 +61,7 @@ func newOperand(t *tensor, byRows bool) operand {
 
 func (o operand) stack() []int { return o.shape[:len(o.shape)-2] }
 
-// multiply returns the stack of the products of a and b, after finish has seen each element.
+// multiply returns the stack of the products of a and b, after finish, if it is not nil, has seen each element.
 func (g *graph) multiply(a, b operand, finish func(position int, f linear.Form) linear.Form) (*tensor, error) {
 	stack, err := broadcast(a.stack(), b.stack())
 	if err != nil || a.length != b.length {
@@ -80,13 +87,17 @@ func (g *graph) multiply(a, b operand, finish func(position int, f linear.Form) 
 				return linear.Form{}, err
 			}
 		}
+		if finish == nil {
+			return total.Form(), nil
+		}
 		return finish(position, total.Form()), nil
 	})
 }
 
-// matMul follows numpy: a vector is a matrix whose added axis goes away again.
-func matMul(n *node) (*tensor, error) {
-	a, b := *n.args[0], *n.args[1]
+func matMul(n *node) (*tensor, error) { return n.matrixProduct(*n.args[0], *n.args[1]) }
+
+// matrixProduct follows numpy: a vector is a matrix whose added axis goes away again.
+func (g *graph) matrixProduct(a, b tensor) (*tensor, error) {
 	if len(a.shape) == 0 || len(b.shape) == 0 {
 		return nil, errors.New("a factor has no axes; use Mul for a scalar")
 	}
@@ -97,7 +108,7 @@ func matMul(n *node) (*tensor, error) {
 	if bVector {
 		b.shape = []int{b.size, 1}
 	}
-	result, err := n.multiply(newOperand(&a, true), newOperand(&b, false), func(_ int, f linear.Form) linear.Form { return f })
+	result, err := g.multiply(newOperand(&a, true), newOperand(&b, false), nil)
 	if err != nil {
 		return nil, err
 	}
@@ -117,18 +128,13 @@ func gemm(n *node) (*tensor, error) {
 		n.flag("broadcast") // permits what later opsets always do
 	}
 	alpha, beta := n.number("alpha", 1), n.number("beta", 1)
-	a, b, c := *n.args[0], n.args[1], n.args[2]
 	// Against the specification, MATLAB hands over an image and others a vector.
 	// Either is one row per sample.
-	if len(a.shape) > 2 {
-		a.shape = []int{a.shape[0], product(a.shape[1:])}
-	} else if len(a.shape) < 2 {
-		a.shape = []int{1, a.size}
-	}
+	a, b, c := n.args[0].samples(), n.args[1], n.args[2]
 	if len(b.shape) != 2 {
 		return nil, fmt.Errorf("the second factor has shape %v, but must be a matrix", b.shape)
 	}
-	left, right := newOperand(&a, !n.flag("transA")), newOperand(b, n.flag("transB"))
+	left, right := newOperand(a, !n.flag("transA")), newOperand(b, n.flag("transB"))
 	shape := []int{left.lines, right.lines}
 	if c == nil {
 		c, beta = &tensor{at: func(int) linear.Form { return linear.Form{} }}, rat.Zero
@@ -139,43 +145,5 @@ func gemm(n *node) (*tensor, error) {
 	steps := stretched(c.shape, max(len(c.shape), 2))
 	return n.multiply(left, right, func(position int, f linear.Form) linear.Form {
 		return f.Scale(alpha).AddScaled(beta, c.at(locate(position, shape, steps)))
-	})
-}
-
-// conv convolves [batch, channels, space...] with [filters, channels per group, kernel...].
-func conv(n *node) (*tensor, error) {
-	x, filters, bias := n.args[0], n.args[1], n.args[2]
-	groups := n.integer("group", 1)
-	if len(x.shape) < 3 || len(filters.shape) != len(x.shape) || groups < 1 ||
-		x.shape[1]%groups != 0 || x.shape[1]/groups != filters.shape[1] || filters.shape[0]%groups != 0 {
-		return nil, fmt.Errorf("weights of shape %v in %d groups do not fit an input of shape %v", filters.shape, groups, x.shape)
-	}
-	count, channels, kernel := filters.shape[0], filters.shape[1], filters.shape[2:]
-	if stated := n.integers("kernel_shape"); stated != nil && !slices.Equal(stated, kernel) {
-		return nil, fmt.Errorf("kernel_shape is %v, but the weights have shape %v", stated, filters.shape)
-	}
-	if bias != nil && bias.size != count {
-		return nil, fmt.Errorf("there are %d biases for %d filters", bias.size, count)
-	}
-	w, err := n.slide(x, kernel, false)
-	if err != nil {
-		return nil, err
-	}
-	plane, area := product(x.shape[2:]), product(kernel)
-	return n.build(append([]int{x.shape[0], count}, w.shape...), func(i int) (linear.Form, error) {
-		taps, filter, sample := w.taps[i%len(w.taps)], i/len(w.taps)%count, i/len(w.taps)/count
-		first := sample*x.shape[1] + filter/(count/groups)*channels
-		var total linear.Sum
-		for k := range channels * len(taps) {
-			channel, tap := k/len(taps), taps[k%len(taps)]
-			weight := filters.at((filter*channels+channel)*area + tap.kernel)
-			if err := n.addProduct(&total, weight, x.at((first+channel)*plane+tap.input)); err != nil {
-				return weight, err
-			}
-		}
-		if bias != nil {
-			total.Add(rat.One, bias.at(filter))
-		}
-		return total.Form(), nil
 	})
 }

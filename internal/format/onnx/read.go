@@ -3,7 +3,8 @@
 // Read runs the graph once on tensors of affine forms, so shapes, branches and
 // the habits of exporters need no special cases: an affine operator combines
 // forms, and an activation adds gates to a circuit. The graph means its function
-// over the real numbers. operators.go lists what it may contain.
+// over the real numbers. operators.go lists what it may contain. A condition
+// on the inputs becomes a Choice gate, which may jump.
 //
 // Write produces the plainest spelling there is, a chain of Gemm and Relu.
 package onnx
@@ -60,6 +61,9 @@ func Read(ctx context.Context, data []byte, dir fs.FS) (*Model, error) {
 	}
 	if c.Inputs == 0 || len(c.Outputs) == 0 {
 		return nil, fault.Inputf("the graph has %d inputs and %d outputs, but a function needs at least one of each", c.Inputs, len(c.Outputs))
+	}
+	if g.hasSpareGates || c.Conditional() { // most conditions have become activations, and are no longer read
+		c = c.Prune()
 	}
 	metadata := map[string]string{}
 	for _, entry := range file.MetadataProps {

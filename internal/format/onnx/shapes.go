@@ -4,14 +4,13 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"sort"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 )
 
 // rearrange returns a tensor of the given shape whose elements come from x.
-func (n *node) rearrange(x *tensor, shape []int, from func(position int) int) (*tensor, error) {
-	result, err := n.build(shape, func(i int) (linear.Form, error) { return x.at(from(i)), nil })
+func (g *graph) rearrange(x *tensor, shape []int, from func(position int) int) (*tensor, error) {
+	result, err := g.build(shape, func(i int) (linear.Form, error) { return x.at(from(i)), nil })
 	if err == nil {
 		result.element, result.varies = x.element, x.varies
 	}
@@ -114,36 +113,16 @@ func transpose(n *node) (*tensor, error) {
 	if err != nil || len(order) != len(x.shape) {
 		return nil, fmt.Errorf("perm does not list each axis of the shape %v once", x.shape)
 	}
+	return n.permute(x, order)
+}
+
+// permute returns x with its axes in the given order.
+func (g *graph) permute(x *tensor, order []int) (*tensor, error) {
 	var shape, steps []int
 	for _, axis := range order {
 		shape, steps = append(shape, x.shape[axis]), append(steps, strides(x.shape)[axis])
 	}
-	return n.rearrange(x, shape, func(i int) int { return locate(i, shape, steps) })
-}
-
-func concat(n *node) (*tensor, error) {
-	if n.opset >= 4 && !n.has("axis") {
-		return nil, errors.New(`the attribute "axis" is missing; export the model again`)
-	}
-	first := n.args[0].shape
-	axis, err := axisIn(n.integer("axis", 1), len(first))
-	if err != nil {
-		return nil, err
-	}
-	starts := []int{0} // of each argument along the axis, and the end
-	for i, t := range n.args {
-		if len(t.shape) != len(first) || !slices.Equal(t.shape[:axis], first[:axis]) || !slices.Equal(t.shape[axis+1:], first[axis+1:]) {
-			return nil, fmt.Errorf("the shapes %v and %v cannot be joined along axis %d (a symbolic axis has size 1)", first, t.shape, axis)
-		}
-		starts = append(starts, min(starts[i]+t.shape[axis], maxSize+1))
-	}
-	shape, inner := slices.Clone(first), product(first[axis+1:])
-	shape[axis] = starts[len(n.args)]
-	return n.build(shape, func(i int) (linear.Form, error) {
-		outer, index := i/inner/shape[axis], i/inner%shape[axis]
-		j := sort.SearchInts(starts, index+1) - 1
-		return n.args[j].at((outer*n.args[j].shape[axis]+index-starts[j])*inner + i%inner), nil
-	})
+	return g.rearrange(x, shape, func(i int) int { return locate(i, shape, steps) })
 }
 
 func slice(n *node) (*tensor, error) {
@@ -153,9 +132,7 @@ func slice(n *node) (*tensor, error) {
 		jumps = n.list("steps", 4)
 	}
 	if axes == nil {
-		for axis := range starts {
-			axes = append(axes, axis)
-		}
+		axes = upTo(len(starts))
 	}
 	if starts == nil || len(ends) != len(starts) || len(axes) != len(starts) || len(jumps) != len(starts) || slices.Contains(jumps, 0) {
 		return nil, errors.New("starts, ends, axes and steps must be equally many, and no step may be 0")
@@ -177,26 +154,4 @@ func slice(n *node) (*tensor, error) {
 		steps[axis] *= jump
 	}
 	return n.rearrange(x, shape, func(i int) int { return offset + locate(i, shape, steps) })
-}
-
-func gather(n *node) (*tensor, error) {
-	x := n.args[0]
-	axis, err := axisIn(n.integer("axis", 0), len(x.shape))
-	if err != nil {
-		return nil, err
-	}
-	indices, err := n.integersOf(n.args[1])
-	if err != nil {
-		return nil, fmt.Errorf("indices: %w", err)
-	}
-	size, inner := x.shape[axis], product(x.shape[axis+1:])
-	for i, index := range indices {
-		if index < -size || index >= size {
-			return nil, fmt.Errorf("the index %d lies outside an axis of size %d (a symbolic axis has size 1)", index, size)
-		}
-		indices[i] = (index + size) % size
-	}
-	return n.rearrange(x, slices.Concat(x.shape[:axis], n.args[1].shape, x.shape[axis+1:]), func(i int) int {
-		return (i/inner/len(indices)*size+indices[i/inner%len(indices)])*inner + i%inner
-	})
 }

@@ -22,10 +22,11 @@ type tensor struct {
 	element *element
 	varies  bool // computed from the graph's inputs, even if only through zero weights
 
-	// Of constants in the file only:
-	float     func(position int) float64 // nil for integers
-	notFinite error                      // if set, only float may be called
-	support   []int                      // if sparse, the ascending positions outside which it is 0
+	notFinite error // names an element that is infinite or NaN
+	support   []int // of a sparse constant, the ascending positions outside which it is 0
+
+	isSequence bool // it has no elements, and stands for the list of items
+	items      []*tensor
 }
 
 // sizeOf returns the number of elements in a shape.
@@ -61,15 +62,31 @@ func (g *graph) build(shape []int, element func(position int) (linear.Form, erro
 		return nil, err
 	}
 	forms := make([]linear.Form, size)
+	t := &tensor{shape: shape, size: size, at: func(i int) linear.Form { return forms[i] }}
 	for i := range forms {
-		if forms[i], err = element(i); err == nil {
-			err = g.budget.keep(forms[i])
-		}
-		if err != nil {
+		if forms[i], err = element(i); err != nil {
 			return nil, err
 		}
+		if err = g.keep(forms[i]); err != nil {
+			return nil, err
+		}
+		if !isFinite(forms[i]) && t.notFinite == nil {
+			t.notFinite = errNotFinite(i, toFloat(forms[i]))
+		}
 	}
-	return &tensor{shape: shape, size: size, at: func(i int) linear.Form { return forms[i] }}, nil
+	return t, nil
+}
+
+// keep accounts for a form, and for the gates that were added for it.
+func (g *graph) keep(f linear.Form) error {
+	for ; g.paidGates < len(g.circuit.Gates); g.paidGates++ {
+		for _, arg := range g.circuit.Gates[g.paidGates].Args {
+			if err := g.budget.keep(arg); err != nil {
+				return err
+			}
+		}
+	}
+	return g.budget.keep(f)
 }
 
 // reshaped returns the elements of t in another shape.
@@ -116,6 +133,22 @@ func broadcast(shapes ...[]int) ([]int, error) {
 		}
 	}
 	return common, nil
+}
+
+// resized returns a shape with another size along one axis.
+func resized(shape []int, axis, size int) []int {
+	shape = slices.Clone(shape)
+	shape[axis] = size
+	return shape
+}
+
+// upTo returns 0, 1, ..., count-1.
+func upTo(count int) []int {
+	list := make([]int, count)
+	for i := range list {
+		list[i] = i
+	}
+	return list
 }
 
 func ones(count int) []int { return slices.Repeat([]int{1}, max(count, 0)) }
