@@ -139,7 +139,10 @@ func (s Source) spec() source.Spec {
 	if s.Reader != nil && s.Path == "" {
 		s.Path = "-"
 	}
-	return source.Spec{Path: s.Path, Formula: s.Formula, Reader: s.Reader, Flags: s.Options.flags()}
+	return source.Spec{
+		Path: s.Path, Formula: s.Formula, Reader: s.Reader, Flags: s.Options.flags(),
+		Link: compile.LinkCallee,
+	}
 }
 
 // Open reads a table, grid, formula, regions or network. An option that does not fit the source is an error.

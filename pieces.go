@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/report"
@@ -23,7 +24,8 @@ type Census struct {
 	// regions of one input. The pieces, or else just the knots, are then those of a function within this distance.
 	Deviation *big.Rat
 
-	listing []string
+	listing     []string
+	knotsWithin rat.Rat // not 0 if the pieces are as read, but the knots are those of a nearby function
 }
 
 // String reports the counts, and a few pieces themselves, for a person.
@@ -32,13 +34,16 @@ func (c Census) String() string {
 	if c.Knots == nil {
 		knots = report.NoKnots
 	}
-	return report.Census(c.Cells, c.Laws, knots, c.listing)
+	return report.Census(c.Cells, c.Laws, knots, c.knotsWithin, c.listing)
 }
 
 func newCensus(p *pieces.Pieces) (c Census) {
 	c.Deviation = largest(p.Deviation)
 	if p.Curves != nil {
 		c.Knots = append([]*big.Rat{}, bigs(splineops.Knots(p.Curves))...)
+	}
+	if p.HasRegions() {
+		c.knotsWithin = rat.FromBig(c.Deviation)
 	}
 	return c
 }

@@ -45,19 +45,22 @@ func Deviation(f *function.Func) ([]rat.Rat, error) {
 // Link finds and proves a stand-in for each of the regions that f calls, unless they have one.
 func Link(ctx context.Context, f *function.Func) error {
 	for _, callee := range f.Callees() {
-		if callee.StandIn != nil {
-			continue
-		}
-		standIn, err := standInFor(ctx, callee.Func)
-		if err != nil && callee.Title != "" {
-			return fmt.Errorf("%s: %w", callee.Title, err)
-		}
-		if err != nil {
+		if err := LinkCallee(ctx, callee); err != nil {
 			return err
 		}
-		callee.StandIn = standIn
 	}
 	return nil
+}
+
+// LinkCallee is Link for one callee.
+func LinkCallee(ctx context.Context, callee *function.Callee) (err error) {
+	if callee.StandIn == nil {
+		callee.StandIn, err = standInFor(ctx, callee.Func)
+	}
+	if err != nil && callee.Title != "" {
+		return fmt.Errorf("%s: %w", callee.Title, err)
+	}
+	return err
 }
 
 func standInFor(ctx context.Context, f *function.Func) (*function.StandIn, error) {

@@ -29,7 +29,7 @@ var anyDepth = compile.Options{Depth: compile.AnyDepth}
 
 func parse(t *testing.T, text string) *function.Func {
 	t.Helper()
-	f, err := formula.Parse(t.Context(), text, nil)
+	f, err := formula.Parse(t.Context(), text, nil, nil)
 	if err != nil {
 		t.Fatalf("%v in\n%s", err, text)
 	}

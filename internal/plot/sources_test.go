@@ -29,7 +29,7 @@ func must(t testing.TB, err error) {
 
 func parse(t testing.TB, text string) *function.Func {
 	t.Helper()
-	f, err := formula.Parse(t.Context(), text, nil)
+	f, err := formula.Parse(t.Context(), text, nil, nil)
 	must(t, err)
 	return function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: f.Circuit})
 }

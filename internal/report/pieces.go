@@ -1,6 +1,8 @@
 package report
 
 import (
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/phrase"
@@ -25,7 +27,7 @@ func Piece(f *function.Func, piece partition.Region) string {
 
 // Census reports the counts of pieces, and lists them if the listing has them all. No laws means that they were
 // not counted.
-func Census(cells, laws int64, knots int, listing []string) string {
+func Census(cells, laws int64, knots int, knotsWithin rat.Rat, listing []string) string {
 	var r page
 	r.line("Pieces", "%d (convex parts of the domain, each with one linear formula)", cells)
 	if laws > 0 {
@@ -33,6 +35,9 @@ func Census(cells, laws int64, knots int, listing []string) string {
 	}
 	if knots != NoKnots {
 		r.line("Knots", knotsText, knots)
+	}
+	if !knotsWithin.IsZero() {
+		r.more("the regions jump, so the knots are those of a continuous function within " + decimal.AtMost(knotsWithin))
 	}
 	if listing != nil && cells > ListedPieces {
 		listing = []string{"too many to list here; -o FILE.json writes them"}

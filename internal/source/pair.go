@@ -14,7 +14,7 @@ import (
 
 // OpenBoth reads two sources. A common flag applies to each that it fits, and must fit one.
 func OpenBoth(ctx context.Context, specs [2]Spec, common Flags) (both [2]*Source, err error) {
-	o := &opener{ctx: ctx, loaded: map[string]*Source{}}
+	o := &opener{ctx: ctx, link: specs[0].Link, loaded: map[string]*Source{}}
 	var requests [2]*request
 	for i := range specs {
 		if err := specs[i].load(); err != nil {

@@ -23,9 +23,14 @@ type Spec struct {
 	Formula string
 	Reader  io.Reader
 	Flags   Flags
+	Link    Linker
 
 	data []byte // what the file or the stream holds, once that is loaded
 }
+
+// Linker gives regions their stand-in, which takes a compiler. Reading needs one only for a formula
+// that uses regions at a constant point beyond them.
+type Linker func(context.Context, *function.Callee) error
 
 // Source is a function and the story of its reading.
 type Source struct {
@@ -46,13 +51,14 @@ type Source struct {
 // opener reads one source and whatever it uses.
 type opener struct {
 	ctx    context.Context
+	link   Linker
 	stack  []fs.FileInfo // the formulas being read
 	loaded map[string]*Source
 }
 
 // Open reads a source. A flag that does not fit it is an error.
 func Open(ctx context.Context, spec Spec) (*Source, error) {
-	return (&opener{ctx: ctx, loaded: map[string]*Source{}}).open(spec)
+	return (&opener{ctx: ctx, link: spec.Link, loaded: map[string]*Source{}}).open(spec)
 }
 
 func (o *opener) open(spec Spec) (*Source, error) {

@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -29,7 +30,7 @@ func (o *opener) formula(s *Source, text, path string) error {
 	o.stack = append(o.stack, self)
 	defer func() { o.stack = o.stack[:len(o.stack)-1] }()
 	var caller function.Caller
-	f, err := formula.Parse(o.ctx, text, func(used string, with []formula.Setting) (*circuit.Circuit, error) {
+	load := func(used string, with []formula.Setting) (*circuit.Circuit, error) {
 		if used == "" || used == "-" {
 			return nil, fault.Inputf("give the path of a file")
 		}
@@ -38,7 +39,11 @@ func (o *opener) formula(s *Source, text, path string) error {
 			return nil, err
 		}
 		return caller.Circuit(other.Func, other.Path), nil
-	})
+	}
+	value := func(callee, output int, x []rat.Rat) (rat.Rat, error) {
+		return o.valueOf(caller.Callees[callee], output, x)
+	}
+	f, err := formula.Parse(o.ctx, text, load, value)
 	if deep, ok := errors.AsType[tooDeep](err); ok {
 		return deep
 	} else if err != nil {
@@ -47,6 +52,17 @@ func (o *opener) formula(s *Source, text, path string) error {
 	s.Func, s.Summary = function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: f.Circuit, Callees: caller.Callees}), "a formula"
 	s.Bare = f.Bare
 	return nil
+}
+
+// valueOf returns an output of used regions at a point: by their own law, and beyond them by their stand-in.
+func (o *opener) valueOf(callee *function.Callee, output int, x []rat.Rat) (rat.Rat, error) {
+	if y, inside := callee.Value(x, output); inside {
+		return y, nil
+	}
+	if err := o.link(o.ctx, callee); err != nil {
+		return rat.Zero, err
+	}
+	return callee.StandIn.Eval(x)[output], nil
 }
 
 // use loads a source for a formula, in which it is defined everywhere.

@@ -19,6 +19,7 @@ const bitsPerNode = 512
 type builder struct {
 	ctx      context.Context
 	circuit  *circuit.Circuit
+	value    CallValue
 	nodes    int
 	nextPoll int
 	renamed  []int // per gate, for extract; 0 between its calls
@@ -139,9 +140,22 @@ func (b *builder) inline(sub *circuit.Circuit, args []linear.Form) []linear.Form
 		return out
 	}
 	for _, g := range sub.Gates {
-		values = append(values, b.circuit.Apply(g.Op, substitute(g.Args)...))
+		values = append(values, b.fold(circuit.Gate{Op: g.Op, Args: substitute(g.Args)}))
 	}
 	return substitute(sub.Outputs)
+}
+
+// fold adds a gate, unless it is a call at a constant point. That is a constant, and so may be a factor.
+func (b *builder) fold(g circuit.Gate) linear.Form {
+	if g.Op != circuit.Call || slices.ContainsFunc(g.Args, func(a linear.Form) bool { return !a.IsConstant() }) {
+		return b.circuit.Apply(g.Op, g.Args...)
+	}
+	callee, output := g.Callee()
+	y, err := b.value(callee, output, linear.EvalAll(g.Args[2:], nil))
+	if err != nil {
+		panic(failure{here, err})
+	}
+	return linear.Constant(b.checked(y))
 }
 
 // extract returns the circuit that computes outputs from the given variables,

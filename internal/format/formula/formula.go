@@ -12,6 +12,7 @@ import (
 	"context"
 	"fmt"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
@@ -23,6 +24,9 @@ type Setting struct{ Name, Value string }
 // Loader returns the function in the file that a use statement names.
 type Loader func(path string, with []Setting) (*circuit.Circuit, error)
 
+// CallValue returns one output, at a constant point, of a function that the circuits of a Loader call.
+type CallValue func(callee, output int, x []rat.Rat) (rat.Rat, error)
+
 // Formula is a function with named inputs and outputs. Its circuit has a
 // Choice gate for each comparison, and may jump there.
 type Formula struct {
@@ -32,11 +36,12 @@ type Formula struct {
 }
 
 // Parse reads a formula. With a nil load, use statements are refused.
-func Parse(ctx context.Context, text string, load Loader) (f *Formula, err error) {
+// Only a load that returns Call gates needs a value.
+func Parse(ctx context.Context, text string, load Loader, value CallValue) (f *Formula, err error) {
 	p := &parser{
 		scanner: scanner{text: text},
 		// The variables are not known until the end, but there are fewer than bytes.
-		builder: builder{ctx: ctx, circuit: circuit.New(len(text) + 1)},
+		builder: builder{ctx: ctx, circuit: circuit.New(len(text) + 1), value: value},
 		load:    load,
 		symbols: map[string]*symbol{},
 	}

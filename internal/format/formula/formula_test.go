@@ -35,7 +35,7 @@ func load(path string, _ []Setting) (*circuit.Circuit, error) {
 
 func parse(t testing.TB, text string) *Formula {
 	t.Helper()
-	f, err := Parse(t.Context(), text, load)
+	f, err := Parse(t.Context(), text, load, nil)
 	if err != nil {
 		t.Fatalf("%.200q: %v", text, err)
 	}
@@ -76,7 +76,7 @@ func TestErrors(t *testing.T) {
 	for _, c := range cases(t, "errors.txt") {
 		place, cause, _ := strings.Cut(c[1], " ")
 		place = "line " + strings.Replace(place, ":", ", column ", 1) + ":"
-		_, err := Parse(t.Context(), strings.ReplaceAll(c[0], "\n", "\r\n"), load)
+		_, err := Parse(t.Context(), strings.ReplaceAll(c[0], "\n", "\r\n"), load, nil)
 		if err == nil || !strings.HasPrefix(err.Error(), place) || !strings.Contains(err.Error(), cause) || fault.KindOf(err) != fault.Input {
 			t.Errorf("%q: got %v, want %s", c[0], err, c[1])
 		}
@@ -131,16 +131,16 @@ func TestUse(t *testing.T) {
 	f, err := Parse(t.Context(), text, func(path string, with []Setting) (*circuit.Circuit, error) {
 		got = append(slices.Clone(with), Setting{"path", path})
 		return load("abs.csv", nil)
-	})
+	}, nil)
 	want := []Setting{{"x", `a "b", c`}, {"x", "2"}, {"header-row", "3"}, {"data_tol", "1e-9"}, {"domain", "-1:1"},
 		{"slopes", "true"}, {"delimiter", ";"}, {"y", "°C"}, {"path", `C:\new\t.csv`}}
 	if err != nil || !f.Bare || !slices.Equal(got, want) {
 		t.Errorf("got %v, %v", got, err)
 	}
-	if _, err := Parse(t.Context(), `use t = "big.onnx"; t(x)`, load); fault.KindOf(err) != fault.TooLarge {
+	if _, err := Parse(t.Context(), `use t = "big.onnx"; t(x)`, load, nil); fault.KindOf(err) != fault.TooLarge {
 		t.Errorf("the loader's kind of error is lost: %v", err)
 	}
-	if _, err := Parse(t.Context(), `use t = "abs.csv"; t(x)`, nil); err == nil {
+	if _, err := Parse(t.Context(), `use t = "abs.csv"; t(x)`, nil, nil); err == nil {
 		t.Error("a file was used without a loader")
 	}
 }
@@ -188,7 +188,7 @@ func TestLimits(t *testing.T) {
 		"median(" + series(100_000, "x%[1]d", ",") + ")":                         "10 million",
 		doubling("f%[1]d(f%[1]d(x))"):                                            "10 million",
 	} {
-		if _, err := Parse(t.Context(), text, nil); err == nil || !strings.Contains(err.Error(), want) || fault.KindOf(err) != fault.Input {
+		if _, err := Parse(t.Context(), text, nil, nil); err == nil || !strings.Contains(err.Error(), want) || fault.KindOf(err) != fault.Input {
 			t.Errorf("%.40q: got %v, want %s", text, err, want)
 		}
 	}
@@ -197,7 +197,7 @@ func TestLimits(t *testing.T) {
 func TestCancel(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Parse(ctx, "x + 1", nil); !errors.Is(err, context.Canceled) {
+	if _, err := Parse(ctx, "x + 1", nil, nil); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -209,7 +209,7 @@ func FuzzParse(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		ctx, cancel := context.WithTimeout(t.Context(), time.Second)
 		defer cancel()
-		got, err := Parse(ctx, text, load)
+		got, err := Parse(ctx, text, load, nil)
 		if err != nil {
 			if !strings.HasPrefix(err.Error(), "line ") {
 				t.Fatalf("no place in %v", err)
