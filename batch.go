@@ -1,6 +1,7 @@
 package hinge
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -95,26 +96,48 @@ func evalBatch(ctx context.Context, f *Func, b Batch) (count int64, notes []stri
 }
 
 func (r *batchRun) open() (done func(), err error) {
-	inputs := r.f.src.Inputs
 	if r.Reader != nil {
-		r.in, err = points.NewCSVReader(source.Text(r.Reader), inputs, r.Delimiter, r.Decimal)
-		return func() {}, err
+		return func() {}, r.openCSV(r.Reader)
 	}
 	file, err := os.Open(r.Path)
 	if err != nil {
 		return nil, source.Cause(err)
 	}
 	done = func() { _ = file.Close() } // it was only read
-	info, err := file.Stat()
-	if err == nil && source.Extension(r.Path) == ".npy" {
-		r.in, err = points.NewNPYReader(file, info.Size(), len(inputs))
-	} else if err == nil {
-		r.in, err = points.NewCSVReader(source.Text(file), inputs, r.Delimiter, r.Decimal)
+	if source.FormatExtension(r.Path) == ".npy" {
+		err = r.openNPY(file)
+	} else {
+		err = r.openCSV(file)
 	}
 	if err != nil {
 		done()
 	}
 	return done, err
+}
+
+func (r *batchRun) openCSV(stored io.Reader) error {
+	text, err := source.Unzipped(r.Path, stored)
+	if err == nil {
+		r.in, err = points.NewCSVReader(source.Text(text), r.f.src.Inputs, r.Delimiter, r.Decimal)
+	}
+	return err
+}
+
+// openNPY unzips a gzipped array into memory, since its columns may follow one another.
+func (r *batchRun) openNPY(file *os.File) error {
+	inputs := len(r.f.src.Inputs)
+	if source.Extension(r.Path) == ".gz" {
+		data, err := source.Load(r.Path)
+		if err == nil {
+			r.in, err = points.NewNPYReader(bytes.NewReader(data), int64(len(data)), inputs)
+		}
+		return err
+	}
+	info, err := file.Stat()
+	if err == nil {
+		r.in, err = points.NewNPYReader(file, info.Size(), inputs)
+	}
+	return err
 }
 
 func (r *batchRun) located(err error) error {

@@ -189,6 +189,9 @@ func sideBySide(fs []*Func, summary string) (a *assembly, outputs [][]linear.For
 	if len(fs) == 0 {
 		return nil, nil, fault.Inputf("%s needs at least one function", summary)
 	}
+	if err := finite(fs...); err != nil {
+		return nil, nil, err
+	}
 	parts := make([]*function.Func, len(fs))
 	for i, f := range fs {
 		parts[i] = f.src.Func
@@ -252,6 +255,9 @@ func Combine(coefficients []*big.Rat, fs ...*Func) (_ *Func, err error) {
 // in order, are the inputs of outer. Their depths add, so an affine one costs no layer.
 func Compose(outer *Func, inner ...*Func) (f *Func, err error) {
 	defer rescue(&err)
+	if err := finite(outer); err != nil {
+		return nil, err
+	}
 	s, outputs, err := sideBySide(inner, "a composition")
 	if err != nil {
 		return nil, err

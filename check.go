@@ -65,6 +65,9 @@ func (j *Judgement) String() string { return j.text }
 // A file that is no certificate is an error; one whose proof is wrong, or that was altered, is Invalid.
 func Check(ctx context.Context, file Source, functions ...*Func) (j *Judgement, err error) {
 	defer rescue(&err)
+	if err := finite(functions...); err != nil {
+		return nil, err
+	}
 	if len(functions) > 2 {
 		return nil, fault.Inputf("a certificate is about two functions, so it cannot be about these %d", len(functions))
 	}

@@ -42,6 +42,9 @@ type Network struct {
 // that depth, and TooLarge if there is one, but it cannot be built.
 func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err error) {
 	defer rescue(&err)
+	if err := finite(f); err != nil {
+		return nil, err
+	}
 	own := compile.Options{Depth: o.Depth, Skip: o.SkipConnection, Accuracy: o.PreferAccuracy, MaxNeurons: o.MaxNeurons, Options: o.options()}
 	switch {
 	case o.Depth < NoHiddenLayer || o.MaxNeurons < 0 || number(o.MaxError).Sign() < 0:
@@ -107,6 +110,9 @@ type Term struct {
 // regions they are as near to it as its network is.
 func WangSun(ctx context.Context, f *Func, w Work) (sums [][]Term, err error) {
 	defer rescue(&err)
+	if err := finite(f); err != nil {
+		return nil, err
+	}
 	forms, err := compile.WangSun(ctx, f.src.Func, 0, w.options())
 	for _, sum := range forms {
 		terms := make([]Term, len(sum))

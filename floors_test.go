@@ -45,6 +45,8 @@ var floors = [][]string{
 	{"analysis/verify", "analysis/inspect"},
 	{"format/identifier", "format/weights", "format/table/records", "format/onnx/onnxpb"},
 	{"format/*", "plot", "explain", "output"},
+	{"format/table/workbook"},
+	{"format/table"},
 	{"format", "format/certificate"},
 	{"source", "export"},
 	{"report"},

@@ -47,6 +47,16 @@ func (f *Func) blame(err error) error {
 	return fmt.Errorf("%s: %w", source.Title(f.src.Path), err)
 }
 
+// finite refuses a function that can only be evaluated, since it has infinitely many pieces.
+func finite(fs ...*Func) error {
+	for _, f := range fs {
+		if err := f.src.Finite(); err != nil {
+			return f.blame(err)
+		}
+	}
+	return nil
+}
+
 // Source says where a function is written.
 type Source struct {
 	Path    string    // a file, whose extension gives the format; an unknown one means a table
@@ -64,14 +74,14 @@ type ReadOptions struct {
 	X, Y               []string // input and output columns
 	Grid               bool     // a matrix, with input 1 down its first column and input 2 along its first row
 	Slopes             bool     // y is the slope right of x
-	Outside            string   // beyond a table's ends: "extend" (default) or "hold"
+	Outside            string   // beyond the data: "extend" (default for a table), "hold" (for a grid) or "repeat"
 	Duplicates         string   // one x with different y: "refuse" (default), "first", "last" or "mean"
 	DataTol            string   // the deviation accepted for rounded regions
 	Scaling            string   // a .nnet header: "apply" (default) or "ignore"
 	Select             []string // outputs to keep
 	Fix                []string // inputs to set and drop, each as "x=1/2"
 	Along              string   // a segment, as "0,0:1,2"
-	Domain             string   // a box, as "-1:1" or "0:1,2:", or a .vnnlib file
+	Domain             string   // a box, as "-1:1", "0:1,2:" or "x=0:1", or a .vnnlib file
 }
 
 func (o *ReadOptions) texts() map[string]*string {

@@ -74,6 +74,9 @@ func newPicture(ctx context.Context, format PictureFormat, w Work, fs []*Func) (
 	if len(fs) != 1 && len(fs) != 2 {
 		return nil, fault.Inputf("a picture shows one function or two, not %d", len(fs))
 	}
+	if err := finite(fs...); err != nil {
+		return nil, err
+	}
 	p = &picture{options: plot.Options{SVG: format == SVG, Threads: w.options().Threads}}
 	for _, f := range fs {
 		p.fs = append(p.fs, f.src.Func)

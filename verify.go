@@ -68,6 +68,9 @@ func (c *Comparison) String() string { return c.text }
 // error and a Comparison that is Unknown and holds the bounds so far.
 func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, err error) {
 	defer rescue(&err)
+	if err := finite(f, g); err != nil {
+		return nil, err
+	}
 	tolerance := number(o.Tolerance)
 	if tolerance.Sign() < 0 {
 		return nil, fault.Inputf("the tolerance cannot be negative")

@@ -47,14 +47,16 @@ var readFlags = []struct{ name, kind, usage string }{
 	{"y", "COL", "an output column; repeatable"},
 	{"grid", "", "a matrix: the first column is input 1, the first row is input 2"},
 	{"slopes", "", "y is the slope right of x, and the function is 0 at the first x"},
-	{"outside", "extend|hold", "beyond a table's ends, go on with the end slopes (default) or stay flat"},
+	{"outside", "extend|hold|repeat", "beyond the data, go on with the last slopes (default for tables), " +
+		"stay flat (default for grids) or start again"},
 	{"duplicates", "RULE", "for one x with different y: refuse (default), first, last or mean"},
 	{"data-tol", "E", "the deviation accepted for rounded regions (default: 1e-9 of each output's size)"},
 	{"scaling", "apply|ignore", "the clamping and scaling in a .nnet header (default apply)"},
 	{"select", "K,...", "keep these outputs"},
 	{"fix", "K=V,...", "set inputs to constants and drop them"},
 	{"along", "P:Q", "restrict to the segment from point P to point Q, as a function of t in [0, 1]"},
-	{"domain", "LO:HI,...", "a box on the inputs; one range serves for all, and an end may be empty. Or a .vnnlib file"},
+	{"domain", "LO:HI,...", "a box on the inputs; one range serves for all, and an end may be empty. " +
+		"Or NAME=LO:HI,... for some inputs, or a .vnnlib file"},
 }
 
 // register adds the flags for reading one source, or two.
@@ -75,7 +77,7 @@ func (s *sources) register(cmd *cobra.Command, two bool) {
 			flag.NoOptDefVal, flag.Value = "true", setter{"bool", flag.Value.Set}
 		}
 	}
-	complete(cmd, "outside", "extend", "hold")
+	complete(cmd, "outside", "extend", "hold", "repeat")
 	complete(cmd, "duplicates", "refuse", "first", "last", "mean")
 	complete(cmd, "scaling", "apply", "ignore")
 	for i, side := range []string{"left", "right"} {

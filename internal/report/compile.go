@@ -25,6 +25,8 @@ func Network(result *compile.Result, s *function.Func) string {
 	switch {
 	case s.Extends && s.Holds:
 		r.line("Outside", "beyond the data the network holds the nearest value")
+	case s.Extends && len(s.Inputs) > 1:
+		r.line("Outside", "beyond the data the network goes on with the slopes at the border")
 	case s.Extends:
 		r.line("Outside", "beyond the table the network extends the end slopes (--outside hold keeps it flat)")
 	case !s.HasRegions() && len(s.Domain.Rows) > 0 && s.Network() == nil:

@@ -62,6 +62,10 @@ func audience(flag string) string {
 	switch flag {
 	case "sheet":
 		return "workbooks"
+	case "delimiter":
+		return "tables in text"
+	case "decimal", "header-row":
+		return "tables in text and workbooks"
 	case "data-tol":
 		return "regions"
 	case "scaling":
@@ -94,6 +98,12 @@ func (r *request) choice(name string, allowed ...string) (string, error) {
 		return "", fault.Inputf("--%s is %q, but must be %s", name, value, strings.Join(allowed, " or "))
 	}
 	return value, nil
+}
+
+// switchedOn is one for a flag that is true or false.
+func (r *request) switchedOn(name string) (bool, error) {
+	value, err := r.choice(name, "false", "true")
+	return value == "true", err
 }
 
 // unused returns the error of the first flag among some that did not fit.

@@ -17,13 +17,16 @@ func OpenBoth(ctx context.Context, specs [2]Spec, common Flags) (both [2]*Source
 	o := &opener{ctx: ctx, link: specs[0].Link, loaded: map[string]*Source{}}
 	var requests [2]*request
 	for i := range specs {
-		if err := specs[i].load(); err != nil {
+		release, err := specs[i].load()
+		if err != nil {
 			return both, err
 		}
-		if both[i], requests[i], err = o.readFitting(specs[i], common); err != nil {
+		both[i], requests[i], err = o.readFitting(specs[i], common)
+		release()
+		if err != nil {
 			return both, err
 		}
-		specs[i].data = nil
+		specs[i].contents = nil
 	}
 	// Where names match the inputs, positions in common flags mean the same on both sides.
 	aligned := [2]Source{*both[0], *both[1]}
@@ -77,7 +80,7 @@ func (o *opener) readFitting(spec Spec, common Flags) (*Source, *request, error)
 			continue
 		}
 		s, err := o.read(spec, r)
-		if errs[without] = err; err == nil && (without&slopes == 0 || s.Piecewise()) {
+		if errs[without] = err; err == nil && (without&slopes == 0 || len(s.Inputs) > 1) {
 			for name := range common {
 				if r.Flags[name] == nil {
 					r.misfits[name] = errs[0]

@@ -12,7 +12,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/format/vnnlib"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/phrase"
@@ -31,11 +30,12 @@ func (s *Source) shaped(r *request) (*Source, error) {
 	if s.own {
 		own, out.Func = s.With(function.Circuit{Circuit: circuit.Zero(len(s.Inputs), len(s.Outputs))}), s.On(polytope.Polyhedron{Dim: len(s.Inputs)})
 	}
+	restrict := func(f *function.Func, values []string) (*function.Func, error) { return out.restrict(f, own, values) }
 	replaced, extends := false, s.Extends
 	for _, step := range []struct {
 		name  string
 		apply func(*function.Func, []string) (*function.Func, error)
-	}{{"select", selectOutputs}, {"fix", fixInputs}, {"along", along}, {"domain", out.restrict}} {
+	}{{"select", selectOutputs}, {"fix", fixInputs}, {"along", along}, {"domain", restrict}} {
 		values := r.all(step.name)
 		if values == nil {
 			continue
@@ -60,7 +60,9 @@ func (s *Source) shaped(r *request) (*Source, error) {
 	if !out.Defined() {
 		return nil, fault.Inputf("the domain is empty: nothing of the source's own domain, %s, is left by --fix, --along or --domain", s.DomainText())
 	}
-	return &out, nil
+	var err error
+	out.Func, err = out.Unroll()
+	return &out, err
 }
 
 // position finds a name, or a position counting from 1.
@@ -79,6 +81,7 @@ func position(key string, names []string, noun string) (int, error) {
 func items(values, names []string) (all []string) {
 	for _, value := range values {
 		for value != "" {
+			value = strings.TrimLeft(value, " ")
 			skip := 0
 			for _, name := range names {
 				if rest, ok := strings.CutPrefix(value, name); ok && (rest == "" || rest[0] == ',' || rest[0] == '=') {
@@ -188,59 +191,4 @@ func along(f *function.Func, values []string) (*function.Func, error) {
 	}
 	g := f.Precompose([]string{"t"}, line)
 	return g.On(g.Domain.With(polytope.FromBox(interval.Box{interval.Between(rat.Zero, rat.One)}).Rows...).Tidy()), nil
-}
-
-func (s *Source) restrict(f *function.Func, values []string) (*function.Func, error) {
-	var box interval.Box
-	var err error
-	if text := strings.Join(values, ","); Extension(text) == ".vnnlib" {
-		box, err = s.readBox(text)
-	} else if box, err = ranges(text); len(box) == 1 {
-		box = slices.Repeat(box, len(f.Inputs))
-	}
-	if err != nil {
-		return nil, err
-	}
-	if len(box) != len(f.Inputs) {
-		return nil, misfitf("it has %s, but the source has %s", phrase.Plural(len(box), "range"), phrase.Count(f.Inputs, "input"))
-	}
-	return f.On(f.Domain.With(polytope.FromBox(box).Rows...).Tidy()), nil
-}
-
-func (s *Source) readBox(path string) (interval.Box, error) {
-	if s.scaling {
-		return nil, fault.Inputf("the .nnet header scales the inputs, so the box may be in either units: " +
-			"add --scaling ignore if it is in normalised units, as in most benchmarks, or --scaling apply if it is in physical ones")
-	}
-	spec := Spec{Path: path}
-	if err := spec.load(); err != nil {
-		return nil, err
-	}
-	s.Files = append(s.Files, path)
-	box, err := vnnlib.Read(decode(spec.data))
-	return box, named(spec, err)
-}
-
-func ranges(text string) (box interval.Box, err error) {
-	for field := range strings.SplitSeq(text, ",") {
-		lo, hi, ok := strings.Cut(field, ":")
-		if !ok || strings.Contains(lo, "=") {
-			return nil, fault.Inputf("%q is not a range LO:HI; give one for all inputs, as in -1:1, or one for each in order, as in 0:1,2:, or a .vnnlib file", field)
-		}
-		var side interval.Exact
-		if side.HasLo = !slices.Contains([]string{"", "-inf"}, strings.ToLower(strings.TrimSpace(lo))); side.HasLo {
-			side.Lo, err = Number(lo)
-		}
-		if side.HasHi = !slices.Contains([]string{"", "inf", "+inf"}, strings.ToLower(strings.TrimSpace(hi))); side.HasHi && err == nil {
-			side.Hi, err = Number(hi)
-		}
-		if err != nil {
-			return nil, err
-		}
-		if side.Empty() {
-			return nil, fault.Inputf("the range %s is empty; give its lower end first", field)
-		}
-		box = append(box, side)
-	}
-	return box, nil
 }

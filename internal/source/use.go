@@ -83,6 +83,9 @@ func (o *opener) use(user *Source, path string, with []formula.Setting) (*Source
 	if err != nil {
 		return nil, err
 	}
+	if err := s.Finite(); err != nil {
+		return nil, named(spec, err)
+	}
 	if len(s.Reach().Rows) > 0 {
 		s.Warnings = append(s.Warnings, path+" is also used beyond its domain, "+s.DomainText())
 	}

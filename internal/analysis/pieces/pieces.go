@@ -31,6 +31,9 @@ type Pieces struct {
 
 // New prepares f.
 func New(ctx context.Context, f *function.Func) (*Pieces, error) {
+	if err := f.Finite(); err != nil {
+		return nil, err
+	}
 	prepared, deviation, err := compile.Prepare(ctx, compile.AsRead(ctx, f.On(f.Domain)))
 	if err == nil {
 		prepared, err = compile.Straighten(ctx, prepared)

@@ -17,6 +17,9 @@ import (
 
 // Evaluator returns the quickest way to run f in floats.
 func Evaluator(f *function.Func) *evaluate.Evaluator {
+	if body, ok := f.Body.(function.Periodic); ok {
+		return evaluate.Periodic(body.Splines, body.Period)
+	}
 	if f.IsCurve() && !f.Conditional() {
 		if splines := f.CheapSplines(); splines != nil {
 			return evaluate.Splines(splines)

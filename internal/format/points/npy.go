@@ -4,15 +4,11 @@ import (
 	"bufio"
 	"encoding/binary"
 	"errors"
-	"fmt"
 	"io"
 	"math"
-	"math/big"
-	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/format/weights"
 )
 
 type npyReader struct {
@@ -36,14 +32,11 @@ func NewNPYReader(r io.ReaderAt, size int64, inputs int) (Reader, error) {
 		return nil, err
 	}
 	if (len(h.shape) != 1 || inputs != 1) && (len(h.shape) != 2 || h.shape[1] != int64(inputs)) {
-		shape := strings.ReplaceAll(strings.Trim(fmt.Sprint(h.shape[:min(len(h.shape), 32)]), "[]"), " ", ", ")
-		return nil, fault.Inputf("the array has shape (%s), but the function needs (n, %d), one point in each row; reshape or transpose it", shape, inputs)
+		return nil, fault.Inputf("the array has shape %s, but the function needs (n, %d), one point in each row; "+
+			"reshape or transpose it", h.shapeText(), inputs)
 	}
-	pointBytes, dataBytes := int64(inputs*h.itemBytes), size-h.start
-	if points := h.shape[0]; points > dataBytes/pointBytes {
-		return nil, notNPY(fmt.Sprintf("it is cut short, with room for %d of its %d points", dataBytes/pointBytes, points))
-	} else if extra := dataBytes - points*pointBytes; extra > 0 {
-		return nil, notNPY(fmt.Sprintf("%d bytes follow its %d points, perhaps a second array", extra, points))
+	if err := h.checkSize(size, int64(inputs)); err != nil {
+		return nil, err
 	}
 	// In Fortran order a block costs one read per input, so it should not be too few points.
 	items := int(min(h.shape[0], int64(max(bufferBytes/8/inputs, 64)))) * inputs
@@ -82,46 +75,9 @@ func (r *npyReader) fill() error {
 	return nil
 }
 
-func (r *npyReader) word(item []byte) (w uint64) {
-	switch {
-	case r.bigEndian:
-		for _, b := range item {
-			w = w<<8 | uint64(b)
-		}
-	case len(item) == 8:
-		w = binary.LittleEndian.Uint64(item)
-	default:
-		for i, b := range item {
-			w |= uint64(b) << (8 * i)
-		}
-	}
-	return w
-}
-
-func (r *npyReader) signed(w uint64) int64 {
-	spare := 64 - 8*r.itemBytes
-	return int64(w<<spare) >> spare
-}
-
-func (r *npyReader) float(w uint64) float64 {
-	switch {
-	case r.kind == 'i':
-		return float64(r.signed(w))
-	case r.kind == 'u':
-		return float64(w)
-	case r.itemBytes == 8:
-		return math.Float64frombits(w)
-	case r.itemBytes == 4:
-		return float64(math.Float32frombits(uint32(w)))
-	}
-	return weights.Half(uint16(w))
-}
-
 // notFinite reports the i-th unread item.
 func (r *npyReader) notFinite(i int) error {
-	row, column := r.done+int64(i/r.inputs), i%r.inputs
-	return fault.Inputf("row %d, column %d (index [%d, %d]): %v is not a finite number; correct it, or remove the row",
-		row+1, column+1, row, column, r.float(r.unread[i]))
+	return notFinite(r.done+int64(i/r.inputs), i%r.inputs, r.float(r.unread[i]))
 }
 
 func (r *npyReader) Exact(x []rat.Rat) error {
@@ -129,14 +85,8 @@ func (r *npyReader) Exact(x []rat.Rat) error {
 		return err
 	}
 	for i, w := range r.unread[:r.inputs] {
-		switch f := r.float(w); {
-		case r.kind == 'i':
-			x[i] = rat.Int(r.signed(w))
-		case r.kind == 'u':
-			x[i] = rat.FromInt(new(big.Int).SetUint64(w))
-		case rat.Finite(f):
-			x[i] = rat.FromFloat(f)
-		default:
+		var finite bool
+		if x[i], finite = r.exact(w); !finite {
 			return r.notFinite(i)
 		}
 	}

@@ -4,14 +4,18 @@ import (
 	"encoding/binary"
 	"fmt"
 	"io"
+	"math"
+	"math/big"
 	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"sync"
 
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
+	"github.com/hinge-relu/hinge/internal/format/weights"
 )
 
 const npyMagic = "\x93NUMPY"
@@ -69,6 +73,77 @@ func readNPYHeader(r io.ReaderAt, size int64) (h npyHeader, err error) {
 	}
 	h.kind, h.itemBytes, h.bigEndian = dtype[0], int(dtype[1]-'0'), entries["descr"][0] == '>'
 	return h, nil
+}
+
+func (h *npyHeader) shapeText() string {
+	const most = 32 // dimensions, as in NumPy
+	return "(" + strings.ReplaceAll(strings.Trim(fmt.Sprint(h.shape[:min(len(h.shape), most)]), "[]"), " ", ", ") + ")"
+}
+
+// checkSize refuses a file that is not as long as its rows of the given number of items.
+func (h *npyHeader) checkSize(size, columns int64) error {
+	rows, rowBytes, dataBytes := h.shape[0], columns*int64(h.itemBytes), size-h.start
+	if rows > dataBytes/rowBytes {
+		return notNPY(fmt.Sprintf("it is cut short, with room for %d of its %d points", dataBytes/rowBytes, rows))
+	}
+	if extra := dataBytes - rows*rowBytes; extra > 0 {
+		return notNPY(fmt.Sprintf("%d bytes follow its %d points, perhaps a second array", extra, rows))
+	}
+	return nil
+}
+
+// word returns the bits of an item.
+func (h *npyHeader) word(item []byte) (w uint64) {
+	switch {
+	case h.bigEndian:
+		for _, b := range item {
+			w = w<<8 | uint64(b)
+		}
+	case len(item) == 8:
+		w = binary.LittleEndian.Uint64(item)
+	default:
+		for i, b := range item {
+			w |= uint64(b) << (8 * i)
+		}
+	}
+	return w
+}
+
+func (h *npyHeader) signed(w uint64) int64 {
+	spare := 64 - 8*h.itemBytes
+	return int64(w<<spare) >> spare
+}
+
+func (h *npyHeader) float(w uint64) float64 {
+	switch {
+	case h.kind == 'i':
+		return float64(h.signed(w))
+	case h.kind == 'u':
+		return float64(w)
+	case h.itemBytes == 8:
+		return math.Float64frombits(w)
+	case h.itemBytes == 4:
+		return float64(math.Float32frombits(uint32(w)))
+	}
+	return weights.Half(uint16(w))
+}
+
+// exact returns the value of an item, unless it is not finite.
+func (h *npyHeader) exact(w uint64) (x rat.Rat, finite bool) {
+	switch f := h.float(w); {
+	case h.kind == 'i':
+		return rat.Int(h.signed(w)), true
+	case h.kind == 'u':
+		return rat.FromInt(new(big.Int).SetUint64(w)), true
+	case rat.Finite(f):
+		return rat.FromFloat(f), true
+	}
+	return x, false
+}
+
+func notFinite(row int64, column int, value float64) error {
+	return fault.Inputf("row %d, column %d (index [%d, %d]): %v is not a finite number; correct it, or remove the row",
+		row+1, column+1, row, column, value)
 }
 
 // float64Header has the same length for every shape, so it can be written over.

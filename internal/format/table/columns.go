@@ -23,7 +23,7 @@ func chooseColumns(r *records.Reader, o Options) (x, y []int, err error) {
 		if i >= len(o.X) {
 			flag = "--y"
 		}
-		c, err := findColumn(r, flag, want)
+		c, err := findColumn(r, o, flag, want)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -44,8 +44,11 @@ func chooseColumns(r *records.Reader, o Options) (x, y []int, err error) {
 	}
 	if len(y) == 0 {
 		if len(r.Columns) != 2 || len(free) != 1 {
-			return nil, nil, fault.Inputf("the table has %d columns: %s; choose the output with --y and the inputs with --x, or give --grid for a matrix",
-				len(r.Columns), r.List())
+			remedy := "choose the output with --y"
+			if len(o.X) == 0 {
+				remedy += " and the inputs with --x, or give --grid for a matrix"
+			}
+			return nil, nil, fault.Inputf("the table has %d columns: %s; %s", len(r.Columns), r.List(), remedy)
 		}
 		y = free
 	}
@@ -58,14 +61,12 @@ func isPosition(want string) bool {
 }
 
 // findColumn takes a position, an exact name, or a name in another case.
-func findColumn(r *records.Reader, flag, want string) (int, error) {
+func findColumn(r *records.Reader, o Options, flag, want string) (int, error) {
 	name := records.CleanName(want)
 	var found []int
-	if position, err := strconv.Atoi(name); err == nil {
-		if slices.Contains(r.Columns, position-1) {
-			return position - 1, nil
-		}
-		return 0, NoColumnError{fault.Inputf("%s %d: no column has that position; the columns are %s", flag, position, r.List())}
+	position, err := strconv.Atoi(name)
+	if err == nil && slices.Contains(r.Columns, position-1) {
+		return position - 1, nil
 	}
 	for _, same := range []func(a, b string) bool{func(a, b string) bool { return a == b }, strings.EqualFold} {
 		for _, c := range r.Columns {
@@ -84,10 +85,33 @@ func findColumn(r *records.Reader, flag, want string) (int, error) {
 		return 0, fault.Inputf("%s %s: several columns have that name, so give a position; the columns are %s", flag, records.Quote(want), r.List())
 	case r.Header == nil && len(r.Columns) == 2 && (name == "x" || name == "y"):
 		return r.Columns[name[0]-'x'], nil
-	case r.Header == nil:
-		return 0, NoColumnError{fault.Inputf("%s %s: no header was found, so give a position or --header-row; the columns are %s", flag, records.Quote(want), r.List())}
 	}
-	return 0, NoColumnError{fault.Inputf("%s %s: no column has that name; the columns are %s", flag, records.Quote(want), r.List())}
+	cause, shown := "", records.Quote(want)
+	switch {
+	case isPosition(want):
+		cause = "no column has that position"
+		shown = name
+	case r.Header != nil:
+		cause = "no column has that name"
+	case o.HeaderRow > 0 || o.numbered:
+		cause = "the columns have no names, so give a position"
+	default:
+		cause = "no header was found, so give a position or --header-row"
+	}
+	return 0, NoColumnError{fault.Inputf("%s %s: %s; the columns are %s", flag, shown, cause, r.List())}
+}
+
+// positionNotes points out each number in --x or --y that was taken as a position, but also names another column.
+func positionNotes(r *records.Reader, o Options) (notes []string) {
+	for _, want := range slices.Concat(o.X, o.Y) {
+		position, err := strconv.Atoi(strings.TrimSpace(want))
+		named := slices.Index(r.Header, strings.TrimSpace(want))
+		if err == nil && named >= 0 && named != position-1 && slices.Contains(r.Columns, position-1) {
+			notes = append(notes, fmt.Sprintf("took %d as a position; the column named %q is at position %d",
+				position, r.Name(named), named+1))
+		}
+	}
+	return notes
 }
 
 // columnNames returns distinct names: the header's, or else x and y, numbered if there are several.

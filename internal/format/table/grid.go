@@ -1,8 +1,7 @@
 package table
 
 import (
-	"errors"
-	"io"
+	"fmt"
 	"math/big"
 	"slices"
 	"strings"
@@ -13,78 +12,48 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
 	"github.com/hinge-relu/hinge/internal/function/grid"
+	"github.com/hinge-relu/hinge/internal/phrase"
 )
-
-// readMatrix reads a table whose first column is input 1 and whose first row is input 2.
-func (t *Table) readMatrix(r *records.Reader) (*samples, error) {
-	t.Inputs, t.Outputs = []string{"x1", "x2"}, []string{"y"}
-	left, axis, err := readAxis(r)
-	if err != nil {
-		return nil, err
-	}
-	s := newSamples(2, 1, 0)
-	for ; ; t.Rows++ {
-		if err := r.Next(); errors.Is(err, io.EOF) {
-			return s, nil
-		} else if err != nil {
-			return nil, err
-		}
-		if len(s.lines)+len(axis) > fault.MaxRows {
-			return nil, fault.Inputf("the matrix has more than the limit of %d nodes; split it or thin it out", fault.MaxRows)
-		}
-		x1, err := r.Number(left)
-		if err != nil {
-			return nil, err
-		}
-		for j, x2 := range axis {
-			y, err := r.Number(left + 1 + j)
-			if err != nil {
-				return nil, err
-			}
-			for c, v := range [...]rat.Rat{x1, x2, y} {
-				s.columns[c] = append(s.columns[c], v)
-			}
-			s.lines = append(s.lines, uint32(r.Line()))
-		}
-	}
-}
-
-// readAxis reads the first row of a matrix, whatever is in its corner, and returns the column of the other axis.
-func readAxis(r *records.Reader) (left int, axis []rat.Rat, err error) {
-	if err := r.Next(); errors.Is(err, io.EOF) {
-		return 0, nil, fault.Inputf("the matrix has no rows; write input 2 across the first row and input 1 down the first column")
-	} else if err != nil {
-		return 0, nil, err
-	}
-	left, start := r.Corner()
-	for c := start; c < len(r.Cells()); c++ {
-		v, err := r.Number(c)
-		if err != nil {
-			return 0, nil, fault.Inputf("with --grid, the first row holds the values of input 2: %w", err)
-		}
-		axis = append(axis, v)
-	}
-	return left, axis, nil
-}
 
 // buildGrid takes sorted, distinct points, which are in the grid's own order if none is missing.
 func (t *Table) buildGrid(s *samples) error {
-	g := &grid.Grid{Values: s.columns[s.inputs:]}
+	axes := make([][]rat.Rat, s.inputs)
 	nodes := big.NewInt(1)
-	for i, x := range s.columns[:s.inputs] {
-		axis := distinct(x)
-		if len(axis) < 2 {
-			return fault.Inputf("a grid needs at least two different values of each input, and %s has %d; add rows, or leave that input out",
-				records.Quote(t.Inputs[i]), len(axis))
-		}
-		g.Axes, t.Domain = append(g.Axes, axis), append(t.Domain, interval.Between(axis[0], axis[len(axis)-1]))
-		nodes.Mul(nodes, big.NewInt(int64(len(axis))))
+	for i := range axes {
+		axes[i] = distinct(s.columns[i])
+		nodes.Mul(nodes, big.NewInt(int64(len(axes[i]))))
 	}
 	if missing := new(big.Int).Sub(nodes, big.NewInt(int64(len(s.lines)))); missing.Sign() > 0 {
-		return fault.Inputf("the grid lacks %v of its %v nodes: (%s) = %s; add a row for every combination of the inputs' values, each spelled as the same number throughout",
-			missing, nodes, strings.Join(t.Inputs, ", "), missingNodes(s, g.Axes))
+		return fault.Inputf("the grid lacks %v of its %v nodes: (%s) = %s; add a row for every combination of "+
+			"the inputs' values, each spelled as the same number throughout",
+			missing, nodes, strings.Join(t.Inputs, ", "), missingNodes(s, axes))
 	}
-	t.Grid = g
+	return t.setGrid(axes, s.columns[s.inputs:])
+}
+
+// setGrid takes ascending axes and the values at their nodes. The function is constant along an axis of one value.
+func (t *Table) setGrid(axes, values [][]rat.Rat) error {
+	if len(values[0]) < 2 {
+		return fault.Inputf("a grid needs at least two different values of some input, and this one has %s; add rows",
+			phrase.Plural(len(values[0]), "node"))
+	}
+	g := &grid.Grid{Values: values}
+	for i, axis := range axes {
+		t.Sizes = append(t.Sizes, len(axis))
+		t.Domain = append(t.Domain, interval.Between(axis[0], axis[len(axis)-1]))
+		if len(axis) == 1 {
+			t.Notes = append(t.Notes, fmt.Sprintf("%s has the one value %s, so the function does not depend on it",
+				records.Quote(t.Inputs[i]), axis[0].Brief()))
+			continue
+		}
+		t.Varying = append(t.Varying, i)
+		g.Axes = append(g.Axes, axis)
+	}
+	if len(g.Axes) == 1 {
+		t.setSplines(g.Axes[0], values, false)
+	} else {
+		t.Grid = g
+	}
 	return nil
 }
 

@@ -1,15 +1,11 @@
 package table
 
 import (
-	"cmp"
-	"fmt"
-	"math"
 	"slices"
-	"strings"
+	"sort"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/format/table/records"
 )
 
 // samples are the points of a table, stored by column.
@@ -20,12 +16,15 @@ type samples struct {
 }
 
 func newSamples(inputs, outputs, rows int) *samples {
-	s := &samples{inputs, make([][]rat.Rat, inputs+outputs), make([]uint32, 0, rows)}
+	s := &samples{inputs: inputs, columns: make([][]rat.Rat, inputs+outputs)}
 	// The rows are only counted so far, and may not have all these columns.
-	rows = min(rows, 2*fault.MaxRows/len(s.columns))
+	room := min(rows, 3*fault.MaxRows/len(s.columns))
+	// One block takes less address space than several, each of which the runtime would round up.
+	block := make([]rat.Rat, room*len(s.columns))
 	for i := range s.columns {
-		s.columns[i] = make([]rat.Rat, 0, rows)
+		s.columns[i] = block[i*room : i*room : (i+1)*room]
 	}
+	s.lines = make([]uint32, 0, rows)
 	return s
 }
 
@@ -56,54 +55,54 @@ func (s *samples) sort() {
 		slices.Reverse(s.lines)
 		return
 	}
-	// Floats spare most comparisons a look into the columns. They decide only
-	// gaps far beyond the error of Approx; an infinite one decides nothing.
-	type key struct {
-		approx float64
-		row    int
-	}
-	keys := make([]key, n)
-	for i, x := range s.columns[0] {
-		keys[i] = key{x.Approx(), i}
-	}
-	slices.SortFunc(keys, func(a, b key) int {
-		margin := 0x1p-48*(math.Abs(a.approx)+math.Abs(b.approx)) + 0x1p-1000
-		if gap := a.approx - b.approx; gap > margin {
-			return 1
-		} else if gap < -margin {
-			return -1
-		}
-		return cmp.Or(s.compare(a.row, b.row), a.row-b.row)
-	})
-	spare, lines := make([]rat.Rat, n), make([]uint32, n)
-	for c, column := range s.columns {
-		for i, k := range keys {
-			spare[i] = column[k.row]
-		}
-		s.columns[c], spare = spare, column
-	}
-	for i, k := range keys {
-		lines[i] = s.lines[k.row]
-	}
-	s.lines = lines
+	sort.Sort(s) // in place, since the columns may take most of the memory
 }
 
-// merge leaves one of each run of sorted points with equal inputs, by the rule of --duplicates.
-func (s *samples) merge(rule string, t *Table, where func(line int) string) (notes []string, err error) {
-	kept, repeats, conflicts, example := 0, 0, 0, ""
+func (s *samples) Len() int { return len(s.lines) }
+
+func (s *samples) Less(i, j int) bool {
+	if c := s.compare(i, j); c != 0 {
+		return c < 0
+	}
+	return s.lines[i] < s.lines[j]
+}
+
+func (s *samples) Swap(i, j int) {
+	for _, column := range s.columns {
+		column[i], column[j] = column[j], column[i]
+	}
+	s.lines[i], s.lines[j] = s.lines[j], s.lines[i]
+}
+
+func (s *samples) build(t *Table, d *duplicates, slopes bool) error {
+	s.sort()
+	s.merge(d, t)
+	if err := d.refusal(); err != nil {
+		return err
+	}
+	t.Points = len(s.lines)
+	if s.inputs > 1 {
+		return t.buildGrid(s)
+	}
+	return t.buildSplines(s, slopes)
+}
+
+// merge leaves one of each run of sorted points with equal inputs.
+func (s *samples) merge(d *duplicates, t *Table) {
+	kept := 0
+	x, outputs := make([]rat.Rat, s.inputs), make([][]rat.Rat, len(t.Outputs))
 	for from, to := 0, 0; from < len(s.lines); from, kept = to, kept+1 {
 		for to = from + 1; to < len(s.lines) && s.sameInputs(from, to); {
 			to++
 		}
-		if row, column := s.conflict(from, to); row < 0 {
-			repeats += to - from - 1
-		} else {
-			if conflicts++; conflicts == 1 {
-				y := s.columns[column]
-				example = fmt.Sprintf("%s has %s = %s in %s and %s in %s", s.describe(from, t.Inputs),
-					records.Quote(t.Outputs[column-s.inputs]), y[from].Brief(), where(int(s.lines[from])), y[row].Brief(), where(int(s.lines[row])))
+		if to-from > 1 {
+			for i := range x {
+				x[i] = s.columns[i][from]
 			}
-			s.resolve(rule, from, to)
+			for o := range outputs {
+				outputs[o] = s.columns[s.inputs+o][from:to]
+			}
+			d.merge(t, x, outputs, func(i int) int { return int(s.lines[from+i]) })
 		}
 		if kept < from {
 			for _, column := range s.columns {
@@ -115,19 +114,6 @@ func (s *samples) merge(rule string, t *Table, where func(line int) string) (not
 		s.columns[c] = s.columns[c][:kept]
 	}
 	s.lines = s.lines[:kept]
-	if conflicts > 1 {
-		example += fmt.Sprintf(" (the first of %d such inputs)", conflicts)
-	}
-	if repeats > 0 {
-		notes = append(notes, fmt.Sprintf("repeated rows read once: %d", repeats))
-	}
-	switch {
-	case conflicts == 0:
-		return notes, nil
-	case rule == "" || rule == "refuse":
-		return nil, fault.Inputf("%s, but a continuous function has one value at each input; correct it, or give --duplicates first, last or mean", example)
-	}
-	return append(notes, fmt.Sprintf("took the %s value where rows conflict: %s", rule, example)), nil
 }
 
 func (s *samples) sameInputs(i, j int) bool {
@@ -137,44 +123,4 @@ func (s *samples) sameInputs(i, j int) bool {
 		}
 	}
 	return true
-}
-
-// conflict returns a row in [from, to) and a column in which it differs from the first, or -1.
-func (s *samples) conflict(from, to int) (row, column int) {
-	for row = from + 1; row < to; row++ {
-		for column = s.inputs; column < len(s.columns); column++ {
-			if !s.columns[column][row].Equal(s.columns[column][from]) {
-				return row, column
-			}
-		}
-	}
-	return -1, -1
-}
-
-// resolve puts the outputs that the rule takes from [from, to) into the first of those rows.
-func (s *samples) resolve(rule string, from, to int) {
-	for _, y := range s.columns[s.inputs:] {
-		switch rule {
-		case "last":
-			y[from] = y[to-1]
-		case "mean":
-			y[from] = sum(y[from:to]).Div(rat.Int(int64(to - from)))
-		}
-	}
-}
-
-// sum adds by halves, which keeps the terms short when their denominators differ.
-func sum(terms []rat.Rat) rat.Rat {
-	if len(terms) == 1 {
-		return terms[0]
-	}
-	return sum(terms[:len(terms)/2]).Add(sum(terms[len(terms)/2:]))
-}
-
-func (s *samples) describe(row int, inputs []string) string {
-	parts := make([]string, len(inputs))
-	for i, name := range inputs {
-		parts[i] = records.Quote(name) + " = " + s.columns[i][row].Brief()
-	}
-	return strings.Join(parts, ", ")
 }

@@ -9,6 +9,7 @@ package table
 import (
 	"errors"
 	"io"
+	"runtime"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
@@ -28,13 +29,17 @@ type Options struct {
 	X, Y               []string // names, or positions from 1
 	Grid, Slopes       bool
 	Duplicates         string // refuse (the default), first, last or mean
+
+	numbered bool // the format has no names for columns
 }
 
 // Table is a function read from a table. It has either Splines or a Grid.
 type Table struct {
 	Inputs, Outputs []string
-	Splines         []*spline.Spline // for one input: per output, with the end slopes extended
-	Grid            *grid.Grid       // for several inputs
+	Varying         []int            // the inputs that matter: all but those with one value in a grid
+	Splines         []*spline.Spline // if that is one input: per output, with the end slopes extended
+	Grid            *grid.Grid       // if those are several
+	Sizes           []int            // of a grid: the number of values of each input
 	Domain          interval.Box
 	Rows, Points    int      // rows of data, and distinct x or nodes
 	Notes           []string // what was assumed, skipped or merged
@@ -42,13 +47,41 @@ type Table struct {
 
 // Read reads a table from text.
 func Read(text string, o Options) (*Table, error) {
-	if o.Sheet != "" {
-		return nil, fault.Inputf("--sheet is for .xlsx workbooks, and this is text; leave it out")
-	}
-	if err := o.check(); err != nil {
+	if err := o.checkForText(); err != nil {
 		return nil, err
 	}
-	return read(text, o, false)
+	return readText(text, o, false)
+}
+
+// ReadLarge is Read for a text that is not held in memory. Each call of open returns it from its start.
+// Where a decimal mark is in doubt, only the rows near the doubtful one are searched for a number that settles it.
+func ReadLarge(open func() (io.Reader, error), o Options) (*Table, error) {
+	if err := o.checkForText(); err != nil {
+		return nil, err
+	}
+	text, err := open()
+	if err != nil {
+		return nil, err
+	}
+	count, err := records.CountStream(text)
+	if err != nil {
+		return nil, err
+	}
+	if text, err = open(); err != nil {
+		return nil, err
+	}
+	r, err := records.Stream(text, o.forRecords(false))
+	if err != nil {
+		return nil, err
+	}
+	return read(r, count, o)
+}
+
+func (o Options) checkForText() error {
+	if o.Sheet != "" {
+		return fault.Inputf("--sheet is for .xlsx workbooks, and this is text; leave it out")
+	}
+	return o.check()
 }
 
 func (o Options) check() error {
@@ -63,44 +96,64 @@ func (o Options) check() error {
 	return nil
 }
 
-func read(text string, o Options, workbook bool) (*Table, error) {
-	r, err := records.Open(text, records.Options{
+func (o Options) forRecords(workbook bool) records.Options {
+	return records.Options{
 		Delimiter: o.Delimiter, Decimal: o.Decimal, HeaderRow: o.HeaderRow, Matrix: o.Grid, Workbook: workbook,
 		Names: slices.DeleteFunc(slices.Concat(o.X, o.Y), isPosition),
-	})
+	}
+}
+
+func readText(text string, o Options, workbook bool) (*Table, error) {
+	count, err := records.Count(text)
 	if err != nil {
 		return nil, err
 	}
-	rows := r.Estimate()
-	if rows > fault.MaxRows {
-		return nil, records.TooManyRows()
+	r, err := records.Open(text, o.forRecords(workbook))
+	if err != nil {
+		return nil, err
+	}
+	return read(r, count, o)
+}
+
+// read takes the count that package records made of the whole text.
+func read(r *records.Reader, count int, o Options) (*Table, error) {
+	if _, err := r.Remaining(count); err != nil {
+		return nil, err
 	}
 	t := new(Table)
-	var s *samples
+	var points layout
+	var err error
 	if o.Grid {
-		s, err = t.readMatrix(r)
+		points, err = t.readMatrix(r, count)
 	} else {
-		s, err = t.readColumns(r, o, rows)
+		points, err = t.readColumns(r, o, count)
 	}
 	if err != nil {
 		return nil, err
 	}
-	s.sort()
-	notes, err := s.merge(o.Duplicates, t, r.Where)
-	if err != nil {
+	t.Notes = append(r.Notes(), t.Notes...)
+	return t.finish(points, o, r.Unit())
+}
+
+// layout is the numbers of a table as they were read: samples or a matrix.
+type layout interface {
+	// build gives t its function, and uses up the layout.
+	build(t *Table, d *duplicates, slopes bool) error
+}
+
+// finish builds the function. The unit is what messages call a row.
+func (t *Table) finish(points layout, o Options, unit string) (*Table, error) {
+	d := &duplicates{rule: o.Duplicates, unit: unit}
+	if err := points.build(t, d, o.Slopes); err != nil {
 		return nil, err
 	}
-	t.Points, t.Notes = len(s.lines), append(r.Notes(), notes...)
-	if len(t.Inputs) > 1 {
-		err = t.buildGrid(s)
-	} else {
-		err = t.buildSplines(s, o.Slopes)
-	}
-	if err != nil {
-		return nil, err
-	}
+	t.Notes = append(t.Notes, d.notes()...)
 	return t, nil
 }
+
+// collectEvery is the number of rows after which the text that they came in is freed. Left to itself, the
+// collector would wait until that is as large as the columns, which are most of what a machine has to spare.
+const collectEvery = 2_000_000
 
 // readColumns reads a table with one point in each row.
 func (t *Table) readColumns(r *records.Reader, o Options, rows int) (*samples, error) {
@@ -117,6 +170,7 @@ func (t *Table) readColumns(r *records.Reader, o Options, rows int) (*samples, e
 	t.Inputs, t.Outputs = columnNames(r, x, y)
 	used := slices.Concat(x, y)
 	r.Use(used, len(o.Y) > 0)
+	t.Notes = positionNotes(r, o)
 	s := newSamples(len(x), len(y), rows)
 	for ; ; t.Rows++ {
 		if err := r.Next(); errors.Is(err, io.EOF) {
@@ -132,15 +186,17 @@ func (t *Table) readColumns(r *records.Reader, o Options, rows int) (*samples, e
 			s.columns[i] = append(s.columns[i], v)
 		}
 		s.lines = append(s.lines, uint32(r.Line()))
+		if len(s.lines)%collectEvery == 0 {
+			runtime.GC()
+		}
 	}
 }
 
+// buildSplines takes sorted, distinct points of one input.
 func (t *Table) buildSplines(s *samples, slopes bool) error {
 	x := s.columns[0]
-	build := func(y []rat.Rat) *spline.Spline { return splineops.FromPoints(x, y) }
 	switch {
 	case slopes && len(x) > 0:
-		build = func(y []rat.Rat) *spline.Spline { return splineops.FromSlopes(x, y) }
 		t.Domain = interval.Box{{Lo: x[0], HasLo: true}}
 	case len(x) < 2:
 		return fault.Inputf("a function needs at least two different values of %s, and the table has %d; add rows",
@@ -148,8 +204,22 @@ func (t *Table) buildSplines(s *samples, slopes bool) error {
 	default:
 		t.Domain = interval.Box{interval.Between(x[0], x[len(x)-1])}
 	}
-	for _, y := range s.columns[1:] {
-		t.Splines = append(t.Splines, build(y))
-	}
+	t.Varying = []int{0}
+	t.setSplines(x, s.columns[1:], slopes)
 	return nil
+}
+
+// setSplines joins points with ascending x, and takes over their memory.
+func (t *Table) setSplines(x []rat.Rat, outputs [][]rat.Rat, slopes bool) {
+	for o, y := range outputs {
+		own := x
+		if o < len(outputs)-1 {
+			own = slices.Clone(x)
+		}
+		if slopes {
+			t.Splines = append(t.Splines, splineops.AdoptSlopes(own, y))
+		} else {
+			t.Splines = append(t.Splines, splineops.AdoptPoints(own, y))
+		}
+	}
 }

@@ -2,6 +2,7 @@ package table
 
 import (
 	"fmt"
+	"io"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/table/records"
 )
 
 // flags reads options written as "x=1|y=Power|grid".
@@ -42,7 +44,7 @@ func flags(text string) (o Options) {
 func describe(t *Table) string {
 	parts := []string{strings.Join(t.Inputs, ",") + ">" + strings.Join(t.Outputs, ",")}
 	for _, s := range t.Splines {
-		for _, x := range withEnds(s.Knots, t.Domain[0]) {
+		for _, x := range withEnds(s.Knots, t.Domain[t.Varying[0]]) {
 			parts = append(parts, x.Exact()+":"+s.Eval(x).Exact())
 		}
 	}
@@ -56,7 +58,9 @@ func describe(t *Table) string {
 
 const (
 	curve  = " -1:0.5 2:3 4.5:-7"
-	matrix = "x1,x2>y (0, 1.5) (10, 20, 30) (1, 2, 3, 4, 5, 6)"
+	grid23 = "x1,x2" + gridValues
+
+	gridValues = ">y (0, 1.5) (10, 20, 30) (1, 2, 3, 4, 5, 6)"
 )
 
 var clean = []struct{ name, flags, text, want string }{
@@ -103,14 +107,29 @@ var clean = []struct{ name, flags, text, want string }{
 	{"mean", "duplicates=mean", "1,5\n0,0\n1,6\n1,10\n", "x>y 0:0 1:7"},
 	{"slopes", "slopes", "from,rate\n100,0.4\n0,0.1\n", "from>rate 0:0 100:10 101:10.4"},
 	{"one slope", "slopes", "2,3\n", "x>y 2:0 3:3"},
-	{"matrix", "grid", "Map\nRev,3\n,10,20,30\n0,1,2,3\n1.5,4,5,6\n", matrix},
-	{"matrix descending", "grid", "a\\b;30;20;10\n1,5;6;5;4\n0;3;2;1\n", matrix},
-	{"matrix without a corner", "grid", "   10 20 30\n0 1 2 3\n1.5 4 5 6\n", matrix},
-	{"matrix with a long corner", "grid", "a / b 10 20 30\n0 1 2 3\n1.5 4 5 6\n", matrix},
-	{"matrix offset", "grid", ",,10,20,30\n,0,1,2,3\n,1.5,4,5,6\n", matrix},
-	{"matrix with labels", "grid", ",,speed\n,,10,20,30\nload,0,1,2,3\n,1.5,4,5,6\n", matrix},
-	{"matrix at a row", "grid|header-row=2", "a,b,c,d\n0,10,20,30\n0,1,2,3\n1.5,4,5,6\n", matrix},
-	{"long grid", "x=1|x=2|y=3", "1.5,30,6\n0,10,1\n1.5,10,4\n0,20,2\n1.5,20,5\n0,30,3\n", matrix},
+	{"matrix", "grid", "Map\nRev,3\n,10,20,30\n0,1,2,3\n1.5,4,5,6\n", grid23},
+	{"matrix descending", "grid", "a b;30;20;10\n1,5;6;5;4\n0;3;2;1\n", grid23},
+	{"matrix without a corner", "grid", "   10 20 30\n0 1 2 3\n1.5 4 5 6\n", grid23},
+	{"matrix with a long corner", "grid", "a / b 10 20 30\n0 1 2 3\n1.5 4 5 6\n", grid23},
+	{"matrix offset", "grid", ",,10,20,30\n,0,1,2,3\n,1.5,4,5,6\n", grid23},
+	{"matrix with labels", "grid", ",,speed\n,,10,20,30\nload,0,1,2,3\n,1.5,4,5,6\n", grid23},
+	{"matrix at a row", "grid|header-row=2", "a,b,c,d\n0,10,20,30\n0,1,2,3\n1.5,4,5,6\n", grid23},
+	{"matrix with names", "grid", "rpm\\load,10,20,30\n0,1,2,3\n1.5,4,5,6\n", "rpm,load" + gridValues},
+	{"matrix with spaced names", "grid", "n \\ p 10 20 30\n0 1 2 3\n1.5 4 5 6\n", "n,p" + gridValues},
+	{"matrix with an input y", "grid", "y\\x,0,1\n0,1,2\n1,4,5\n", "y,x>z (0, 1) (0, 1) (1, 2, 4, 5)"},
+	{"matrix with repeats", "grid|duplicates=mean", ",30,10,20,30\n1.5,6,4,5,6\n0,1,1,2,2\n0,4,1,2,5\n", grid23},
+	{"one column", "grid", ",7\n1,3\n2,5\n4,13\n", "x1,x2>y 1:3 2:5 4:13"},
+	{"one column, named", "grid", "Map\na\\b;7\n1;3\n2;5\n4;13\n", "a,b>y 1:3 2:5 4:13"},
+	{"one column between blanks", "grid", "  7\n1 3\n2 5\n4 13\n", "x1,x2>y 1:3 2:5 4:13"},
+	{"one row", "grid", ",1,2,4\n7,3,5,13\n", "x1,x2>y 1:3 2:5 4:13"},
+	{"one value in a long grid", "x=1|x=2|y=3", "7,1,3\n7,2,5\n7,4,13\n", "x1,x2>y 1:3 2:5 4:13"},
+	{"motor", "", "; comment\nM100 54 400 P 1.2 2.5 XY\n0.1 900\n2 0\n", "x>y 0.1:900 2:0"},
+	{"motor with digits", "", ";2003, a;b\n26H90 29 124 6-10-14 .1 .2 C T\n\t0.1\t900 ; top\n 2 0\n;\n", "x>y 0.1:900 2:0"},
+	{"Fortran comments", "y=Cl", "! Alpha Cl Cd\n-1 0.5 0\n! stall\n2 3 0 ! peak\n4.5 -7 0\n", "Alpha>Cl" + curve},
+	{"units in a comment", "", "! t v\n! (s) (m)\n-1 0.5\n2 3\n4.5 -7\n", "t>v" + curve},
+	{"starred header", "", "* t v\n-1 0.5\n2 3\n4.5 -7\n", "t>v" + curve},
+	{"a number as a name", "header-row=1|y=50", "t,25,50\n-1,0,0.5\n2,0,3\n4.5,0,-7\n", "t>50" + curve},
+	{"long grid", "x=1|x=2|y=3", "1.5,30,6\n0,10,1\n1.5,10,4\n0,20,2\n1.5,20,5\n0,30,3\n", grid23},
 }
 
 func TestClean(t *testing.T) {
@@ -119,6 +138,10 @@ func TestClean(t *testing.T) {
 			t.Errorf("%s: %v", c.name, err)
 		} else if got := describe(table); got != c.want {
 			t.Errorf("%s: got %s, want %s", c.name, got, c.want)
+		}
+		open := func() (io.Reader, error) { return strings.NewReader(c.text), nil }
+		if table, err := ReadLarge(open, flags(c.flags)); err != nil || describe(table) != c.want {
+			t.Errorf("%s: differs as a stream: %v", c.name, err)
 		}
 	}
 }
@@ -180,7 +203,14 @@ var refused = []struct{ flags, text, want string }{
 	{"x=1|y=2", "O 1 a b\n1 2 a b\n2 0 a b\n", "line 1"},
 	{"x=t|y=v", "name,t,v\na,0,1\nb,2,3\nTotal,2,4\n", "line 4|summary"},
 	{"grid", ",1,1\n0,1,2\n1,3,4\n", "--duplicates"},
-	{"grid", ",1,2\n0,1,2\n", "two different values"},
+	{"grid", ",1\n0,2\n", "two different values"},
+	{"grid", "1,3\n2,5\n4,13\n", "corner|leave out --grid"},
+	{"grid", ",0,1\n0,1,2\n1,2,\n", `"x1" = 1, "x2" = 1|line 3, column 3 is empty`},
+	{"grid", ",0,1\n0,1\n1,2,3\n", "line 2, column 3 is empty"},
+	{"", "A8 18 70 3 0.1 0.2 E\n0.1 9\n2 0\n;\nB6 18 70 3 0.1 0.2 E\n0.1 8\n1 0\n", "line 5|second motor"},
+	{"", "A8 18 70 3 0.1 0.2 E\n0.1 9O\n2 0\n", "line 2|9O"},
+	{"", "t,v\n2024-01-01,1\n2024-01-02,3\n", "line 2|date"},
+	{"", "0,0\n!5,1\n2,3\n", "line 2"},
 	{"x=1|x=2|y=3", "0,0,1\n0,1,1\n1,0,1\n", "1 of its 4|(1, 1)"},
 }
 
@@ -197,6 +227,24 @@ func TestRefused(t *testing.T) {
 	for _, c := range refused {
 		_, err := Read(c.text, flags(c.flags))
 		checkRefusal(t, c.text, err, c.want)
+	}
+}
+
+func TestNoAdviceRepeatsAFlag(t *testing.T) {
+	for _, c := range [][2]string{
+		{"delimiter=;", "0,1\n2,3\n"},
+		{"delimiter=;", "0;1\n2,3,4\n5;6\n"},
+		{"decimal=,", "0;1,5\n1;2.5\n"},
+		{"header-row=1", "t,v\n0,1\n2,abc\n"},
+		{"header-row=1|y=v", "a b c\n0 1\n2 3\n"},
+		{"header-row=1|grid", ",1,2\n0,1,2\n1,3,4,5\n"},
+		{"duplicates=refuse", "0,1\n0,2\n"},
+		{"x=1", "0,1,2\n1,2,3\n"},
+	} {
+		flag, _, _ := strings.Cut(c[0], "=")
+		if _, err := Read(c[1], flags(c[0])); err == nil || strings.Contains(err.Error(), "--"+flag) {
+			t.Errorf("%q with %s: got %v", c[1], c[0], err)
+		}
 	}
 }
 
@@ -251,6 +299,11 @@ func TestLimits(t *testing.T) {
 	checkRefusal(t, "rows", err, "limit of 20000000 rows")
 	_, err = Read("0,0\n1"+strings.Repeat(",", 1<<20+1), flags("delimiter=,"))
 	checkRefusal(t, "columns", err, "line 2|limit")
+	_, err = Read(strings.Repeat("1;", records.MaxColumns+1)+"1\n", Options{})
+	checkRefusal(t, "columns without a flag", err, "line 1|limit of 1048576 columns")
+	const wide = 100_000
+	_, err = Read(strings.Repeat(strings.Repeat("1,", wide)+"1\n", fault.MaxRows/wide+2), flags("grid|delimiter=,"))
+	checkRefusal(t, "nodes", err, "201 x 100000|limit of 20000000 nodes")
 }
 
 func FuzzRead(f *testing.F) {
@@ -266,7 +319,7 @@ func FuzzRead(f *testing.F) {
 		case err != nil:
 			checkRefusal(t, text, err, " ")
 		case table.Grid == nil:
-			checkRoundTrip(t, table.Inputs[0], table.Outputs[0], table.Splines[0], table.Domain[0])
+			checkRoundTrip(t, table.Inputs[0], table.Outputs[0], table.Splines[0], table.Domain[table.Varying[0]])
 		case len(table.Grid.Values[0]) != table.Points:
 			t.Errorf("%d values at %d nodes", len(table.Grid.Values[0]), table.Points)
 		}

@@ -11,19 +11,32 @@ import (
 )
 
 // FromPoints interpolates one or more points with strictly ascending x, and extends the end slopes.
-func FromPoints(x, y []rat.Rat) *spline.Spline {
+func FromPoints(x, y []rat.Rat) *spline.Spline { return AdoptPoints(slices.Clone(x), slices.Clone(y)) }
+
+// manyPoints is the number from which it is worth a second pass to allocate no more slopes than there are pieces.
+const manyPoints = 1 << 22
+
+// AdoptPoints is FromPoints in the memory of x and y, which the caller gives up.
+func AdoptPoints(x, y []rat.Rat) *spline.Spline {
 	if len(x) == 1 {
 		return spline.Line(y[0], rat.Zero)
 	}
 	slopeAfter := func(i int) rat.Rat { return y[i+1].Sub(y[i]).Div(x[i+1].Sub(x[i])) }
-	s := spline.Line(y[0].Sub(slopeAfter(0).Mul(x[0])), slopeAfter(0))
-	inner := len(x) - 2
-	s.Knots, s.Values, s.Slopes = make([]rat.Rat, 0, inner), make([]rat.Rat, 0, inner), slices.Grow(s.Slopes, inner)
-	for i := 1; i <= inner; i++ {
-		slope := slopeAfter(i)
-		if !slope.Equal(s.Slopes[len(s.Knots)]) {
-			s.Knots, s.Values, s.Slopes = append(s.Knots, x[i]), append(s.Values, y[i]), append(s.Slopes, slope)
+	s := &spline.Spline{Knots: x[:0], Values: y[:0], Intercept: y[0].Sub(slopeAfter(0).Mul(x[0]))}
+	pieces := len(x) - 1
+	if len(x) > manyPoints {
+		pieces = 1
+		for i, before := 1, slopeAfter(0); i < len(x)-1; i++ {
+			after := slopeAfter(i)
+			if !after.Equal(before) {
+				pieces++
+			}
+			before = after
 		}
+	}
+	s.Slopes = append(make([]rat.Rat, 0, pieces), slopeAfter(0))
+	for i := 1; i < len(x)-1; i++ {
+		bend(s, x[i], y[i], slopeAfter(i))
 	}
 	return s
 }
@@ -31,11 +44,28 @@ func FromPoints(x, y []rat.Rat) *spline.Spline {
 // FromSlopes returns the function that is 0 at x[0] and has slopes[i] right of
 // x[i], for one or more strictly ascending x. The first slope extends to the left.
 func FromSlopes(x, slopes []rat.Rat) *spline.Spline {
-	hinges := make([]spline.Hinge, len(x)-1)
-	for i := range hinges {
-		hinges[i] = spline.Hinge{Knot: x[i+1], Change: slopes[i+1].Sub(slopes[i])}
+	return AdoptSlopes(slices.Clone(x), slices.Clone(slopes))
+}
+
+// AdoptSlopes is FromSlopes in the memory of x and slopes, which the caller gives up.
+func AdoptSlopes(x, slopes []rat.Rat) *spline.Spline {
+	s := &spline.Spline{Knots: x[:0], Slopes: slopes[:1], Intercept: slopes[0].Mul(x[0]).Neg()}
+	s.Values = make([]rat.Rat, 0, len(x)-1)
+	y := rat.Zero
+	for i := 1; i < len(x); i++ {
+		y = y.Add(slopes[i-1].Mul(x[i].Sub(x[i-1])))
+		bend(s, x[i], y, slopes[i])
 	}
-	return spline.FromHinges(slopes[0].Mul(x[0]).Neg(), slopes[0], hinges)
+	return s
+}
+
+// bend continues s from (x, y), right of its knots, with the given slope.
+func bend(s *spline.Spline, x, y, slope rat.Rat) {
+	if !slope.Equal(s.Slopes[len(s.Knots)]) {
+		s.Knots = append(s.Knots, x)
+		s.Values = append(s.Values, y)
+		s.Slopes = append(s.Slopes, slope)
+	}
 }
 
 // Hold returns the spline that agrees with s on the nonempty interval and is flat outside it.

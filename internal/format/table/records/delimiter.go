@@ -64,7 +64,12 @@ func (s *scanner) detectDelimiter(candidates string) {
 	best, bestScore := byte('\t'), 0
 	for _, c := range []byte(candidates) {
 		s.delimiter = c
-		if score := s.ahead().score(); 2*score > 3*bestScore {
+		trial := s.ahead()
+		score := trial.score()
+		if trial.err != nil {
+			return // it cuts a line into too many columns, which reading will report
+		}
+		if 2*score > 3*bestScore {
 			best, bestScore = c, score
 		}
 	}

@@ -84,19 +84,20 @@ func (r *Reader) looksLikeData(c census) bool {
 func (r *Reader) noData(h head) error {
 	switch {
 	case len(h.rows) == 0 && r.options.HeaderRow > 0:
-		return fault.Inputf("no rows follow %s %d; check --header-row", r.unit(), r.options.HeaderRow)
+		return fault.Inputf("no rows follow %s %d; check --header-row", r.Unit(), r.options.HeaderRow)
 	case len(h.rows) == 0:
 		return fault.Inputf("there are no rows of numbers; write one point on each line")
 	}
 	last := h.rows[len(h.rows)-1]
-	what, remedy := "two or more numbers", "write one point on each line, or give --delimiter if the columns are there"
+	what, remedy := "two or more numbers", "write one point on each line"
+	remedy += unlessGiven(r.options.Delimiter != "", ", or give --delimiter if the columns are there")
 	if r.least() == 1 {
 		what = "a number"
 	}
 	if r.options.Workbook {
 		remedy = "put each variable in a column of its own"
 	}
-	return fault.Inputf("no row up to %s %d (%s) holds %s; %s", r.unit(), last.line, Quote(last.text), what, remedy)
+	return fault.Inputf("no row up to %s %d (%s) holds %s; %s", r.Unit(), last.line, Quote(last.text), what, remedy)
 }
 
 // findHeader returns the index of the header in h.rows, or -1, and of the first
@@ -125,7 +126,7 @@ func (r *Reader) findHeader(h head) (header, data int) {
 			return i, data
 		}
 	}
-	for header > 0 && !slices.ContainsFunc(h.rows[header].cells, func(cell string) bool { return !isUnit(cell) }) {
+	for header > 0 && allUnits(h.rows[header].cells) {
 		above := h.rows[header-1]
 		if r.looksLikeData(above.census) || len(trimEmpty(r.names(above.record, sample))) < max(sample.values, 1) ||
 			above.line+1 < h.rows[header].line {
@@ -134,6 +135,10 @@ func (r *Reader) findHeader(h head) (header, data int) {
 		header--
 	}
 	return header, data
+}
+
+func allUnits(cells []string) bool {
+	return !slices.ContainsFunc(cells, func(cell string) bool { return !isUnit(cell) })
 }
 
 func (r *Reader) hasWanted(names []string) bool {
@@ -178,7 +183,8 @@ func (r *Reader) commentHeader(h head, data int) (names []string, line int) {
 		if row.line > h.rows[data].line || len(trimEmpty(found)) != len(trimEmpty(sample.cells)) || survey(found).count[number] > 0 {
 			continue
 		}
-		if names == nil || r.hasWanted(found) {
+		aboveUnits := row.line+1 == line && allUnits(names) && !r.hasWanted(names)
+		if names == nil || r.hasWanted(found) || aboveUnits {
 			names, line = found, row.line
 		}
 	}
@@ -188,6 +194,10 @@ func (r *Reader) commentHeader(h head, data int) (names []string, line int) {
 // regroupWords tries to cut a line of words into the given number of names:
 // at wide gaps, or with units in brackets joined to the word before.
 func regroupWords(row record, width int) []string {
+	if len(row.cells) > width && strings.Trim(row.cells[0], "*$>&@-") == "" { // some other program's comment mark
+		row.text = trim(strings.TrimPrefix(row.text, row.cells[0]))
+		row.cells = row.cells[1:]
+	}
 	var wide []string
 	for part := range strings.SplitSeq(strings.ReplaceAll(row.text, "\t", "  "), "  ") {
 		if part = trim(part); part != "" {

@@ -23,13 +23,16 @@ func (r *Reader) open() (err error) {
 	if r.options.HeaderRow < 0 {
 		return fault.Inputf("--header-row %d is not a line; lines count from 1", r.options.HeaderRow)
 	}
+	if r.options.HeaderRow == 0 && !r.options.Matrix {
+		r.skipMotor()
+	}
 	if err := r.settleDelimiter(); err != nil {
 		return err
 	}
 	var given record
 	if r.options.HeaderRow > 0 && !r.options.Matrix {
 		if !s.next(&given) || given.line != r.options.HeaderRow {
-			return fault.Inputf("%s %d holds no names; check --header-row", r.unit(), r.options.HeaderRow)
+			return fault.Inputf("%s %d holds no names; check --header-row", r.Unit(), r.options.HeaderRow)
 		}
 		if given.comment {
 			given.cells = s.split(nil, trim(given.text))
@@ -69,7 +72,7 @@ func (r *Reader) settleDelimiter() error {
 	}
 	for s.line+1 < r.options.HeaderRow {
 		if _, ok := s.nextLine(); !ok {
-			return fault.Inputf("--header-row %d is past the last %s, which is %d", r.options.HeaderRow, r.unit(), s.line)
+			return fault.Inputf("--header-row %d is past the last %s, which is %d", r.options.HeaderRow, r.Unit(), s.line)
 		}
 	}
 	commasAreDecimal := r.mark == ',' && !strings.Contains(s.text, `"`)
@@ -79,6 +82,8 @@ func (r *Reader) settleDelimiter() error {
 	case given != 0:
 		s.delimiter = given
 		return nil
+	case r.motor:
+		s.delimiter = ' '
 	case commasAreDecimal:
 		s.detectDelimiter("\t;| ")
 	default:
@@ -173,9 +178,9 @@ func (r *Reader) Notes() (notes []string) {
 	for i, s := range []skipped{r.above, r.comments, r.repeats, r.below} {
 		why := [...]string{"text above the data", "commented out", "a repeated header", "text below the data"}[i]
 		if s.count == 1 {
-			notes = append(notes, fmt.Sprintf("skipped %s %s: %s", r.unit(), s.first, why))
+			notes = append(notes, fmt.Sprintf("skipped %s %s: %s", r.Unit(), s.first, why))
 		} else if s.count > 1 {
-			notes = append(notes, fmt.Sprintf("skipped %s %s and %d more: %s", r.unit(), s.first, s.count-1, why))
+			notes = append(notes, fmt.Sprintf("skipped %s %s and %d more: %s", r.Unit(), s.first, s.count-1, why))
 		}
 	}
 	return append(notes, r.notes...)

@@ -19,11 +19,23 @@ func (r *Reader) findAxis(h head) int {
 		full := filled(above.cells) >= max(width-1, 2) &&
 			(r.scanner.delimiter != ' ' || len(above.cells) <= width || above.count[number] >= width-1)
 		numeric := above.count[number] >= 2 && r.looksLikeData(above.census)
+		if width == 2 && numberInCorner && r.isOneValueAxis(above, row) {
+			return axis - 1
+		}
 		if !numeric && (!numberInCorner || !full) {
 			break
 		}
 	}
 	return axis
+}
+
+// isOneValueAxis reports whether a row holds one number, which stands above the last cell of the row below.
+func (r *Reader) isOneValueAxis(row, below headRow) bool {
+	cells := trimEmpty(row.cells)
+	if row.count[number] != 1 || classify(cells[len(cells)-1]) != number {
+		return false
+	}
+	return len(cells) == len(trimEmpty(below.cells)) || r.scanner.delimiter == ' ' && len(cells) == 1
 }
 
 // peek returns the cells of the next record that is not a comment.
@@ -62,12 +74,18 @@ func (r *Reader) Corner() (left, start int) {
 }
 
 // checkMatrixRow refuses a row that does not line up with the first. Labels may stand to its left.
+// Cells that are missing at its end are reported as empty, unless blanks leave open which are missing.
 func (r *Reader) checkMatrixRow() error {
 	cells, left := r.Cells(), r.Columns[0]
-	if len(cells) == left+len(r.Columns) && survey(cells[:left]).values == 0 {
+	width := left + len(r.Columns)
+	fits := len(cells) == width || left < len(cells) && len(cells) < width && r.scanner.delimiter != ' '
+	if fits && survey(cells[:left]).values == 0 {
 		return nil
 	}
 	return fault.Inputf("%s has %d cells, which do not line up with the %d values of the axis in %s; "+
-		"fill every cell of the matrix, or give --header-row if the axis is elsewhere",
-		r.Where(r.row.line), filled(cells), len(r.Columns)-1, r.Where(r.widthLine))
+		"fill every cell of the matrix%s", r.Where(r.row.line), filled(cells), len(r.Columns)-1, r.Where(r.widthLine),
+		unlessGiven(r.options.HeaderRow > 0, ", or give --header-row if the axis is elsewhere"))
 }
+
+// IsNumber reports whether text is a number, with either decimal mark.
+func IsNumber(text string) bool { return classify(text) == number }

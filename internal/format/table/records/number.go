@@ -208,30 +208,3 @@ func (r *Reader) columnHas(column int, test func(cell string) bool) bool {
 	first := Reader{scanner: r.start}
 	return first.anyCell([]int{column}, test)
 }
-
-func (r *Reader) ambiguous(column int) error {
-	cell := r.cell(column)
-	mark := cell[strings.IndexAny(cell, ".,")]
-	return fault.Inputf("%s: %s is ambiguous; give --decimal %c if %q marks decimals, or --decimal %c if it separates thousands",
-		r.place(column), Quote(cell), mark, string(mark), otherMark(mark))
-}
-
-func (r *Reader) notNumber(column int) error {
-	cell, place := r.cell(column), r.place(column)
-	switch {
-	case cell == "" && filled(r.row.cells) == 1 && r.row.cells[0] != "" && classify(r.row.text) != number && !r.options.Workbook:
-		return fault.Inputf("%s is missing from %s, where the delimiter is %s; correct the line, start it with # or give --delimiter",
-			place, Quote(r.row.text), delimiterName(r.scanner.delimiter))
-	case cell == "":
-		return fault.Inputf("%s is empty; fill it in, or remove the row", place)
-	case isNonFinite(cell):
-		return fault.Inputf("%s: %s is not a finite number; correct it, or remove the row", place, Quote(cell))
-	case classify(cell) == number:
-		return fault.Inputf("%s: %s does not fit the decimal mark %q of this table; correct it, or give --decimal %c",
-			place, Quote(cell), string(r.mark), otherMark(r.mark))
-	case classify(cell) == word && !r.options.Points:
-		return fault.Inputf("%s: %s is not a number; correct it, start the line with # to leave it out, or give --header-row %d if it is the header",
-			place, Quote(cell), r.row.line)
-	}
-	return fault.Inputf("%s: %s is not a number; correct it, or start the line with # to leave it out", place, Quote(cell))
-}

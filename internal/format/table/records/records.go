@@ -10,7 +10,6 @@
 package records
 
 import (
-	"bufio"
 	"fmt"
 	"io"
 	"strings"
@@ -43,6 +42,7 @@ type Reader struct {
 	width, widthLine int      // the columns that a row may fill, and the line that shows it
 	used             []int
 	chosen           bool
+	motor            bool // the text is a rocket motor's RASP file
 	totals           bool // the first row is labelled like a summary, so others may be
 	sidelined        bool // cells beyond width have been ignored
 	mark             byte // decimal; 0 until a number shows it
@@ -61,29 +61,22 @@ func Open(text string, o Options) (*Reader, error) {
 
 // Stream starts to read UTF-8 text, of which it holds about a megabyte at a time.
 func Stream(text io.Reader, o Options) (*Reader, error) {
-	r := &Reader{options: o, scanner: scanner{stream: bufio.NewReader(text)}}
+	r := &Reader{options: o, scanner: streamScanner(text)}
 	return r, r.open()
+}
+
+// Numbered returns a Reader without rows. It describes the unnamed columns of a table that is not text.
+func Numbered(columns int) *Reader {
+	r := &Reader{Columns: make([]int, columns)}
+	for c := range r.Columns {
+		r.Columns[c] = c
+	}
+	return r
 }
 
 // Use names the columns that will be read. If the user chose them, numbers
 // beside the table are no cause for doubt.
 func (r *Reader) Use(columns []int, chosen bool) { r.used, r.chosen = columns, chosen }
-
-// Estimate returns about how many rows of data are in memory. It counts with
-// care where the number of lines is past the limit, or more than the text could fill.
-func (r *Reader) Estimate() (rows int) {
-	if lines := strings.Count(r.scanner.text, "\n") + 1; 1 < lines && lines <= min(fault.MaxRows, len(r.scanner.text)/4) {
-		return lines
-	}
-	for line, rest := "", r.scanner.text; rest != ""; {
-		line, rest = cutLine(rest)
-		if line = trim(line); line != "" && line[0] != '#' && line[0] != '%' && line[0] != '/' &&
-			(isDigit(line[0]) || strings.ContainsAny(line, "0123456789")) {
-			rows++
-		}
-	}
-	return rows
-}
 
 // Next moves to the next row of data. It returns io.EOF after the last.
 func (r *Reader) Next() error {
@@ -102,7 +95,7 @@ func (r *Reader) Next() error {
 			return r.strayText()
 		default:
 			if r.rows++; r.rows > fault.MaxRows && !r.options.Points {
-				return TooManyRows()
+				return tooManyRows()
 			}
 			return r.checkRow()
 		}
@@ -145,21 +138,14 @@ func (r *Reader) List() string {
 }
 
 // Where returns "line 7", or "row 7" in a workbook.
-func (r *Reader) Where(line int) string { return fmt.Sprintf("%s %d", r.unit(), line) }
+func (r *Reader) Where(line int) string { return fmt.Sprintf("%s %d", r.Unit(), line) }
 
-func (r *Reader) unit() string {
+// Unit returns "line", or "row" in a workbook.
+func (r *Reader) Unit() string {
 	if r.options.Workbook {
 		return "row"
 	}
 	return "line"
-}
-
-func (r *Reader) place(column int) string {
-	place := fmt.Sprintf("%s, column %d", r.Where(r.row.line), column+1)
-	if name := r.Name(column); name != "" {
-		place += " (" + Quote(name) + ")"
-	}
-	return place
 }
 
 func (r *Reader) cell(column int) string {

@@ -8,11 +8,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
-// TooManyRows is the error for a table past fault.MaxRows.
-func TooManyRows() error {
-	return fault.Inputf("the table has more than the limit of %d rows; split it or thin it out", fault.MaxRows)
-}
-
 // checkRow refuses a row whose numbers would be read without being a point.
 func (r *Reader) checkRow() error {
 	if r.options.Matrix {
@@ -25,6 +20,9 @@ func (r *Reader) checkRow() error {
 	}
 	if len(r.row.cells) == r.width {
 		return nil
+	}
+	if r.motor && describesMotor(r.row.text) {
+		return fault.Inputf("%s: a second motor starts here; keep one motor in a file", r.Where(r.row.line))
 	}
 	return r.checkWidth()
 }
@@ -82,7 +80,7 @@ func (r *Reader) checkWidth() error {
 	}
 	remedy := "a table has one point in each row, so unfold one that runs on across the row, and fill in what is missing"
 	switch {
-	case delimiter == ',' && r.options.Points && r.least() == 1:
+	case delimiter == ',' && r.options.Points && r.least() == 1 && r.options.Decimal == "":
 		remedy = "if the commas are decimal, give --decimal ,"
 	case delimiter == ',':
 		remedy = "quote numbers that hold a comma or save the file with semicolons, give every column a name, and start a title with #"

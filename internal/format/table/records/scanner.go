@@ -9,12 +9,14 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
+// MaxColumns is the limit on the columns of a table.
+const MaxColumns = 1 << 20
+
 const (
 	chunkBytes     = 1 << 20
 	lookAheadBytes = 64 << 10
 	maxLineBytes   = 64 << 20 // of a stream; text in memory is bounded by its file
-	maxColumns     = 1 << 20
-	maxQuotedLines = 20 // line breaks inside one quoted cell
+	maxQuotedLines = 20       // line breaks inside one quoted cell
 )
 
 // record is one row of cells, trimmed and unquoted.
@@ -35,6 +37,8 @@ type scanner struct {
 	aligned   bool          // a run of delimiters counts as one
 	err       error
 }
+
+func streamScanner(text io.Reader) scanner { return scanner{stream: bufio.NewReader(text)} }
 
 // ahead returns a scanner of the buffered text that leaves s where it is.
 func (s *scanner) ahead() *scanner {
@@ -112,7 +116,7 @@ func (s *scanner) next(r *record) bool {
 		}
 		r.line, r.text, r.comment = s.line, trim(line), false
 		if startsAsNumber(r.text) {
-			r.cells = s.split(r.cells[:0], cutRemark(line))
+			r.cells = s.split(r.cells[:0], s.cutRemark(line))
 			return s.err == nil
 		}
 		if rest, ok := s.cutCommentMark(r.text); ok {
@@ -146,7 +150,7 @@ func (s *scanner) nextPlain(r *record) bool {
 		switch {
 		case c-'+' <= '9'-'+' && c != s.delimiter || c|0x20 == 'e':
 			continue
-		case i == from || len(cells) == maxColumns:
+		case i == from || len(cells) == MaxColumns:
 			return false
 		}
 		cells, from = append(cells, text[from:i]), i+1
@@ -174,19 +178,32 @@ func (s *scanner) cutCommentMark(line string) (rest string, ok bool) {
 		rest = strings.TrimLeft(line, "#")
 		overflow := len(line)-len(rest) > 2 && rest != "" && rest[0] == s.delimiter && startsAsNumber(rest[1:])
 		return rest, !overflow && !startsAsSheetError(line)
-	case line[0] == '%', line[0] == ';' && s.delimiter != ';':
+	case line[0] == '%', (line[0] == ';' || line[0] == '!') && line[0] != s.delimiter:
 		return line[1:], !startsAsNumber(line[1:])
 	}
 	return strings.CutPrefix(line, "//")
 }
 
 // cutRemark removes a comment from the end of a line of data.
-func cutRemark(line string) string {
-	i := strings.IndexByte(line, '#')
-	if i > 0 && (line[i-1] == ' ' || line[i-1] == '\t') && !startsAsSheetError(line[i:]) && strings.Count(line[:i], `"`)%2 == 0 {
-		return line[:i]
+func (s *scanner) cutRemark(line string) string {
+	i := strings.IndexAny(line, "#!;")
+	if i > 0 && line[i] != '#' {
+		// These two marks also end "200 points ! of the table", which is no data. So they count only after numbers.
+		if s.delimiter == ' ' && !startsAsNumber(trim(line[i+1:])) {
+			words := strings.Fields(line[:i])
+			if len(words) > 1 && survey(words).count[number] == len(words) {
+				return line[:i]
+			}
+		}
+		i = strings.IndexByte(line, '#')
 	}
-	return line
+	if i <= 0 || line[i-1] != ' ' && line[i-1] != '\t' {
+		return line
+	}
+	if startsAsSheetError(line[i:]) || strings.Count(line[:i], `"`)%2 == 1 {
+		return line
+	}
+	return line[:i]
 }
 
 // isRule reports whether line is drawn, as under the header of a Markdown table.
@@ -205,8 +222,8 @@ func (s *scanner) split(cells []string, line string) []string {
 		if cell != "" || !s.aligned && s.delimiter != ' ' {
 			cells = append(cells, cell)
 		}
-		if len(cells) > maxColumns {
-			s.err = fault.Inputf("line %d has more than the limit of %d columns; write one point on each line", s.line, maxColumns)
+		if len(cells) > MaxColumns {
+			s.err = fault.Inputf("line %d has more than the limit of %d columns; write one point on each line", s.line, MaxColumns)
 			break
 		}
 	}
