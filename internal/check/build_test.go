@@ -122,7 +122,9 @@ func claim(inputs int, domain string, first, second *proof.Body, bound string, s
 
 func last(rule proof.Rule) proof.Step { return proof.Step{Rule: rule} }
 
-func to(result *proof.Body, rule proof.Rule) proof.Step { return proof.Step{Rule: rule, Result: result} }
+func to(result *proof.Body, rule proof.Rule) proof.Step {
+	return proof.Step{Rule: rule, Result: result}
+}
 
 // corruption spoils a valid certificate. The checker must then refuse the step, with the words in its reason.
 type corruption struct {

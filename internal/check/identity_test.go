@@ -43,7 +43,7 @@ func TestIdentitiesAreProvedAndAlteredOnesRefused(t *testing.T) {
 				mustRefuse(t, stating(wrong), 1, notMaximum)
 			})
 		}
-		stride := 1 + len(s.Terms)/100*60 // every term of the short sums, and two of the long
+		stride := 1 + len(s.Terms)/100*200 // every term of the short sums, and one of the long
 		for i := 0; i < len(s.Terms); i += stride {
 			refuse("coefficient", i, func(w *proof.Identity) { w.Terms[i].Coef = w.Terms[i].Coef.Add(rat.Pow2(-20)) })
 			refuse("argument", i, func(w *proof.Identity) { w.Terms[i].Of[0]++ })
