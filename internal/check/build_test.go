@@ -37,7 +37,7 @@ func numbers(text string) (list []rat.Rat) {
 	return list
 }
 
-var termPattern = regexp.MustCompile(`^(-?)([0-9/.]*)(x|y|z|v[0-9]+)?$`)
+var termPattern = regexp.MustCompile(`^(-?)([0-9/.e]*)(x|y|z|v[0-9]+)?$`)
 
 // form reads "2x - y + 1/2v3 + 1". The letters x, y and z are the variables v0, v1 and v2.
 func form(text string) linear.Form {
@@ -108,7 +108,8 @@ func hinges(law, pairs string) *proof.Body {
 
 // fn returns a function of one output, on the domain with the given rows.
 func fn(inputs int, domain string, body *proof.Body) proof.Function {
-	return proof.Function{Inputs: make([]string, inputs), Outputs: make([]string, 1), Domain: forms(domain), Body: *body}
+	return proof.Function{Inputs: make([]string, inputs), Outputs: make([]string, 1), Domain: forms(domain),
+		Body: *body}
 }
 
 // claim returns the certificate that two functions of one output are within a bound on a domain.
@@ -157,9 +158,9 @@ func result(name string, step int, reason string, body *proof.Body) corruption {
 	}}
 }
 
-// source is a corruption of the first function.
-func source(name string, step int, reason string, body *proof.Body) corruption {
-	return corruption{name, step, reason, func(c *proof.Certificate) { c.Functions[0].Body = *body }}
+// source is a corruption of the first function, which the first step must notice.
+func source(name, reason string, body *proof.Body) corruption {
+	return corruption{name, 1, reason, func(c *proof.Certificate) { c.Functions[0].Body = *body }}
 }
 
 // domain is a corruption of the first function's domain.

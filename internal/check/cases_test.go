@@ -57,7 +57,8 @@ func bound(name, reason, text string) corruption {
 func byCases(t *testing.T, c proof.Certificate) proof.Certificate {
 	t.Helper()
 	var err error
-	c.Steps, err = search.Between(t.Context(), c.Functions[0], c.Functions[1]).Cases(&c.Functions[1].Body, search.Goal{}).Close()
+	c.Steps, err = search.Between(t.Context(), c.Functions[0], c.Functions[1]).Cases(&c.Functions[1].Body,
+		search.Goal{}).Close()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -66,7 +67,8 @@ func byCases(t *testing.T, c proof.Certificate) proof.Certificate {
 
 func TestATreeMustCoverTheDomain(t *testing.T) {
 	valid := func() proof.Certificate {
-		return claim(1, "", gates(1, "max x, -x; v1"), hinges("-x", "0 2"), "0", last(within("0", onPlane("x", 0, 1), byLaws, byLaws)))
+		return claim(1, "", gates(1, "max x, -x; v1"), hinges("-x", "0 2"), "0",
+			last(within("0", onPlane("x", 0, 1), byLaws, byLaws)))
 	}
 	refusesEach(t, valid,
 		tree("no tree", "ends early"),
@@ -98,15 +100,17 @@ func TestATreeMustCoverTheDomain(t *testing.T) {
 func TestASplitByAGateMustCoverItsTies(t *testing.T) {
 	// The gate takes 0 only at x = 0, where it ties with the later arguments.
 	valid := func() proof.Certificate {
-		return claim(1, "", gates(1, "max 0, x, -x; v1"), hinges("-x", "0 2"), "0", last(within("0", onGate(0, 0, 0, 1, 2), byLaws, byLaws, byLaws)))
+		return claim(1, "", gates(1, "max 0, x, -x; v1"), hinges("-x", "0 2"), "0",
+			last(within("0", onGate(0, 0, 0, 1, 2), byLaws, byLaws, byLaws)))
 	}
 	refusesEach(t, valid,
 		tree("without the tie", uncovered, onGate(0, 0, 1, 2), byLaws, byLaws),
 		tree("without the last argument", uncovered, onGate(0, 0, 0, 1), byLaws, byLaws),
 		tree("a gate that there is not", missing, onGate(0, 1, 0, 1, 2), byLaws, byLaws, byLaws),
-		source("a minimum", 1, notShown, gates(1, "min 0, x, -x; v1")),
+		source("a minimum", notShown, gates(1, "min 0, x, -x; v1")),
 	)
-	nested := claim(1, "", gates(1, "max x, 0; min v1, 1; v2"), gates(1, "0"), "1", last(within("1", onGate(0, 1, 0, 1), byLaws, byLaws)))
+	nested := claim(1, "", gates(1, "max x, 0; min v1, 1; v2"), gates(1, "0"), "1",
+		last(within("1", onGate(0, 1, 0, 1), byLaws, byLaws)))
 	mustRefuse(t, nested, 1, "before the gates that it reads")
 }
 
@@ -114,7 +118,8 @@ func TestASplitByAGateMustCoverItsTies(t *testing.T) {
 func TestAChoiceIsCheckedOnItsBorder(t *testing.T) {
 	valid := func() proof.Certificate {
 		spike := gates(1, "choice -x, 1, 0; choice x, v1, 0; v2")
-		return claim(1, "", spike, gates(1, "0"), "1", last(within("1", onGate(0, 1, 0, 1), onGate(0, 0, 0, 1), byLaws, byLaws, byLaws)))
+		return claim(1, "", spike, gates(1, "0"), "1",
+			last(within("1", onGate(0, 1, 0, 1), onGate(0, 0, 0, 1), byLaws, byLaws, byLaws)))
 	}
 	equal := func(name, reason string, nodes ...proof.Case) corruption {
 		return evidence(name, 1, reason, func(r *proof.Cases) { *r = within("0", nodes...) })
@@ -139,7 +144,8 @@ func TestWhatOnePartDecidesIsForgottenInTheNext(t *testing.T) {
 		{gates(1, "choice x, 0, x; v1"), onGate(0, 0, 0, 1)},
 		{regions("x: 0", "-x: x"), onRegions(0, 0, 1)},
 	} {
-		mustRefuse(t, claim(1, "", c.first, gates(1, "0"), "0", last(within("0", c.split, byLaws, byLaws))), 1, notShown)
+		mustRefuse(t, claim(1, "", c.first, gates(1, "0"), "0", last(within("0", c.split, byLaws, byLaws))), 1,
+			notShown)
 	}
 }
 
@@ -162,8 +168,9 @@ func TestOnlyAnEarlierRegionHidesACell(t *testing.T) {
 		tree("before a region is chosen", notShown, hidden(0, 0)),
 		tree("laws before a region is chosen", notShown, byLaws),
 		tree("without a region", uncovered, onRegions(0, 0, 2), byLaws, hidden(0, 0)),
+		tree("regions of the other side", "no regions", onRegions(1, 0, 1, 2)),
 		tree("a second split by regions", "no regions left", onRegions(0, 0, 1, 2), onRegions(0, 0, 1, 2)),
-		source("by a region that is too small", 1, notShown, overlapping("x, 1.999 - x: x")),
+		source("by a region that is too small", notShown, overlapping("x, 1.999 - x: x")),
 	)
 }
 
@@ -188,7 +195,9 @@ func TestNarrowAddsOnlyRowsThatHold(t *testing.T) {
 		narrow("by bounds", notShown, "0.999 - x", onRegions(0, 0), byBounds),
 		corruption{"no narrowing", 1, notShown, func(c *proof.Certificate) { c.Steps = c.Steps[1:] }},
 		corruption{"narrowing alone", 0, "do not lead", func(c *proof.Certificate) { c.Steps = c.Steps[:1] }},
-		evidence("a row that cuts, beside a comparison", 3, notShown, func(r *proof.Cases) { r.Rows = forms("0.999 - y") }),
+		evidence("a row that cuts, beside a comparison", 3, notShown, func(r *proof.Cases) {
+			r.Rows = forms("0.999 - y")
+		}),
 	)
 }
 
@@ -213,25 +222,29 @@ func TestALemmaMustFollowFromTheCell(t *testing.T) {
 		return proof.Case{Kind: proof.ByLaws, Lemmas: []proof.Lemma{{Row: form(row), Multipliers: form(multipliers)}}}
 	}
 	valid := func() proof.Certificate {
-		return claim(9, "x - y, y - z", gates(9, "max x, z; v9"), gates(9, "x"), "0", last(within("0", learning("x - z", "v0 + v1"))))
+		return claim(9, "x - y, y - z", gates(9, "max x, z; v9"), gates(9, "x"), "0",
+			last(within("0", learning("x - z", "v0 + v1"))))
 	}
 	refusesEach(t, valid,
 		tree("no lemma", notShown, byLaws),
 		tree("a weaker lemma", notShown, learning("x - z + 1", "v0 + v1")),
 		tree("a stronger lemma", notImplied, learning("x - z - 1/1000", "v0 + v1")),
 		tree("a false constant", notImplied, learning("-1", "")),
+		tree("a lemma about a gate", "variable that it cannot", learning("v9 - z", "v0 + v1")),
 		tree("a row too few", notImplied, learning("x - z", "v0")),
 		tree("itself as its reason", "variable that it cannot", learning("x - z", "v2")),
 		tree("a negative multiplier", "is negative", learning("z - x", "-v0 - v1")),
 		tree("a lemma of the other part", notShown, onPlane("v8", 0, 1), learning("x - z", "v0 + v1"), byLaws),
-		tree("a row of the other part", notImplied, onPlane("v7 - v8", 0, 1), learning("x - z", "v0 + v1"), learning("v7 - v8", "v2")),
+		tree("a row of the other part", notImplied, onPlane("v7 - v8", 0, 1), learning("x - z", "v0 + v1"),
+			learning("v7 - v8", "v2")),
 		domain("another domain", 1, notImplied, "x - y, z - y"),
 	)
 }
 
 func TestWhatIsNestedTooDeeplyIsRefused(t *testing.T) {
 	nodes := append(slices.Repeat([]proof.Case{onPlane("0", 0)}, require.MaxDepth+1), byLaws)
-	mustRefuse(t, claim(1, "", gates(1, "x"), gates(1, "x"), "0", last(within("0", nodes...))), 1, "tree of cases is nested")
+	mustRefuse(t, claim(1, "", gates(1, "x"), gates(1, "x"), "0", last(within("0", nodes...))), 1,
+		"tree of cases is nested")
 
 	deep, value := circuit.New(1), linear.Variable(0)
 	for range require.MaxDepth + 1 {

@@ -93,6 +93,8 @@ func TestMalformedIdentitiesAreRefused(t *testing.T) {
 		alter("nine values", "wrong size", func(s *proof.Identity) { s.N, s.Linear = 9, make([]rat.Rat, 36) }),
 		alter("a weight too few", "wrong size", func(s *proof.Identity) { s.Linear = s.Linear[1:] }),
 		alter("a pair beyond the last", "wrong size", func(s *proof.Identity) { s.Terms[0].Of[3] = 1 }),
-		alter("a sum that overflows", "too large", func(s *proof.Identity) { s.Terms[0].Of = proof.PairSum{127, 127, 2} }),
+		alter("a sum that overflows", "too large", func(s *proof.Identity) {
+			s.Terms[0].Of = proof.PairSum{127, 127, 2}
+		}),
 	)
 }

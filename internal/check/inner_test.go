@@ -38,7 +38,7 @@ func TestSumRefusesPartsThatDoNotAddUp(t *testing.T) {
 	refusesEach(t, sumOfParts,
 		result("another result", 1, notBuilt, gates(1, "max x, 1; 2x + v1")),
 		domain("a larger domain", 1, "not replaced exactly", "x + 1/1000"),
-		source("a call", 1, "still calls", calling("call 0, 0, x; v1", fn(1, "", regions(": x")))),
+		source("a call", "still calls", calling("call 0, 0, x; v1", fn(1, "", regions(": x")))),
 		outputs("another factor", unequal, "v2 + 2v3"),
 		outputs("a term too few", unequal, "3v3"),
 		outputs("no outputs", unequal, ""),
@@ -49,7 +49,8 @@ func TestSumRefusesPartsThatDoNotAddUp(t *testing.T) {
 		part("a false inner step", formsDiffer, to(gates(1, "x"), proof.Normal{})),
 		part("no inner steps", notBuilt),
 		part("an inner step without a result", "has no result", last(proof.Same{})),
-		part("an inner step on the other side", "has no result", proof.Step{Rule: proof.Same{}, Side: 1, Result: gates(1, "x")}),
+		part("an inner step on the other side", "has no result",
+			proof.Step{Rule: proof.Same{}, Side: 1, Result: gates(1, "x")}),
 		part("an inner difference", needsCircuit, to(gates(1, "x"), proof.Difference{})),
 		part("a part that ends in splines", needsCircuit, to(hinges("x", ""), proof.Knots{})),
 		part("a part that ends in a choice", mayJump, to(choice, toChoice)),
@@ -76,7 +77,8 @@ func TestCallsCarriesTheBoundsOfCallees(t *testing.T) {
 		{"through a condition", "call 0, 0, x; choice v1 - 1, 5x, 0; v2", "choice x - 1, 5x, 0; v1", "41/4"},
 	} {
 		t.Run(c.name, func(t *testing.T) {
-			cert := claim(1, "x, 2 - x", calling(c.from, dropping()), gates(1, c.result), c.bound, last(standIn("x", "1/4")))
+			cert := claim(1, "x, 2 - x", calling(c.from, dropping()), gates(1, c.result), c.bound,
+				last(standIn("x", "1/4")))
 			mustProve(t, cert)
 			cert.Claim.Bound = cert.Claim.Bound.Sub(speck)
 			mustRefuse(t, cert, 0, "more than is claimed")
@@ -93,7 +95,7 @@ func TestCallsRefusesAWrongStandIn(t *testing.T) {
 	}
 	refusesEach(t, valid,
 		result("another result", 1, notBuilt, gates(1, "4x + 1/1000")),
-		source("a condition without a bound", 1, "only near", calling("call 0, 0, x; choice v1, x, 0; v2", dropping())),
+		source("a condition without a bound", "only near", calling("call 0, 0, x; choice v1, x, 0; v2", dropping())),
 		rule("a smaller bound", notShown, standIn("x", "0.249")),
 		rule("another stand-in", notBuilt, standIn("x - 1/8", "1/4")),
 		rule("no steps", needsCircuit, proof.Calls{Callees: [][]proof.Step{nil}}),
@@ -108,7 +110,8 @@ func TestACalleeIsNotProvedOnTheDomainOfItsCaller(t *testing.T) {
 	callee := dropping()
 	callee.Domain = forms("x, 1 - x")
 	mustProve(t, claim(1, "x, 1 - x", calling("call 0, 0, x; v1", callee), gates(1, "x"), "0", last(rule)))
-	mustRefuse(t, claim(1, "x, 1 - x", calling("call 0, 0, x + 1; v1", dropping()), gates(1, "x + 1"), "0", last(rule)), 1, notShown)
+	mustRefuse(t, claim(1, "x, 1 - x", calling("call 0, 0, x + 1; v1", dropping()), gates(1, "x + 1"), "0", last(rule)),
+		1, notShown)
 }
 
 func TestAStepCannotSwapACallee(t *testing.T) {
@@ -124,7 +127,11 @@ func TestAStepCannotSwapACallee(t *testing.T) {
 		result("in a result", 1, swapped, calling(text, other)),
 		result("by a smaller domain", 1, swapped, calling(text, narrower)),
 		result("in the second function", 2, swapped, calling(text, other)),
-		corruption{"a normal form of a call", 2, mayJump, func(c *proof.Certificate) { c.Steps[1].Rule = proof.Normal{} }},
-		corruption{"cases of a call", 2, "still calls", func(c *proof.Certificate) { c.Steps[1].Rule = proof.Cases{Bounds: numbers("0")} }},
+		corruption{"a normal form of a call", 2, mayJump, func(c *proof.Certificate) {
+			c.Steps[1].Rule = proof.Normal{}
+		}},
+		corruption{"cases of a call", 2, "still calls", func(c *proof.Certificate) {
+			c.Steps[1].Rule = proof.Cases{Bounds: numbers("0")}
+		}},
 	)
 }

@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -40,11 +41,13 @@ func TestALatticeMustReachTheFunctionAndNotRiseAboveIt(t *testing.T) {
 // Neither x nor -x stays below 0, but their average does.
 func TestABlendMustBeAnAverageOfLawsOfTheTerm(t *testing.T) {
 	blend := func(output int, laws, weights string) proof.Case {
-		return proof.Case{Kind: proof.ByLattice, Blends: []proof.Blend{{Output: output, Laws: forms(laws), Weights: form(weights)}}}
+		return proof.Case{Kind: proof.ByLattice, Blends: []proof.Blend{{Output: output, Laws: forms(laws),
+			Weights: form(weights)}}}
 	}
 	const half = "1/2v0 + 1/2v1"
 	valid := func() proof.Certificate {
-		return claim(1, "", gates(1, "0"), gates(1, "min x, -x; max v1, 0; v2"), "0", asLattice(within("0", blend(0, "x, -x", half)), false))
+		return claim(1, "", gates(1, "0"), gates(1, "min x, -x; max v1, 0; v2"), "0",
+			asLattice(within("0", blend(0, "x, -x", half)), false))
 	}
 	refusesEach(t, valid,
 		tree("no blend", notShown, byLattice),
@@ -62,18 +65,13 @@ func TestABlendMustBeAnAverageOfLawsOfTheTerm(t *testing.T) {
 	)
 }
 
-// Each law of the maximum makes a term with all those of the minimum.
+// Each argument of the one gate opens to the same long law, so this takes much work and little memory.
 func TestALatticeThatIsTooLargeIsRefused(t *testing.T) {
-	const width = 9000 // so that the terms have 81 million laws
-	c := circuit.New(1)
-	var laws []linear.Form
-	for k := range width {
-		laws = append(laws, form("x").Scale(rat.Int(int64(k+1))))
-	}
-	long := c.Min(laws...)
-	wide := c.Max(append(laws, laws[0].Neg())...)
-	body := &proof.Body{Circuit: c.WithOutputs(c.Min(long, wide))}
-	mustRefuse(t, claim(1, "", gates(1, "0"), body, "0", asLattice(within("0", byLattice), false)), 1, "too large to multiply out")
+	const size = 9000 // inputs and arguments, whose product is past the limit
+	c := circuit.Affine(size, []linear.Form{linear.FromDense(slices.Repeat(numbers("1"), size+1), rat.Zero)})
+	c.Gates = []circuit.Gate{{Op: circuit.Max, Args: make([]linear.Form, size)}}
+	cert := claim(size, "", gates(size, "0"), &proof.Body{Circuit: c}, "0", asLattice(within("0", byLattice), false))
+	mustRefuse(t, cert, 1, "too large to multiply out")
 }
 
 func TestLinearBoundsMustBeWithinTheBound(t *testing.T) {

@@ -14,9 +14,9 @@ func TestMinimaRefusesAnotherSum(t *testing.T) {
 		return claim(1, "", gates(1, "min x, -x, 1; v1"), gates(1, "min x, -x; v1"), "0", last(proof.Minima{}))
 	}
 	refusesEach(t, valid,
-		source("a constant that can be the smallest", 1, notBuilt, gates(1, "min x, -x, -1/1000; v1")),
-		source("a maximum", 1, notBuilt, gates(1, "max x, -x, 1; v1")),
-		source("a choice", 1, mayJump, gates(1, "choice x, -x, x; v1")),
+		source("a constant that can be the smallest", notBuilt, gates(1, "min x, -x, -1/1000; v1")),
+		source("a maximum", notBuilt, gates(1, "max x, -x, 1; v1")),
+		source("a choice", mayJump, gates(1, "choice x, -x, x; v1")),
 		result("another law is gone", 1, notBuilt, gates(1, "min x, 1; v1")),
 		result("another multiple", 1, notBuilt, gates(1, "min x, -x; 2v1")),
 	)

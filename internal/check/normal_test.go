@@ -87,14 +87,15 @@ func TestKnotsRefusesWhatItCannotMeasure(t *testing.T) {
 
 func TestNormalRefusesOtherFunctions(t *testing.T) {
 	valid := func() proof.Certificate {
-		return claim(2, "", gates(2, "max x, y; v2"), layers("2y - 2x, x, -x; 1/2v0 + v1 - v2"), "0", last(proof.Normal{}))
+		return claim(2, "", gates(2, "max x, y; v2"), layers("2y - 2x, x, -x; 1/2v0 + v1 - v2"), "0",
+			last(proof.Normal{}))
 	}
 	refusesEach(t, valid,
 		result("a minimum", 1, formsDiffer, gates(2, "min x, y; v2")),
 		result("a moved crease", 1, formsDiffer, gates(2, "max x, y + 1/1000; v2")),
 		result("a neuron scaled by a negative number", 1, formsDiffer, layers("2x - 2y, x, -x; -1/2v0 + v1 - v2")),
 		result("a choice", 1, mayJump, gates(2, "choice x - y, x, y; v2")),
-		source("regions", 1, needsCircuit, regions("x - y: x", "y - x: y")),
+		source("regions", needsCircuit, regions("x - y: x", "y - x: y")),
 	)
 	regrouped := func() proof.Certificate {
 		return claim(3, "", gates(3, "max x, y, z; v3"), gates(3, "max z, x; max v3, y; v4"), "0", last(proof.Normal{}))
@@ -111,7 +112,8 @@ func TestNormalRefusesOtherFunctions(t *testing.T) {
 func TestPlansMustJoinExactlyTheArguments(t *testing.T) {
 	valid := func() proof.Certificate {
 		plan := proof.Plan{{Operands: []int{0, 1}}, {Operands: []int{3, 2}}}
-		return claim(3, "", gates(3, "min x, y, z; max x, 0; 2v3 + v4"), gates(3, "min x, y; min v3, z; max x, 0; 2v4 + v5"), "0",
+		return claim(3, "", gates(3, "min x, y, z; max x, 0; 2v3 + v4"),
+			gates(3, "min x, y; min v3, z; max x, 0; 2v4 + v5"), "0",
 			last(proof.Normal{Plans: map[int]proof.Plan{0: plan}}))
 	}
 	plan := func(name, reason string, joins ...[]int) corruption {
@@ -133,7 +135,7 @@ func TestPlansMustJoinExactlyTheArguments(t *testing.T) {
 		plan("another grouping", formsDiffer, []int{1, 2}, []int{3, 0}),
 		evidence("for another gate", 1, missing, func(r *proof.Normal) { r.Plans = map[int]proof.Plan{1: r.Plans[0]} }),
 		evidence("no plan", 1, formsDiffer, func(r *proof.Normal) { r.Plans = nil }),
-		source("a maximum", 1, formsDiffer, gates(3, "max x, y, z; max x, 0; 2v3 + v4")),
+		source("a maximum", formsDiffer, gates(3, "max x, y, z; max x, 0; 2v3 + v4")),
 	)
 }
 
@@ -150,7 +152,9 @@ func TestAnIdentityMustReadItsBlocks(t *testing.T) {
 		return claim(3, "", gates(3, "max x, y, z; v3"), gates(3, byIdentity), "0", last(rule))
 	}
 	join := func(name, reason string, blocks [][]int, operands ...int) corruption {
-		return evidence(name, 1, reason, func(r *proof.Normal) { r.Plans[0][3] = proof.Join{Blocks: blocks, Operands: operands} })
+		return evidence(name, 1, reason, func(r *proof.Normal) {
+			r.Plans[0][3] = proof.Join{Blocks: blocks, Operands: operands}
+		})
 	}
 	const misread = "two blocks"
 	refusesEach(t, valid,
@@ -163,19 +167,23 @@ func TestAnIdentityMustReadItsBlocks(t *testing.T) {
 		join("no identity of that size", missing, [][]int{{0, 1}, {2}}, 3),
 		evidence("no identities", 1, missing, func(r *proof.Normal) { r.Identities = nil }),
 		evidence("a false identity", 1, notMaximum, func(r *proof.Normal) { r.Identities[0].Terms[0].Coef = rat.One }),
-		source("a minimum", 1, formsDiffer, gates(3, "min x, y, z; v3")),
+		source("a minimum", formsDiffer, gates(3, "min x, y, z; v3")),
 	)
 }
 
 // The network carries max(x, -1) through its second layer, shifted so that it is not cut off.
 func TestNeuronsRefusesAShiftThatIsTooSmall(t *testing.T) {
 	valid := func() proof.Certificate {
-		rule := proof.Neurons{Active: []proof.Active{{Layer: 0, Unit: 1, Value: form("y + 2")}, {Layer: 1, Value: form("v2 + y + 3")}}}
-		return claim(2, "y + 2", gates(2, "max -1, x; max y, 0; v2 + y"), layers("x + 1, y + 2; v0 + v1; x - 3"), "0", last(rule))
+		rule := proof.Neurons{Active: []proof.Active{{Layer: 0, Unit: 1, Value: form("y + 2")},
+			{Layer: 1, Value: form("v2 + y + 3")}}}
+		return claim(2, "y + 2", gates(2, "max -1, x; max y, 0; v2 + y"), layers("x + 1, y + 2; v0 + v1; x - 3"), "0",
+			last(rule))
 	}
 	const cutOff, misnamed, differs = "cut off", "does not carry", "differs from the circuit"
 	refusesEach(t, valid,
-		corruption{"a larger domain", 1, cutOff, func(c *proof.Certificate) { c.Functions[0].Domain[0] = form("y + 2").Shift(speck) }},
+		corruption{"a larger domain", 1, cutOff, func(c *proof.Certificate) {
+			c.Functions[0].Domain[0] = form("y + 2").Shift(speck)
+		}},
 		domain("no domain", 1, cutOff, ""),
 		corruption{"a smaller shift, truly named", 1, cutOff, func(c *proof.Certificate) {
 			c.Functions[1].Body = *layers("x + 1, y + 1; v0 + v1 + 1; x - 3")
@@ -184,13 +192,19 @@ func TestNeuronsRefusesAShiftThatIsTooSmall(t *testing.T) {
 		result("a smaller shift, not named", 1, misnamed, layers("x + 1, y + 1; v0 + v1 + 1; x - 3")),
 		result("another output", 1, differs, layers("x + 1, y + 2; v0 + v1; x - 2")),
 		result("a circuit", 1, "lead to a network", gates(2, "max -1, x; v2 + y")),
-		source("a choice", 1, mayJump, gates(2, "choice x + 1, x, -1; v2 + y")),
-		evidence("a gate that is not read", 1, cutOff, func(r *proof.Neurons) { r.Active[0].Value = form("v3 + y + 2") }),
-		evidence("a gate that there is not", 1, "variable that it cannot", func(r *proof.Neurons) { r.Active[0].Value = form("v4") }),
+		source("a choice", mayJump, gates(2, "choice x + 1, x, -1; v2 + y")),
+		evidence("a gate that is not read", 1, cutOff, func(r *proof.Neurons) {
+			r.Active[0].Value = form("v3 + y + 2")
+		}),
+		evidence("a gate that there is not", 1, "variable that it cannot", func(r *proof.Neurons) {
+			r.Active[0].Value = form("v4")
+		}),
 		evidence("another unit", 1, misnamed, func(r *proof.Neurons) { r.Active[0].Unit = 0 }),
 		evidence("another layer", 1, misnamed, func(r *proof.Neurons) { r.Active[1].Layer = 0 }),
 		evidence("one neuron too few", 1, differs, func(r *proof.Neurons) { r.Active = r.Active[:1] }),
-		corruption{"a skip connection", 1, differs, func(c *proof.Certificate) { c.Functions[1].Network.Skip = forms("x") }},
+		corruption{"a skip connection", 1, differs, func(c *proof.Certificate) {
+			c.Functions[1].Network.Skip = forms("x")
+		}},
 	)
 }
 
@@ -202,7 +216,7 @@ func TestDifferenceRefusesAnotherResult(t *testing.T) {
 	refusesEach(t, valid,
 		result("zero", 1, "not the difference", gates(1, "0")),
 		result("the other way round", 1, "not the difference", gates(1, "-x")),
-		source("a choice", 1, mayJump, gates(1, "choice x, 2x, x; v1")),
+		source("a choice", mayJump, gates(1, "choice x, 2x, x; v1")),
 		corruption{"no result", 1, missing, func(c *proof.Certificate) { c.Steps[0].Result = nil }},
 		corruption{"no step after it", 0, "do not lead", func(c *proof.Certificate) { c.Steps = c.Steps[:1] }},
 		domain("a larger difference", 0, "more than is claimed", "x + 2, 1 - x"),
@@ -223,7 +237,8 @@ func TestHatsRefusesAnotherGrid(t *testing.T) {
 		g := square()
 		middle := grid.Grid{Axes: [][]rat.Rat{g.Axes[0][1:3], g.Axes[1]}, Values: [][]rat.Rat{g.Values[0][3:9]}}
 		rule := proof.Hats{Lines: [][2]int{{1, 2}, {0, 2}}, Relays: true}
-		return claim(2, "x - 1, 3 - x", &proof.Body{Grid: square()}, &proof.Body{Circuit: middle.Circuit(true)}, "0", last(rule))
+		return claim(2, "x - 1, 3 - x", &proof.Body{Grid: square()}, &proof.Body{Circuit: middle.Circuit(true)}, "0",
+			last(rule))
 	}
 	const beyond, differs = "beyond the grid lines", "not the sum"
 	inGrid := func(name string, change func(*proof.Grid)) corruption {
@@ -245,7 +260,7 @@ func TestHatsRefusesAnotherGrid(t *testing.T) {
 		lines("a line after the last", missing, 1, 4),
 		evidence("an axis too few", 1, "for each axis", func(r *proof.Hats) { r.Lines = r.Lines[:1] }),
 		evidence("no relays", 1, differs, func(r *proof.Hats) { r.Relays = false }),
-		source("no grid", 1, "needs a grid", gates(2, "x")),
+		source("no grid", "needs a grid", gates(2, "x")),
 	)
 }
 

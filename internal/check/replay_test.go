@@ -30,17 +30,27 @@ func TestStepsMustChainAndAddUpToTheClaim(t *testing.T) {
 	}
 	type cert = proof.Certificate
 	refusesEach(t, chain,
-		corruption{"a smaller claim", 0, "more than is claimed", func(c *cert) { c.Claim.Bound = c.Claim.Bound.Sub(speck) }},
+		corruption{"a smaller claim", 0, "more than is claimed", func(c *cert) {
+			c.Claim.Bound = c.Claim.Bound.Sub(speck)
+		}},
 		corruption{"a detour", 0, "more than is claimed", func(c *cert) { c.Steps[1].Result = hinges("1 - x", "0 2") }},
 		corruption{"no steps", 0, "do not lead", func(c *cert) { c.Steps = nil }},
 		corruption{"no last step", 0, "do not lead", func(c *cert) { c.Steps = c.Steps[:2] }},
-		corruption{"a last step with a result", 0, "do not lead", func(c *cert) { c.Steps[2].Result = hinges("1/2 - x", "0 2") }},
-		corruption{"a step after the last", 4, "ended already", func(c *cert) { c.Steps = append(c.Steps, last(proof.Same{})) }},
+		corruption{"a last step with a result", 0, "do not lead", func(c *cert) {
+			c.Steps[2].Result = hinges("1/2 - x", "0 2")
+		}},
+		corruption{"a step after the last", 4, "ended already", func(c *cert) {
+			c.Steps = append(c.Steps, last(proof.Same{}))
+		}},
 		corruption{"a third side", 2, missing, func(c *cert) { c.Steps[1].Side = 2 }},
-		corruption{"a source that is no network", 0, "not a network", func(c *cert) { c.Functions[1].Body = *hinges("1/2 - x", "0 2") }},
+		corruption{"a source that is no network", 0, "not a network", func(c *cert) {
+			c.Functions[1].Body = *hinges("1/2 - x", "0 2")
+		}},
 		corruption{"other inputs", 0, "do not match", func(c *cert) { c.Functions[1].Inputs = make([]string, 2) }},
 		corruption{"other outputs", 0, "do not match", func(c *cert) { c.Functions[1].Outputs = nil }},
-		corruption{"no outputs", 0, "do not match", func(c *cert) { c.Functions[0].Outputs, c.Functions[1].Outputs = nil, nil }},
+		corruption{"no outputs", 0, "do not match", func(c *cert) {
+			c.Functions[0].Outputs, c.Functions[1].Outputs = nil, nil
+		}},
 		domain("an empty domain", 0, "is empty", "x - 1, -x"),
 		domain("a domain of another input", 0, "variable that it cannot", "y"),
 	)
@@ -52,7 +62,8 @@ func TestAnUnknownRuleIsRefused(t *testing.T) {
 }
 
 func TestEachOutputHasItsOwnTotal(t *testing.T) {
-	c := claim(1, "", gates(1, "x, x"), gates(1, "x + 1, x + 1"), "1", to(gates(1, "x + 1, x"), proof.Knots{}), last(proof.Knots{}))
+	c := claim(1, "", gates(1, "x, x"), gates(1, "x + 1, x + 1"), "1", to(gates(1, "x + 1, x"), proof.Knots{}),
+		last(proof.Knots{}))
 	c.Functions[0].Outputs, c.Functions[1].Outputs = make([]string, 2), make([]string, 2)
 	mustProve(t, c)
 	c.Functions[1].Body = *gates(1, "x + 1, x + 2")
@@ -109,18 +120,22 @@ func TestMalformedFunctionsAreRefused(t *testing.T) {
 		body   *proof.Body
 		reason string
 	}{
-		"no kind":                   {&proof.Body{}, "exactly one kind"},
-		"two kinds":                 {changed(gates(1, "x"), func(b *proof.Body) { b.Network = layers("-x").Network }), "exactly one kind"},
-		"two outputs":               {gates(1, "x, x"), miscounted},
-		"two inputs":                {gates(2, "x"), "wrong number of inputs"},
-		"a gate that reads itself":  {gates(1, "max v1, x; v1"), unreadable},
-		"an output beyond":          {gates(1, "v1"), unreadable},
-		"terms out of order":        {output(form("v1").Terms[0], form("x").Terms[0]), unreadable},
-		"a term twice":              {output(form("x").Terms[0], form("x").Terms[0]), unreadable},
-		"a coefficient of 0":        {output(linear.Term{}), unreadable},
-		"a maximum of nothing":      {gates(1, "max; v1"), "wrong arguments"},
-		"a choice of two":           {gates(1, "choice x, 1; v1"), "wrong arguments"},
-		"an unknown gate":           {changed(gates(1, "max x; v1"), func(b *proof.Body) { b.Circuit.Gates[0].Op = circuit.Call + 1 }), "wrong arguments"},
+		"no kind": {&proof.Body{}, "exactly one kind"},
+		"two kinds": {changed(gates(1, "x"), func(b *proof.Body) {
+			b.Network = layers("-x").Network
+		}), "exactly one kind"},
+		"two outputs":              {gates(1, "x, x"), miscounted},
+		"two inputs":               {gates(2, "x"), "wrong number of inputs"},
+		"a gate that reads itself": {gates(1, "max v1, x; v1"), unreadable},
+		"an output beyond":         {gates(1, "v1"), unreadable},
+		"terms out of order":       {output(form("v1").Terms[0], form("x").Terms[0]), unreadable},
+		"a term twice":             {output(form("x").Terms[0], form("x").Terms[0]), unreadable},
+		"a coefficient of 0":       {output(linear.Term{}), unreadable},
+		"a maximum of nothing":     {gates(1, "max; v1"), "wrong arguments"},
+		"a choice of two":          {gates(1, "choice x, 1; v1"), "wrong arguments"},
+		"an unknown gate": {changed(gates(1, "max x; v1"), func(b *proof.Body) {
+			b.Circuit.Gates[0].Op = circuit.Call + 1
+		}), "wrong arguments"},
 		"a call of no callee":       {gates(1, "call 0, 0, x; v1"), missing},
 		"a call of no output":       {calling("call 0, 1, x; v1", regions(": x")), "wrong arguments"},
 		"a call that varies":        {calling("call x, 0, x; v1", regions(": x")), "wrong arguments"},
@@ -133,13 +148,15 @@ func TestMalformedFunctionsAreRefused(t *testing.T) {
 		"two last units":            {layers("x; x, x"), miscounted},
 		"two skips":                 {skip("x, x"), "skip connection"},
 		"a skip from a unit":        {skip("y"), unreadable},
-		"knots that descend":        {changed(hinges("0", "0 1 1 1"), func(b *proof.Body) { slices.Reverse(b.Splines[0].Knots) }), "ascend"},
-		"an axis that repeats":      {grid("0 0", "1 2", "x"), "do not fit"},
-		"an empty axis":             {grid("", "", "x"), "do not fit"},
-		"a value too few":           {grid("0 1", "1", "x"), "do not fit"},
-		"a value too many":          {grid("0 1", "1 2 3", "x"), "do not fit"},
-		"a coordinate too many":     {grid("0 1", "1 2", "x, x"), "do not fit"},
-		"an axis of another input":  {grid("0 1", "1 2", "y"), unreadable},
+		"knots that descend": {changed(hinges("0", "0 1 1 1"), func(b *proof.Body) {
+			slices.Reverse(b.Splines[0].Knots)
+		}), "ascend"},
+		"an axis that repeats":     {grid("0 0", "1 2", "x"), "do not fit"},
+		"an empty axis":            {grid("", "", "x"), "do not fit"},
+		"a value too few":          {grid("0 1", "1", "x"), "do not fit"},
+		"a value too many":         {grid("0 1", "1 2 3", "x"), "do not fit"},
+		"a coordinate too many":    {grid("0 1", "1 2", "x, x"), "do not fit"},
+		"an axis of another input": {grid("0 1", "1 2", "y"), unreadable},
 	} {
 		t.Run(name, func(t *testing.T) {
 			mustRefuse(t, claim(1, "", wrong.body, wrong.body, "0", last(proof.Same{})), 0, wrong.reason)

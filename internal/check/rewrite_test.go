@@ -29,13 +29,14 @@ func TestAChoiceIsAnExtremumOnlyIfItsBranchesMeet(t *testing.T) {
 		return editing(2, "", "choice 2x - 2y, y, x; v2", "min x, y; v2", 0, extremum)
 	},
 		result("the maximum", 1, notBuilt, gates(2, "max x, y; v2")),
-		source("the other condition", 1, notBuilt, gates(2, "choice y - x, y, x; v2")),
-		source("a jump", 1, neither, gates(2, "choice x - y + 1/1000, y, x; v2")),
-		source("a turned condition", 1, neither, gates(2, "choice x - 2y, y, x; v2")),
-		source("a constant condition", 1, neither, gates(2, "choice 0, y, x; v2")),
-		source("no choice", 1, neither, gates(2, "min x - y, y, x; v2")),
+		source("the other condition", notBuilt, gates(2, "choice y - x, y, x; v2")),
+		source("a jump", neither, gates(2, "choice x - y + 1/1000, y, x; v2")),
+		source("a turned condition", neither, gates(2, "choice x - 2y, y, x; v2")),
+		source("a constant condition", neither, gates(2, "choice 0, y, x; v2")),
+		source("no choice", neither, gates(2, "min x - y, y, x; v2")),
 		edit("another gate", notBuilt, 1, extremum),
-		edit("a drop from a choice", "only a maximum or minimum", 0, proof.Edit{Drops: []proof.Drop{{Average: form("v1")}}}),
+		edit("a drop from a choice", "only a maximum or minimum", 0,
+			proof.Edit{Drops: []proof.Drop{{Average: form("v1")}}}),
 	)
 }
 
@@ -43,15 +44,17 @@ func TestAChoiceIsAnExtremumOnlyIfItsBranchesMeet(t *testing.T) {
 func TestADroppedArgumentMustNeverWin(t *testing.T) {
 	valid := func() proof.Certificate {
 		drop := proof.Drop{Argument: 2, Average: form("1/2v0 + 1/2v1"), Multipliers: form("v1")}
-		return editing(2, "5 - x + y, x + y", "max 2x, 2y, 0; v2", "max 2x, 2y; v2", 0, proof.Edit{Drops: []proof.Drop{drop}})
+		return editing(2, "5 - x + y, x + y", "max 2x, 2y, 0; v2", "max 2x, 2y; v2", 0,
+			proof.Edit{Drops: []proof.Drop{drop}})
 	}
 	drop := func(name, reason string, argument int, average, multipliers string) corruption {
-		return edit(name, reason, 0, proof.Edit{Drops: []proof.Drop{{Argument: argument, Average: form(average), Multipliers: form(multipliers)}}})
+		return edit(name, reason, 0, proof.Edit{Drops: []proof.Drop{{Argument: argument, Average: form(average),
+			Multipliers: form(multipliers)}}})
 	}
 	const half = "1/2v0 + 1/2v1"
 	refusesEach(t, valid,
 		domain("a larger domain", 1, notImplied, "5 - x + y, x + y + 1/1000"),
-		source("a minimum", 1, notImplied, gates(2, "min 2x, 2y, 0; v2")),
+		source("a minimum", notImplied, gates(2, "min 2x, 2y, 0; v2")),
 		result("another argument is gone", 1, notBuilt, gates(2, "max 2x, 0; v2")),
 		drop("another argument", notImplied, 0, "1/2v1 + 1/2v2", "v1"),
 		drop("an argument that there is not", missing, 3, half, "v1"),
@@ -76,27 +79,31 @@ func TestArgumentsCannotGiveWayToEachOther(t *testing.T) {
 		{Argument: 1, Average: form("v0"), Multipliers: form("v0")},
 	}
 	mustProve(t, editing(2, "x - y, y - x", "max x, y, 0; v2", "max y, 0; v2", 0, proof.Edit{Drops: drops[:1]}))
-	mustRefuse(t, editing(2, "x - y, y - x", "max x, y, 0; v2", "0", 0, proof.Edit{Drops: drops}), 1, "one that is gone")
+	mustRefuse(t, editing(2, "x - y, y - x", "max x, y, 0; v2", "0", 0, proof.Edit{Drops: drops}), 1,
+		"one that is gone")
 }
 
 func TestADropMayUseTheRangesOfGates(t *testing.T) {
 	drop := proof.Edit{Drops: []proof.Drop{{Argument: 1, Average: form("v0")}}}
-	refusesEach(t, func() proof.Certificate { return editing(1, "", "max x, 1; max v1, 1; v2", "max x, 1; v1", 1, drop) },
-		source("a lower range", 1, notImplied, gates(1, "max x, 0.999; max v1, 1; v2")),
-		source("a minimum's range", 1, notImplied, gates(1, "min x, 1; max v1, 1; v2")),
-		source("a choice's range", 1, notImplied, gates(1, "choice x, 1, 0; max v1, 1; v2")),
+	refusesEach(t, func() proof.Certificate {
+		return editing(1, "", "max x, 1; max v1, 1; v2", "max x, 1; v1", 1, drop)
+	},
+		source("a lower range", notImplied, gates(1, "max x, 0.999; max v1, 1; v2")),
+		source("a minimum's range", notImplied, gates(1, "min x, 1; max v1, 1; v2")),
+		source("a choice's range", notImplied, gates(1, "choice x, 1, 0; max v1, 1; v2")),
 	)
 }
 
 func TestOnlyGatesOfOneKindMerge(t *testing.T) {
 	valid := func() proof.Certificate {
-		return editing(2, "", "min x, y; max 1 - 2v2, x; v3", "max 1 - 2x, 1 - 2y, x; v2", 1, proof.Edit{Merges: []int{0}})
+		return editing(2, "", "min x, y; max 1 - 2v2, x; v3", "max 1 - 2x, 1 - 2y, x; v2", 1,
+			proof.Edit{Merges: []int{0}})
 	}
 	const unlike = "cannot be merged"
 	refusesEach(t, valid,
-		source("a negated maximum", 1, unlike, gates(2, "max x, y; max 1 - 2v2, x; v3")),
-		source("into a minimum", 1, unlike, gates(2, "min x, y; min 1 - 2v2, x; v3")),
-		source("a choice", 1, unlike, gates(2, "choice x, x, y; max 1 - 2v2, x; v3")),
+		source("a negated maximum", unlike, gates(2, "max x, y; max 1 - 2v2, x; v3")),
+		source("into a minimum", unlike, gates(2, "min x, y; min 1 - 2v2, x; v3")),
+		source("a choice", unlike, gates(2, "choice x, x, y; max 1 - 2v2, x; v3")),
 		result("without the factor", 1, notBuilt, gates(2, "max 1 - x, 1 - y, x; v2")),
 		edit("an affine argument", missing, 1, proof.Edit{Merges: []int{1}}),
 		edit("no merge", notBuilt, 1, proof.Edit{}),
@@ -105,7 +112,8 @@ func TestOnlyGatesOfOneKindMerge(t *testing.T) {
 
 func TestAnInputIsReplacedOnlyByWhatEqualsIt(t *testing.T) {
 	valid := func() proof.Certificate {
-		return claim(2, "y - 2x, 2x - y", gates(2, "max x, y; v2"), gates(2, "max x, 2x; v2"), "0", last(proof.Rewrite{Inputs: forms("x, 2x")}))
+		return claim(2, "y - 2x, 2x - y", gates(2, "max x, y; v2"), gates(2, "max x, 2x; v2"), "0",
+			last(proof.Rewrite{Inputs: forms("x, 2x")}))
 	}
 	const unequal = "does not equate"
 	inputs := func(name, text string) corruption {
