@@ -148,6 +148,13 @@ func TestSplinesKeepOnlyRealKnots(t *testing.T) {
 	}
 }
 
+func TestEmptyInputsReplaceNothing(t *testing.T) {
+	text := strings.Replace(minimal, step, `{"rule":"rewrite","inputs":[]}`, 1)
+	if rule := read(t, text).Steps[0].Rule; !reflect.DeepEqual(rule, proof.Rewrite{}) {
+		t.Errorf("the rule is %#v", rule)
+	}
+}
+
 type fullDisk struct{}
 
 func (fullDisk) Write([]byte) (int, error) { return 0, io.ErrShortWrite }

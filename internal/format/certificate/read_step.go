@@ -94,7 +94,7 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 	case "edits":
 		e.rewrite.Edits = byGate(d, d.edit)
 	case "inputs":
-		e.rewrite.Inputs = d.forms()
+		e.rewrite.Inputs = append([]linear.Form(nil), d.forms()...) // an empty list replaces nothing, and that is nil
 	case "parts":
 		e.sum.Parts = list(d, d.part)
 	case "outputs":

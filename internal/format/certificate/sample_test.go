@@ -139,7 +139,7 @@ var sampleSteps = []proof.Step{
 		1: {Merges: []int{2}, Drops: []proof.Drop{{Argument: 1, Average: form("1 0"), Multipliers: form("0 3 0")}}},
 		0: {},
 	}}},
-	{Rule: proof.Rewrite{Inputs: []linear.Form{}}},
+	{Rule: proof.Rewrite{}},
 	{Rule: proof.Sum{Outputs: forms("1 1 0"), Parts: []proof.Part{
 		{Value: form("0 1 0")},
 		{Value: form("1 0"), Steps: []proof.Step{{Rule: proof.Calls{Callees: [][]proof.Step{{{Rule: proof.Same{}}}, {}}}}}},

@@ -53,10 +53,7 @@ func (e *encoder) evidence(rule proof.Rule) {
 		e.flag("relays", r.Relays)
 	case proof.Rewrite:
 		optional(e, "edits", sortedGates(r.Edits), onLines(e, func(gate int) { e.edit(gate, r.Edits[gate]) }))
-		if r.Inputs != nil {
-			e.key("inputs")
-			e.forms(r.Inputs)
-		}
+		optional(e, "inputs", r.Inputs, e.form)
 	case proof.Sum:
 		optional(e, "parts", r.Parts, onLines(e, e.part))
 		optional(e, "outputs", r.Outputs, e.form)
