@@ -54,7 +54,7 @@ func withinLimits(text []byte) error {
 	}
 	for between := range bytes.SplitSeq(text, []byte(`"`)) {
 		if len(between) > maxDigits && len(bytes.Trim(between, "-/0123456789")) == 0 {
-			return fault.TooLargef("the certificate would hold a number with more than the limit of %d digits", maxDigits)
+			return fault.TooLargef("a number in the certificate would pass the limit of %d digits", maxDigits)
 		}
 	}
 	return nil
@@ -78,7 +78,8 @@ func Read(text string) (File, error) {
 // leaving out the digest that it states, if any.
 func digestOf[Text string | []byte](text Text, stated string) (string, error) {
 	// Every JSON number in a certificate is a small integer that is spelled canonically, and no key is repeated.
-	canonical, err := jsontext.AppendFormat(nil, text, jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true))
+	options := []jsontext.Options{jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true)}
+	canonical, err := jsontext.AppendFormat(nil, text, options...)
 	if err != nil {
 		return "", err
 	}

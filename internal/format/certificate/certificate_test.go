@@ -135,7 +135,8 @@ func TestFunctionsAreFilesOfTheirOwn(t *testing.T) {
 	}
 	n, want := documents[1].Network, c.Functions[1]
 	got := proof.Body{Network: &proof.Network{Layers: [][]linear.Form{n.Layers[0], n.Layers[1]}, Skip: n.Skip}}
-	if !got.Equal(&want.Body) || !linear.EqualAll(n.Domain.Rows, want.Domain) || !reflect.DeepEqual(n.Inputs, want.Inputs) {
+	sameDomain := linear.EqualAll(n.Domain.Rows, want.Domain)
+	if !got.Equal(&want.Body) || !sameDomain || !reflect.DeepEqual(n.Inputs, want.Inputs) {
 		t.Errorf("the network is %+v", n)
 	}
 }

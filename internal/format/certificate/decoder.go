@@ -16,7 +16,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
-// maxDigits bounds the length of an exact number. Reading one takes time quadratic in its length, seconds at this limit.
+// maxDigits bounds the length of an exact number. Reading takes time quadratic in that, and seconds at this limit.
 const maxDigits = 1_000_000
 
 // decoder reads values in one pass. It allocates only for what it has read, never by a count that the file states.
@@ -28,7 +28,8 @@ type decoder struct {
 
 func newDecoder(text string) *decoder {
 	// Type object finds repeated keys itself, and words the message.
-	return &decoder{text: text, tokens: jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true))}
+	tokens := jsontext.NewDecoder(strings.NewReader(text), jsontext.AllowDuplicateNames(true))
+	return &decoder{text: text, tokens: tokens}
 }
 
 // failure is the panic that carries an error out to decode.

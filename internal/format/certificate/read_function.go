@@ -67,9 +67,10 @@ func (d *decoder) function() (f proof.Function) {
 		}
 	}
 	f.Body = b.Body
-	f.Domain = d.rows(domain, len(f.Inputs))
+	inputs := len(f.Inputs)
+	f.Domain = d.rows(domain, inputs)
 	for _, r := range b.regions {
-		f.Regions = append(f.Regions, proof.Region{Rows: d.rows(r.rows, len(f.Inputs)), Laws: d.rows(r.laws, len(f.Inputs))})
+		f.Regions = append(f.Regions, proof.Region{Rows: d.rows(r.rows, inputs), Laws: d.rows(r.laws, inputs)})
 	}
 	return f
 }

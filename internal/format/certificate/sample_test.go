@@ -142,7 +142,9 @@ var sampleSteps = []proof.Step{
 	{Rule: proof.Rewrite{}},
 	{Rule: proof.Sum{Outputs: forms("1 1 0"), Parts: []proof.Part{
 		{Value: form("0 1 0")},
-		{Value: form("1 0"), Steps: []proof.Step{{Rule: proof.Calls{Callees: [][]proof.Step{{{Rule: proof.Same{}}}, {}}}}}},
+		{Value: form("1 0"), Steps: []proof.Step{
+			{Rule: proof.Calls{Callees: [][]proof.Step{{{Rule: proof.Same{}}}, {}}}},
+		}},
 	}}},
 	{Rule: proof.Minima{Relations: []proof.Relation{
 		{Laws: []int{0, 2}, Weights: numbers("1 -1"), Multipliers: form("1 0")},

@@ -1,0 +1,86 @@
+//go:build outside
+
+package certificate_test
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/hinge-relu/hinge/internal/format/certificate"
+)
+
+// secondOpinions returns the verdict of the checker in Python, which follows the manual, on each certificate.
+func secondOpinions(t *testing.T, texts ...string) []string {
+	t.Helper()
+	dir := t.TempDir()
+	arguments := []string{"-B", filepath.Join("testdata", "checker", "check.py")}
+	for i, text := range texts {
+		path := filepath.Join(dir, fmt.Sprint(i))
+		if err := os.WriteFile(path, []byte(text), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		arguments = append(arguments, path)
+	}
+	out, err := exec.CommandContext(t.Context(), "python", arguments...).CombinedOutput()
+	verdicts := strings.Split(strings.TrimSpace(string(out)), "\n")
+	if err != nil || len(verdicts) != len(texts) {
+		t.Fatalf("%v\n%s", err, out)
+	}
+	return verdicts
+}
+
+// spread returns at most n texts, from all over the list.
+func spread(texts []string, n int) (some []string) {
+	for i := range min(n, len(texts)) {
+		some = append(some, texts[i*len(texts)/min(n, len(texts))])
+	}
+	return some
+}
+
+// falsified returns the alterations of a certificate's second function that make its claim false, with mended digests.
+func falsified(t *testing.T, text string) (texts []string) {
+	top := object(t, text)
+	functions := top["functions"].([]any)
+	for functions[1] = range alterations(functions[1]) {
+		altered := sealed(t, top)
+		if file, err := certificate.Read(altered); err == nil && isFalse(file) {
+			texts = append(texts, altered)
+		}
+	}
+	return texts
+}
+
+func isFalse(file certificate.File) bool {
+	defer func() { _ = recover() }() // a function that is not well formed has no value, so nothing is known
+	return counterexample(file.Certificate) != nil
+}
+
+// TestSecondChecker requires the other checker to accept what hinge writes and accepts, and to refuse false claims.
+func TestSecondChecker(t *testing.T) {
+	const (
+		each    = 3    // alterations of either kind for Python, which is slow
+		maxSize = 3300 // bytes; the time for all alterations grows with the square
+	)
+	for name, text := range proofs(t) {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			valid := []string{text}
+			var invalid []string
+			if len(text) <= maxSize {
+				valid = append(valid, spread(tryAlterations(t, text), each)...)
+				invalid = spread(falsified(t, text), each)
+			}
+			all := slices.Concat(valid, invalid)
+			for i, verdict := range secondOpinions(t, all...) {
+				if (verdict == "valid") != (i < len(valid)) {
+					t.Errorf("the verdict is %q for\n%s", verdict, all[i])
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,196 @@
+package certificate_test
+
+import (
+	"math/big"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/hinge-relu/hinge"
+	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/testfiles"
+)
+
+// recipe says how hinge comes to write a certificate. A source is a file in testdata/sources, or else a formula.
+type recipe struct {
+	name    string
+	source  string
+	other   string // what it is verified against; without one it is compiled
+	flags   string // for reading, as key=value ...
+	options hinge.CompileOptions
+	tol     *big.Rat
+}
+
+func depth(layers int) hinge.CompileOptions { return hinge.CompileOptions{Depth: layers} }
+
+const (
+	gridColumns = "x=a x=b y=y "
+	deepLattice = "max(min(x, y), min(1 - x, max(x - y, min(y + 1, 2x))))"
+)
+
+// withSum replaces S by a sum of so many inputs that the checker needs lemmas.
+func withSum(formula string) string {
+	return strings.ReplaceAll(formula, "S", "a + b + c + d + e + f + g + h + i")
+}
+
+// recipes has every kind of source and every construction.
+var recipes = []recipe{
+	{name: "table", source: "table.csv"},
+	{name: "held table", source: "two.csv", flags: "x=1 y=2 y=3 outside=hold"},
+	{name: "skip", source: "table.csv", options: hinge.CompileOptions{SkipConnection: true}},
+	{name: "thinned", source: "table.csv", options: hinge.CompileOptions{MaxError: big.NewRat(1, 5)}},
+	{name: "zigzags", source: "long.csv", options: depth(2)},
+	{name: "ramps", source: "long.csv", options: hinge.CompileOptions{PreferAccuracy: true}},
+	{name: "affine", source: "2x - y + 1"},
+	{name: "constant", source: "x + y", flags: "fix=x=1 fix=y=2"},
+	{name: "curve", source: "abs(abs(x) - 1)"},
+	{name: "tree", source: "max(x, y, z)"},
+	{name: "tree on a box", source: "max(x, y, 1, x + y - 5, max(x - y, 0))", flags: "domain=-1:2"},
+	{name: "max of 5", source: "max(a, b, c, d, e)", options: depth(2)},
+	{name: "min of 6", source: "min(a, b, c, d, e, f)", options: depth(2)},
+	{name: "blocks", source: "max(a, b, c, d, e, f, g, h, i, j)", options: depth(3)},
+	{name: "one layer", source: "max(x + y, x - y, y - x, -x - y)", options: depth(1)},
+	{name: "one layer on a box", source: "max(x, y, 0)", flags: "domain=0:1,-1:1", options: depth(1)},
+	{name: "one layer on a plane", source: "max(x, y, z)", flags: "domain=0:1,0:1,0:0", options: depth(1)},
+	{name: "minima", source: deepLattice, options: depth(2)},
+	{name: "minima on a box", source: deepLattice, flags: "domain=0:1", options: depth(2)},
+	{name: "flattened", source: "abs(abs(abs(x) - y) - x) + abs(z)", options: depth(2)},
+	{name: "choice", source: "if x > y then x else y"},
+	{name: "branches", source: "if x > 0 then (if y > 0 then min(x, y) else 0) else 0"},
+	{name: "terms", source: "(if x > 0 then (if y > 0 then min(x, y) else 0) else 0) + abs(z)"},
+	{name: "grid", source: "grid.csv", flags: gridColumns},
+	{name: "cropped grid", source: "grid.csv", flags: gridColumns + "domain=1:2,0:1", options: depth(3)},
+	{name: "shallow grid", source: "grid.csv", flags: gridColumns + "domain=0:3,0:2", options: depth(2)},
+	{name: "cube", source: "cube.csv", flags: gridColumns + "x=c"},
+	{name: "sliced cube", source: "cube.csv", flags: gridColumns + "x=c fix=c=0.5"},
+	{name: "warped grid", source: "warped.pwl"},
+	{name: "regions on a line", source: "line.json"},
+	{name: "jump", source: "jump.json", flags: "data-tol=0.5"},
+	{name: "saturated", source: "saturated.json"},
+	{name: "lattice", source: "corner.json"},
+	{name: "rounded", source: "rounded.json"},
+	{name: "dual", source: "dual.json"},
+	{name: "slanted", source: "slanted.json"},
+	{name: "tents", source: "islands.json"},
+	{name: "overlap", source: "overlap.json"},
+	{name: "calls", source: "calls.pwl", flags: "domain=0:2"},
+	{name: "call in a condition", source: "condition.pwl", flags: "domain=0:2"},
+	{name: "two calls", source: "calls2.pwl", flags: "domain=0:0.5"},
+	{name: "converted", source: "network.json"},
+	{name: "shallower", source: "network.json", flags: "domain=-1:1", options: depth(hinge.LeastDepth)},
+	{name: "same", source: "network.json", other: "network.json"},
+	{name: "normal", source: "max(x, y)", other: "(x + y + abs(x - y))/2"},
+	{name: "regrouped", source: "max(x, max(y, z))", other: "max(max(x, y), z)"},
+	{name: "knots", source: "table.csv", other: "2", tol: big.NewRat(3, 1)},
+	{name: "gates", source: "max(x, min(y, z))", other: "min(max(x, y), max(x, z))"},
+	{name: "choices", source: "if x >= 0 then min(x, abs(y)) else 0", other: "min(relu(x), abs(y))"},
+	{name: "twins", source: "network.json", other: "nearby.json", flags: "domain=-1:1", tol: big.NewRat(1, 50)},
+	{name: "far", source: "network.json", other: "x - y", flags: "domain=-1:1", tol: big.NewRat(6, 1)},
+	{name: "two partitions", source: "corner.json", other: "rounded.json", tol: big.NewRat(1, 1000)},
+	{name: "hidden", source: "overlap.json", other: "min(x1, 2) + x2"},
+	{name: "grid and circuit", source: "grid.csv", other: "max(a, b)", flags: gridColumns, tol: big.NewRat(14, 1)},
+	{name: "table and regions", source: "line.json", other: "table.csv", tol: big.NewRat(3, 1)},
+	{name: "caller", source: "0", other: "calls.pwl", flags: "domain=0:2", tol: big.NewRat(30, 1)},
+	{name: "lemmas", source: withSum("max(S, min(a, b))"), other: withSum("min(max(S, a), max(S, b))")},
+}
+
+func (r recipe) open(t testing.TB, name string) *hinge.Func {
+	t.Helper()
+	source := hinge.Source{Path: filepath.Join("testdata", "sources", name)}
+	if _, err := os.Stat(source.Path); err != nil {
+		source = hinge.Source{Formula: name}
+	}
+	for flag := range strings.FieldsSeq(r.flags) {
+		key, value, _ := strings.Cut(flag, "=")
+		if source.Formula != "" && (key == "x" || key == "y") {
+			continue
+		}
+		if err := source.Options.Set(key, value); err != nil {
+			t.Fatal(err)
+		}
+	}
+	f, err := hinge.Open(t.Context(), source)
+	if err != nil {
+		t.Fatalf("%s: %v", r.name, err)
+	}
+	return f
+}
+
+// text returns the certificate as hinge writes it.
+func (r recipe) text(t testing.TB) string {
+	t.Helper()
+	var proved *hinge.Certificate
+	if r.other == "" {
+		n, err := hinge.Compile(t.Context(), r.open(t, r.source), r.options)
+		if err != nil {
+			t.Fatalf("%s: %v", r.name, err)
+		}
+		proved = n.Certificate()
+	} else {
+		options := hinge.VerifyOptions{Tolerance: r.tol, Certify: true}
+		c, err := hinge.Verify(t.Context(), r.open(t, r.source), r.open(t, r.other), options)
+		if err != nil || c.Certificate == nil {
+			t.Fatalf("%s: %v, %v", r.name, c, err)
+		}
+		proved = c.Certificate
+	}
+	var text strings.Builder
+	if err := proved.Write(&text); err != nil {
+		t.Fatalf("%s: %v", r.name, err)
+	}
+	return text.String()
+}
+
+// narrowing has what hinge seldom writes: a step that only narrows the domain, and a leaf that is empty.
+const narrowing = `{"hinge":"certificate","version":1,"functions":[
+{"inputs":["x","y"],"outputs":["f"],"domain":{"A":[["-1","1"],["0","-1"]],"b":["0","0"]},
+ "circuit":{"inputs":2,"gates":[["max",[],[0,"1"]]],"outputs":[[2,"1"]]}},
+{"inputs":["x","y"],"outputs":["f"],"circuit":{"inputs":2,"outputs":[[0,"1"]]}}],
+"claim":{"bound":"0"},
+"steps":[{"rule":"narrow","rows":[[0,"1"]],"tree":[{"case":"plane","plane":[0,"1"],"parts":[0,1]},"laws","empty"]},
+{"rule":"rewrite","edits":[{"gate":0,"drops":[{"argument":0,"average":[1,"1"]}]}]}]}`
+
+// manualExample returns the first certificate in the manual.
+func manualExample(t testing.TB) string {
+	t.Helper()
+	page, err := os.ReadFile(filepath.Join(testfiles.Root(), "docs", "certificates.md"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, rest, _ := strings.Cut(string(page), "```json")
+	example, _, _ := strings.Cut(rest, "```")
+	return example
+}
+
+// proofs returns valid certificates by name.
+func proofs(t testing.TB) map[string]string {
+	t.Helper()
+	texts := map[string]string{"manual": manualExample(t), "narrowing": sealed(t, object(t, narrowing))}
+	for _, r := range recipes {
+		texts[r.name] = r.text(t)
+	}
+	return texts
+}
+
+func TestRealCertificates(t *testing.T) {
+	var all strings.Builder
+	for name, text := range proofs(t) {
+		file := read(t, text)
+		if _, err := check.Replay(t.Context(), file.Certificate); err != nil || !file.Intact {
+			t.Errorf("%s: intact is %v, and the checker says %v", name, file.Intact, err)
+		}
+		all.WriteString(compact(t, object(t, written(t, file.Certificate))))
+	}
+	// The other tests count on these certificates to have everything that the format has.
+	for word := range strings.FieldsSeq(`
+		"splines" "grid" "regions": "layers" "skip" "choice" "call"
+		"same" "knots" "normal" "neurons" "difference" "hats" "rewrite" "sum" "calls" "minima" "narrow" "cases"
+		"plans" "blocks" "active" "relays" "extremum" "drops" "merges" "inputs":[[ "relations" "multipliers"
+		"plane" "case":"gate" "case":"regions" "empty" "hidden" "laws", "lattice" "bounds",
+		"rows" "dual":[true "twins" "blends" "lemmas" "side"`) {
+		if !strings.Contains(all.String(), word) {
+			t.Errorf("no certificate has %s; add a recipe that does", word)
+		}
+	}
+}
