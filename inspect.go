@@ -86,7 +86,7 @@ func exportProfile(own *inspect.Profile) Profile {
 		}
 		return &Extreme{Value: e.Value.Big(), Point: bigs(e.Point)}
 	}
-	holds := func(s inspect.Shape) *bool {
+	holds := func(s inspect.Curvature) *bool {
 		if !s.Known {
 			return nil
 		}

@@ -14,11 +14,11 @@ import (
 
 // Trend names how an output follows input k, or is empty if that was not decided.
 func Trend(p *inspect.Profile, k int) string {
-	rises, falls := p.Rises[k][0] != nil, p.Falls[k][0] != nil
+	rises, falls := p.Rises[k].Found(), p.Falls[k].Found()
 	switch {
 	case rises && falls:
 		return "neither"
-	case !p.Complete:
+	case !p.TrendKnown(k):
 		return ""
 	case rises:
 		return "increasing"
@@ -109,7 +109,7 @@ func trendText(f *function.Func, p *inspect.Profile, k int) string {
 		f.Inputs[k], coordinates(up[0]), coordinates(up[1]), coordinates(down[0]), coordinates(down[1]))
 }
 
-func shape(s inspect.Shape, side string) string {
+func shape(s inspect.Curvature, side string) string {
 	switch {
 	case !s.Known:
 		return "unknown"

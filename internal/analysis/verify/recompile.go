@@ -61,7 +61,7 @@ func (v *verifier) byCompiling() error {
 	if nearest == nil {
 		return nil
 	}
-	if v.sample(v.sampler.Patience); v.Verdict != Unknown {
+	if v.sample(v.sampler.Rounds); v.Verdict != Unknown {
 		return nil
 	}
 	zeros := make([]linear.Form, len(nearest.Outputs))

@@ -15,7 +15,7 @@ import (
 // finish makes the witness short, and replays it.
 func (v *verifier) finish() error {
 	box := v.Left.Domain.Bounds()
-	if v.Gap.Ray = witness.Unit(v.Gap.Ray); v.Gap.Ray != nil {
+	if v.Gap.Ray = witness.Normalize(v.Gap.Ray); v.Gap.Ray != nil {
 		v.followRay()
 	}
 	switch {
@@ -30,10 +30,10 @@ func (v *verifier) finish() error {
 	case v.Verdict == Different:
 		v.suggestTolerance()
 		// A short point should still show a fair share of the gap, for its distance from the origin.
-		share := v.Gap.Value.Div(witness.Reach(v.Gap.Point, box)).Div(rat.Int(16))
+		share := v.Gap.Value.Div(witness.Radius(v.Gap.Point, box)).Div(rat.Int(16))
 		shows := func(at witness.Evaluation, x []rat.Rat) bool {
 			gap, ok := v.gapAt(at, x)
-			return ok && rat.Max(share.Mul(witness.Reach(x, box)), v.Tolerance).Less(gap)
+			return ok && rat.Max(share.Mul(witness.Radius(x, box)), v.Tolerance).Less(gap)
 		}
 		short := v.sampler.Shorten(v.ctx, v.Gap.Point, box, shows)
 		if v.Limit, v.Gap.Ray = false, nil; short != nil {
@@ -98,7 +98,7 @@ func (v *verifier) replay() {
 func (v *verifier) suggestTolerance() {
 	gap := v.Gap.Value.Approx()
 	if v.sampler != nil {
-		gap /= witness.Reach(v.Gap.Point, v.sampler.Box).Approx()
+		gap /= witness.Radius(v.Gap.Point, v.sampler.Box).Approx()
 	}
 	if !v.Left.Neural && !v.Right.Neural || !(gap <= v.scale*0x1p-13) || gap == 0 || v.Gap.Ray != nil && gap > v.scale*0x1p-20 {
 		return

@@ -301,15 +301,11 @@ func (v *verifier) bySampling() error {
 
 func (v *verifier) sample(rounds int) {
 	s, width := v.sampler, len(v.Left.Outputs)
-	found := s.Climb(v.ctx, rounds, func(points []float64, n int) []float64 {
+	found := s.Maximize(v.ctx, rounds, func(points []float64, n int) []float64 {
 		a, b, gaps := s.Values(0, points, n), s.Values(1, points, n), make([]float64, n)
 		for i := range a {
-			p, far := i/width, 1.0
-			for k, x := range points[p*len(s.Lo):][:len(s.Lo)] {
-				if math.IsInf(s.Hi[k]-s.Lo[k], 0) {
-					far = max(far, math.Abs(x))
-				}
-			}
+			p := i / width
+			far := s.Radius(points[p*len(s.Box):][:len(s.Box)])
 			if gaps[p] = max(gaps[p], math.Abs(a[i]-b[i])); math.Abs(a[i])/far > v.scale {
 				v.scale = math.Abs(a[i]) / far
 			}
@@ -334,9 +330,9 @@ func (v *verifier) byRays() error {
 	}
 	a, b := v.Left.AsCircuit(), v.Right.AsCircuit()
 	parts := func(d []rat.Rat) bool {
-		return !slices.EqualFunc(witness.FarSlopes(a, d), witness.FarSlopes(b, d), rat.Rat.Equal)
+		return !slices.EqualFunc(witness.AsymptoticSlopes(a, d), witness.AsymptoticSlopes(b, d), rat.Rat.Equal)
 	}
-	if ray := v.sampler.Escape(v.ctx, v.Gap.Point, 3, parts); ray != nil {
+	if ray := v.sampler.FindRay(v.ctx, v.Gap.Point, 3, parts); ray != nil {
 		start := witness.Shorten(v.ctx, witness.SomePoint(v.Left), v.sampler.Box, v.Left.Domain.Contains)
 		v.decide(extremum.Peak{Point: start, Ray: ray}, Rays)
 	}
@@ -355,7 +351,7 @@ func (v *verifier) byWeights() error {
 }
 
 func (v *verifier) byCells() error {
-	if v.sample(v.sampler.Patience); v.Verdict != Unknown {
+	if v.sample(v.sampler.Rounds); v.Verdict != Unknown {
 		return nil
 	}
 	return v.search(v.Left, v.Right, Cells)

@@ -8,81 +8,72 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
-	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
-// Evaluator returns the quickest way to run f in floats.
-func Evaluator(f *function.Func) *evaluate.Evaluator {
-	if body, ok := f.Body.(function.Periodic); ok {
-		return evaluate.Periodic(body.Splines, body.Period)
-	}
-	if f.IsCurve() && !f.Conditional() {
-		if splines := f.CheapSplines(); splines != nil {
-			return evaluate.Splines(splines)
-		}
-	}
-	switch body := f.Body.(type) {
-	case function.Regions:
-		return evaluate.Regions(len(f.Inputs), body.List)
-	case function.Grid:
-		if body.Through == nil {
-			return evaluate.Grid(body.Grid)
-		}
-	case function.Network:
-		return evaluate.Network(body.Network)
-	}
-	return evaluate.Circuit(f.AsCircuit())
+// Sampler proposes points by evaluating some functions in floats. Its random numbers are the same on every run.
+// A list of points is one slice, with the coordinates of each point after those of the last.
+type Sampler struct {
+	Box    interval.Box // around the domain
+	Batch  int          // how many points to evaluate at once
+	Rounds int          // how many batches are worth trying before a complete search
+
+	functions  []*function.Func // on one domain
+	evaluators []*evaluate.Evaluator
+	rows       *evaluate.Evaluator // of the domain, unless that is a box
+	sides      []interval.Float    // of Box
+	seeds      []float64           // points worth a try: nodes, and the middles and corners of regions
+	rng        *rand.Rand
 }
 
-// Sampler proposes points by floats. Nothing it finds counts until it is replayed exactly.
-type Sampler struct {
-	fs         []*function.Func // on one domain
-	evaluators []*evaluate.Evaluator
-	walls      *evaluate.Evaluator // the rows of the domain
-	Box        interval.Box
-	Lo, Hi     []float64
-	seeds      []float64 // points worth a try: nodes, and the middles and corners of regions
-	rng        *rand.Rand
-	Batch      int
-	Patience   int // the batches worth trying before a search, which is soon over for small functions
-}
+const (
+	stepsPerBatch = 4_000_000 // a few milliseconds of evaluation
+	minBatch      = 16        // fewer points find next to nothing
+	maxBatch      = 512       // more points at once are no quicker
+	stepsPerRound = 8         // a small function gets few rounds, since its complete search is soon over
+	maxRounds     = 40        // a fraction of a second in all
+	maxSeeds      = 50_000    // all seeds are evaluated by every search
+	maxSeeded     = 2000      // regions; the corners of each take a while to find
+)
 
 // NewSampler prepares to sample functions on the domain of the first.
-func NewSampler(ctx context.Context, fs ...*function.Func) *Sampler {
-	domain := fs[0].Domain
-	s := &Sampler{fs: fs, Box: domain.Bounds(), rng: rand.New(rand.NewPCG(7, 7))}
-	for _, side := range s.Box.Outward() {
-		s.Lo, s.Hi = append(s.Lo, side.Lo), append(s.Hi, side.Hi)
+func NewSampler(ctx context.Context, functions ...*function.Func) *Sampler {
+	domain := functions[0].Domain
+	s := &Sampler{Box: domain.Bounds(), functions: functions, rng: rand.New(rand.NewPCG(7, 7))}
+	s.sides = s.Box.Outward()
+	if _, isBox := domain.AsBox(); !isBox {
+		s.rows = evaluate.Circuit(circuit.Affine(domain.Dim, domain.Rows))
 	}
-	if _, whole := domain.AsBox(); !whole {
-		s.walls = evaluate.Circuit(circuit.Affine(domain.Dim, domain.Rows))
-	}
-	size := domain.Dim + 1
-	for _, f := range fs {
+	steps := domain.Dim + 1
+	for _, f := range functions {
 		s.evaluators = append(s.evaluators, Evaluator(f))
-		s.seed(ctx, f)
-		size += f.Cost()
+		s.seedNodes(f)
+		s.seedRegions(ctx, f)
+		steps += f.Cost()
 	}
-	s.Batch, s.Patience = min(max(4_000_000/size, 16), 512), min((size+len(s.seeds))/8, 40)
+	s.Batch = min(max(stepsPerBatch/steps, minBatch), maxBatch)
+	s.Rounds = min((steps+len(s.seeds))/stepsPerRound, maxRounds)
 	return s
 }
 
-func (s *Sampler) seed(ctx context.Context, f *function.Func) {
-	const most = 50_000
-	nodes := 0
+func (s *Sampler) seedNodes(f *function.Func) {
+	count := 0
 	for node := range f.Nodes() {
-		if nodes++; nodes > most {
-			break
+		if count == maxSeeds {
+			return
 		}
-		for _, x := range node {
-			s.seeds = append(s.seeds, x.Approx())
-		}
+		s.seeds = append(s.seeds, rat.Approxes(node)...)
+		count++
 	}
-	for _, r := range f.Regions()[:min(len(f.Regions()), 2000)] {
+}
+
+func (s *Sampler) seedRegions(ctx context.Context, f *function.Func) {
+	const inset = 1.0 / 64 // of the way from a corner to the middle, so that rounding leaves the point in its region
+	regions := f.Regions()
+	for _, r := range regions[:min(len(regions), maxSeeded)] {
 		if ctx.Err() != nil {
 			return
 		}
@@ -90,66 +81,88 @@ func (s *Sampler) seed(ctx context.Context, f *function.Func) {
 		if body == nil {
 			continue
 		}
-		points, _ := body.Points()
+		corners, _ := body.Points()
 		middle := make([]float64, len(f.Inputs))
-		for _, x := range points {
+		for _, corner := range corners {
 			for k := range middle {
-				middle[k] += x[k] / float64(len(points))
+				middle[k] += corner[k] / float64(len(corners))
 			}
 		}
 		s.seeds = append(s.seeds, middle...)
-		for i := 0; i < len(points) && len(s.seeds) < most*len(middle); i++ {
-			for k, x := range points[i] {
-				s.seeds = append(s.seeds, x+(middle[k]-x)/64)
+		for i := 0; i < len(corners) && len(s.seeds) < maxSeeds*len(middle); i++ {
+			for k, x := range corners[i] {
+				s.seeds = append(s.seeds, x+(middle[k]-x)*inset)
 			}
 		}
 	}
 }
 
-// Random returns n points: anywhere in the box, at its corners, and near the seeds.
+// scales are the sizes of coordinates that the box does not bound, taken in turn: mostly those of everyday numbers.
+var scales = [...]float64{1, 1, 10, 10, 100, 1000, 0.1, 1e6}
+
+// Random returns n points: anywhere in the box, at its corners, and between seeds.
 func (s *Sampler) Random(n int) []float64 {
-	dim := len(s.Lo)
-	points := make([]float64, 0, n*dim)
+	dim := len(s.sides)
+	points := make([]float64, n*dim)
 	for i := range n {
-		scale := [...]float64{1, 1, 10, 10, 100, 1000, 0.1, 1e6}[i%8]
-		for k, lo := range s.Lo {
-			hi, u := s.Hi[k], s.rng.Float64()
-			x := s.rng.NormFloat64() * scale
-			switch {
-			case !math.IsInf(hi-lo, 0) && i%8 == 7:
-				x = lo + math.Round(u)*(hi-lo)
-			case !math.IsInf(hi-lo, 0):
-				x = lo + u*(hi-lo)
-			case x < lo:
-				x = lo + math.Abs(x)
-			case x > hi:
-				x = hi - math.Abs(x)
-			}
-			points = append(points, x)
+		point := points[i*dim:][:dim]
+		turn := i % len(scales)
+		for k, side := range s.sides {
+			point[k] = s.randomCoordinate(side, scales[turn], turn == len(scales)-1)
 		}
 		if len(s.seeds) > 0 && i%2 == 1 {
-			a, b, t := s.rng.IntN(len(s.seeds)/dim)*dim, s.rng.IntN(len(s.seeds)/dim)*dim, s.rng.Float64()
-			if i%4 == 1 { // neighbours in the list mostly share a region
-				b = (a + (1+s.rng.IntN(16))*dim) % len(s.seeds)
-			}
-			for k := range dim {
-				points[len(points)-dim+k] = s.seeds[a+k] + t*(s.seeds[b+k]-s.seeds[a+k])
-			}
+			s.betweenSeeds(point, i%4 == 1)
 		}
 	}
 	return points
 }
 
-// Values returns the outputs of function i at n points, NaN outside the domain.
+func (s *Sampler) randomCoordinate(side interval.Float, scale float64, atEnd bool) float64 {
+	share := s.rng.Float64()
+	free := s.rng.NormFloat64() * scale
+	width := side.Hi - side.Lo
+	switch {
+	case !math.IsInf(width, 0) && atEnd:
+		return side.Lo + math.Round(share)*width
+	case !math.IsInf(width, 0):
+		return side.Lo + share*width
+	case free < side.Lo:
+		return side.Lo + math.Abs(free)
+	case free > side.Hi:
+		return side.Hi - math.Abs(free)
+	}
+	return free
+}
+
+// betweenSeeds puts a point between two random seeds, which may have to be neighbours in the list.
+func (s *Sampler) betweenSeeds(point []float64, neighbours bool) {
+	const window = 16 // seeds this close in the list mostly share a region
+	dim := len(point)
+	from := s.rng.IntN(len(s.seeds)/dim) * dim
+	to := s.rng.IntN(len(s.seeds)/dim) * dim
+	share := s.rng.Float64()
+	if neighbours {
+		to = (from + (1+s.rng.IntN(window))*dim) % len(s.seeds)
+	}
+	for k := range point {
+		point[k] = s.seeds[from+k] + share*(s.seeds[to+k]-s.seeds[from+k])
+	}
+}
+
+// Values returns the outputs of function i at n points, with NaN outside the domain.
 func (s *Sampler) Values(i int, points []float64, n int) []float64 {
-	width := len(s.fs[i].Outputs)
+	width := len(s.functions[i].Outputs)
 	values := make([]float64, n*width)
 	s.evaluators[i].Eval(points, values)
-	if rows := len(s.fs[0].Domain.Rows); s.walls != nil {
-		slack := make([]float64, n*rows)
-		s.walls.Eval(points, slack)
-		for p := range n {
-			for o := 0; o < width && slices.Min(slack[p*rows:][:rows]) < 0; o++ {
+	if s.rows == nil {
+		return values
+	}
+	rows := len(s.functions[0].Domain.Rows)
+	slack := make([]float64, n*rows)
+	s.rows.Eval(points, slack)
+	for p := range n {
+		if slices.Min(slack[p*rows:][:rows]) < 0 {
+			for o := range width {
 				values[p*width+o] = math.NaN()
 			}
 		}
@@ -157,12 +170,44 @@ func (s *Sampler) Values(i int, points []float64, n int) []float64 {
 	return values
 }
 
-// Climb returns the best points that it meets for a score, best last: random ones, then steps from the best.
-func (s *Sampler) Climb(ctx context.Context, rounds int, score func(points []float64, n int) []float64) (found [][]float64) {
-	dim, top := len(s.Lo), math.Inf(-1)
+// Estimate is ValueAt in floats, for one of the sampler's functions.
+func (s *Sampler) Estimate(f *function.Func, x []rat.Rat) []rat.Rat {
+	var y []rat.Rat
+	for _, v := range s.Values(slices.Index(s.functions, f), rat.Approxes(x), 1) {
+		if !rat.Finite(v) {
+			return nil
+		}
+		y = append(y, rat.FromFloat(v))
+	}
+	return y
+}
+
+// Radius is the function of that name for a point in floats.
+func (s *Sampler) Radius(x []float64) float64 {
+	radius := 1.0
+	for k, side := range s.sides {
+		if math.IsInf(side.Hi-side.Lo, 0) {
+			radius = max(radius, math.Abs(x[k]))
+		}
+	}
+	return radius
+}
+
+// Score returns a number for each of n points.
+type Score func(points []float64, n int) []float64
+
+// Maximize returns the points at which it met a new best score, the best last. It tries the seeds, some
+// rounds of random points, and then ever smaller random steps from the best.
+func (s *Sampler) Maximize(ctx context.Context, rounds int, score Score) (records [][]float64) {
+	const (
+		firstStep = 0.25 // of the way to a random point
+		lastStep  = 1e-3 // the exact search takes over from here
+	)
+	dim := len(s.sides)
 	if dim == 0 {
 		return [][]float64{{}}
 	}
+	top := math.Inf(-1)
 	try := func(points []float64) {
 		best := -1
 		for p, value := range score(points, len(points)/dim) {
@@ -171,7 +216,7 @@ func (s *Sampler) Climb(ctx context.Context, rounds int, score func(points []flo
 			}
 		}
 		if best >= 0 {
-			found = append(found, points[best*dim:][:dim])
+			records = append(records, points[best*dim:][:dim])
 		}
 	}
 	if len(s.seeds) > 0 {
@@ -180,14 +225,15 @@ func (s *Sampler) Climb(ctx context.Context, rounds int, score func(points []flo
 	for i := 0; i < rounds && ctx.Err() == nil; i++ {
 		try(s.Random(s.Batch))
 	}
-	for step := 0.25; step > 1e-3 && len(found) > 0 && ctx.Err() == nil; step /= 2 {
-		points, best := s.Random(s.Batch/4), found[len(found)-1]
+	for step := firstStep; step > lastStep && len(records) > 0 && ctx.Err() == nil; step /= 2 {
+		best := records[len(records)-1]
+		points := s.Random(s.Batch / 4) // so that the eight steps cost two rounds
 		for i, x := range points {
 			points[i] = best[i%dim] + step*(x-best[i%dim])
 		}
 		try(points)
 	}
-	return found
+	return records
 }
 
 // Exact returns x as a point of the box, or nil if it is not finite.
@@ -200,23 +246,4 @@ func (s *Sampler) Exact(x []float64) []rat.Rat {
 		point[k] = s.Box[k].Clamp(rat.FromFloat(v))
 	}
 	return point
-}
-
-// SomePoint returns a point at which functions on one domain are all defined, or nil.
-func SomePoint(f *function.Func, others ...*function.Func) []rat.Rat {
-	within := func(shape polytope.Polyhedron) []rat.Rat {
-		if len(others) == 0 {
-			return append([]rat.Rat{}, shape.Inside()...)
-		}
-		return SomePoint(others[0].On(shape), others[1:]...)
-	}
-	if !f.HasRegions() {
-		return within(f.Domain)
-	}
-	for part := range f.Parts(f.Domain) {
-		if x := within(part.Shape); x != nil {
-			return x
-		}
-	}
-	return nil
 }

@@ -9,23 +9,17 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
-// simpler lists numbers that are easier to read than x, the easiest first: 0, 1 and -1, smaller powers of ten, and
-// x with fewer digits.
-func simpler(x rat.Rat) []rat.Rat {
-	const mostDigits = 6 // a longer number is hard to read anyway
-	numbers := []rat.Rat{rat.Zero, rat.One, rat.One.Neg()}
-	for _, power := range []int64{10, 100, 1000} {
-		if rat.Int(power).Less(x.Abs()) {
-			numbers = append(numbers, rat.Int(power*int64(x.Sign())))
-		}
+// Simplest returns x, which passes the test, with each coordinate in turn made as simple as the test allows.
+// Like Shorten, it lets estimates choose, and checks only their choice. The sampler may be nil.
+func (s *Sampler) Simplest(ctx context.Context, x []rat.Rat, box interval.Box, test Test) []rat.Rat {
+	if s == nil {
+		return simplest(ctx, x, box, test.by(ValueAt))
 	}
-	for digits := 1; digits <= mostDigits; digits++ {
-		numbers = append(numbers, decimal.Round(x, digits, decimal.Down), decimal.Round(x, digits, decimal.Up))
+	simple := simplest(ctx, x, box, test.by(s.Estimate))
+	if slices.EqualFunc(simple, x, rat.Rat.Equal) || !test(ValueAt, simple) {
+		return x
 	}
-	if i := slices.IndexFunc(numbers, x.Equal); i >= 0 {
-		return numbers[:i]
-	}
-	return numbers
+	return simple
 }
 
 // simplest returns x with each coordinate in turn made as simple as good allows.
@@ -45,17 +39,22 @@ func simplest(ctx context.Context, x []rat.Rat, box interval.Box, good func([]ra
 	return x
 }
 
-// Simplest is the function of that name for a test that evaluates, and holds at x. Like shorten, it lets estimates
-// choose if there are any, and checks only their choice.
-func (s *Sampler) Simplest(
-	ctx context.Context, x []rat.Rat, box interval.Box, good func(Evaluation, []rat.Rat) bool,
-) []rat.Rat {
-	if s == nil {
-		return simplest(ctx, x, box, func(x []rat.Rat) bool { return good(ValueAt, x) })
+// simpler lists numbers that are easier to read than x, the easiest first: 0, 1 and -1, smaller powers of ten, and
+// x with fewer digits.
+func simpler(x rat.Rat) []rat.Rat {
+	const mostDigits = 6 // a longer number is hard to read anyway
+	numbers := []rat.Rat{rat.Zero, rat.One, rat.One.Neg()}
+	for _, power := range []int64{10, 100, 1000} {
+		if rat.Int(power).Less(x.Abs()) {
+			numbers = append(numbers, rat.Int(power*int64(x.Sign())))
+		}
 	}
-	simple := simplest(ctx, x, box, func(x []rat.Rat) bool { return good(s.Estimate, x) })
-	if slices.EqualFunc(simple, x, rat.Rat.Equal) || !good(ValueAt, simple) {
-		return x
+	for digits := 1; digits <= mostDigits; digits++ {
+		numbers = append(numbers, decimal.Round(x, digits, decimal.Down), decimal.Round(x, digits, decimal.Up))
 	}
-	return simple
+	i := slices.IndexFunc(numbers, x.Equal)
+	if i >= 0 {
+		return numbers[:i]
+	}
+	return numbers
 }

@@ -1,0 +1,118 @@
+package inspect
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/analysis/witness"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/lp"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/extremum"
+)
+
+// maximize looks for values of sense times output o above a floor, and keeps the bound that it proves.
+func (in *inspector) maximize(ctx context.Context, o, sense int, floor rat.Rat) (extremum.Peak, error) {
+	f := in.Func
+	if in.gates != nil {
+		f = f.With(function.Circuit{Circuit: in.gates})
+	}
+	s := extremum.Search{
+		F:       f.Select([]int{o}),
+		Signs:   []int{sense},
+		Goal:    cells.Goal{Floor: floor},
+		Options: in.options,
+	}
+	err := s.Run(ctx)
+	e := in.profiles[o].extreme(sense)
+	e.Bound = float64(sense) * min(s.Ceiling, float64(sense)*e.Bound)
+	return s.Best, err
+}
+
+// boundRange tightens the bounds on output o, in case there is no time to find its extremes. It searches for
+// a value that is far out of reach, and such a search ends as soon as it has bounded the whole domain.
+func (in *inspector) boundRange(o int) error {
+	const (
+		inReach    = 0x1p200 // more than any function in practice takes
+		outOfReach = 400     // as a power of 2: far beyond that, yet well within a float64
+	)
+	if !in.sampler.Box.Bounded() {
+		return nil
+	}
+	for _, sense := range senses {
+		e := in.profiles[o].extreme(sense)
+		if !e.Known && math.Abs(e.Bound) < inReach {
+			if _, err := in.maximize(in.ctx, o, sense, rat.Pow2(outOfReach)); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// extremeSearch returns the search for an extreme of output o.
+func (in *inspector) extremeSearch(o, sense int) search {
+	sampled := signed(sense, in.profiles[o].extreme(sense).Value) // a second attempt starts where the first did
+	return func(ctx context.Context) (err error) {
+		best, solved := in.maximizeConcave(o, sense)
+		if !solved {
+			best, err = in.maximize(ctx, o, sense, sampled)
+		}
+		e := in.profiles[o].extreme(sense)
+		e.Known = err == nil
+		if best.Point != nil && (e.Known || best.Ray != nil || signed(sense, e.Value).Less(best.Value)) {
+			e.Peak = extremum.Peak{Value: signed(sense, best.Value), Point: best.Point, Ray: witness.Normalize(best.Ray)}
+		}
+		if e.Known && e.Ray == nil {
+			e.Point = in.shortPointWith(o, e.Value, e.Point)
+		}
+		return err
+	}
+}
+
+// maximizeConcave maximizes sense times output o by one linear program, if the rules show that this is concave.
+// Each gate is a variable that is at least the arguments of its maximum, or at most those of its minimum.
+// The objective gains nothing if a gate moves further from its arguments, so the optimum is that of the function.
+func (in *inspector) maximizeConcave(o, sense int) (peak extremum.Peak, solved bool) {
+	const (
+		fewestInputs = 5      // with fewer, the cells are few enough for the search
+		mostEntries  = 40_000 // of the program, which cannot be interrupted and takes about a second at this size
+	)
+	dim := len(in.Inputs)
+	if in.gates == nil || dim < fewestInputs || !curvatureByRules(in.gates, o).in(-sense) {
+		return peak, false
+	}
+	c := in.gates.WithOutputs(in.gates.Outputs[o].Scale(rat.Int(int64(sense)))).Prune()
+	rows := slices.Clone(in.Domain.Rows)
+	for i, g := range c.Gates {
+		for _, arg := range g.Args {
+			rows = append(rows, linear.Variable(dim+i).Sub(arg).Scale(g.Op.Sense()))
+		}
+	}
+	if (len(rows)-len(in.Domain.Rows))*c.Vars() > mostEntries {
+		return peak, false
+	}
+	r := lp.Maximize(c.Vars(), rows, c.Outputs[0])
+	peak.Point = r.Point[:dim:dim]
+	peak.Value = c.Eval(peak.Point)[0]
+	if r.Status == lp.Unbounded {
+		peak.Ray = r.Ray[:dim:dim]
+	}
+	return peak, true
+}
+
+// shortPointWith returns a short point at which output o has the same value as at x.
+func (in *inspector) shortPointWith(o int, value rat.Rat, x []rat.Rat) []rat.Rat {
+	plainly := value.Abs().Add(rat.One).Mul(rat.Pow2(-30)) // an estimate is hardly ever off by this much
+	return witness.Shorten(in.ctx, x, in.sampler.Box, func(x []rat.Rat) bool {
+		estimate := in.sampler.Estimate(in.Func, x)
+		if estimate != nil && plainly.Less(estimate[o].Sub(value).Abs()) {
+			return false
+		}
+		y := witness.ValueAt(in.Func, x)
+		return y != nil && y[o].Equal(value)
+	})
+}
