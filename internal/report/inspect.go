@@ -104,9 +104,15 @@ func trendText(f *function.Func, p *inspect.Profile, k int) string {
 	if trend != "neither" {
 		return cmp.Or(trend, "unknown") + " in " + f.Inputs[k]
 	}
-	up, down := p.Rises[k], p.Falls[k]
-	return fmt.Sprintf("not monotone in %s: rises from %s to %s, falls from %s to %s",
-		f.Inputs[k], coordinates(up[0]), coordinates(up[1]), coordinates(down[0]), coordinates(down[1]))
+	step := func(pair inspect.Pair) string {
+		from, to := coordinates(pair[0]), coordinates(pair[1])
+		if from == to { // input k is among those that a long point leaves out
+			start, end := decimal.Value(pair[0][k]), decimal.Value(pair[1][k])
+			return fmt.Sprintf("from %s = %s to %s at %s", f.Inputs[k], start, end, from)
+		}
+		return "from " + from + " to " + to
+	}
+	return fmt.Sprintf("not monotone in %s: rises %s, falls %s", f.Inputs[k], step(p.Rises[k]), step(p.Falls[k]))
 }
 
 func shape(s inspect.Curvature, side string) string {

@@ -8,8 +8,10 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
@@ -57,14 +59,17 @@ func (in *inspector) boundRange(o int) error {
 func (in *inspector) extremeSearch(o, sense int) search {
 	sampled := signed(sense, in.profiles[o].extreme(sense).Value) // a second attempt starts where the first did
 	return func(ctx context.Context) (err error) {
-		best, solved := in.maximizeConcave(o, sense)
-		if !solved {
+		var best extremum.Peak
+		if c, ok := in.smallConcave(o, sense); ok {
+			best, err = maximizeConcave(ctx, c, in.Domain)
+		} else {
 			best, err = in.maximize(ctx, o, sense, sampled)
 		}
 		e := in.profiles[o].extreme(sense)
 		e.Known = err == nil
 		if best.Point != nil && (e.Known || best.Ray != nil || signed(sense, e.Value).Less(best.Value)) {
-			e.Peak = extremum.Peak{Value: signed(sense, best.Value), Point: best.Point, Ray: witness.Normalize(best.Ray)}
+			e.Value, e.Point = signed(sense, best.Value), best.Point
+			e.Ray = witness.Normalize(best.Ray)
 		}
 		if e.Known && e.Ray == nil {
 			e.Point = in.shortPointWith(o, e.Value, e.Point)
@@ -73,35 +78,44 @@ func (in *inspector) extremeSearch(o, sense int) search {
 	}
 }
 
-// maximizeConcave maximizes sense times output o by one linear program, if the rules show that this is concave.
-// Each gate is a variable that is at least the arguments of its maximum, or at most those of its minimum.
-// The objective gains nothing if a gate moves further from its arguments, so the optimum is that of the function.
-func (in *inspector) maximizeConcave(o, sense int) (peak extremum.Peak, solved bool) {
+// smallConcave returns a circuit for sense times output o, if the rules show that this is concave,
+// and a linear program is likely to find its maximum sooner than a search.
+func (in *inspector) smallConcave(o, sense int) (c *circuit.Circuit, ok bool) {
 	const (
 		fewestInputs = 5      // with fewer, the cells are few enough for the search
-		mostEntries  = 40_000 // of the program, which cannot be interrupted and takes about a second at this size
+		mostEntries  = 40_000 // of the program's table; with weights of 7 digits, this size takes some seconds
 	)
-	dim := len(in.Inputs)
-	if in.gates == nil || dim < fewestInputs || !curvatureByRules(in.gates, o).in(-sense) {
-		return peak, false
+	if in.gates == nil || len(in.Inputs) < fewestInputs || !curvatureByRules(in.gates, o).in(-sense) {
+		return nil, false
 	}
-	c := in.gates.WithOutputs(in.gates.Outputs[o].Scale(rat.Int(int64(sense)))).Prune()
-	rows := slices.Clone(in.Domain.Rows)
+	c = in.gates.WithOutputs(in.gates.Outputs[o].Scale(rat.Int(int64(sense)))).Prune()
+	rows := 0
+	for _, g := range c.Gates {
+		rows += len(g.Args)
+	}
+	return c, rows*c.Vars() <= mostEntries
+}
+
+// maximizeConcave maximizes a circuit that is concave by the rules, as one linear program. Each gate is a variable
+// that is at least the arguments of its maximum, or at most those of its minimum. The objective gains nothing if
+// a gate moves further from its arguments, so the optimum is that of the circuit.
+func maximizeConcave(ctx context.Context, c *circuit.Circuit, domain polytope.Polyhedron) (extremum.Peak, error) {
+	rows := slices.Clone(domain.Rows)
 	for i, g := range c.Gates {
 		for _, arg := range g.Args {
-			rows = append(rows, linear.Variable(dim+i).Sub(arg).Scale(g.Op.Sense()))
+			rows = append(rows, linear.Variable(c.Inputs+i).Sub(arg).Scale(g.Op.Sense()))
 		}
 	}
-	if (len(rows)-len(in.Domain.Rows))*c.Vars() > mostEntries {
-		return peak, false
+	r, err := lp.MaximizeContext(ctx, c.Vars(), rows, c.Outputs[0])
+	if err != nil {
+		return extremum.Peak{}, err
 	}
-	r := lp.Maximize(c.Vars(), rows, c.Outputs[0])
-	peak.Point = r.Point[:dim:dim]
-	peak.Value = c.Eval(peak.Point)[0]
+	x := slices.Clip(r.Point[:c.Inputs])
+	peak := extremum.Peak{Value: c.Eval(x)[0], Point: x}
 	if r.Status == lp.Unbounded {
-		peak.Ray = r.Ray[:dim:dim]
+		peak.Ray = r.Ray[:c.Inputs]
 	}
-	return peak, true
+	return peak, nil
 }
 
 // shortPointWith returns a short point at which output o has the same value as at x.

@@ -7,7 +7,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
-	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -178,7 +177,8 @@ func (s *surveyor) noteTrends(from, to cell) {
 	for k := range dim {
 		end := linear.Variables(dim) // the start, with one more variable in place of input k
 		end[k] = linear.Variable(dim)
-		steps := polytope.Polyhedron{Dim: dim + 1, Rows: from.shape.Rows}.With(linear.SubstituteAll(to.shape.Rows, end)...)
+		steps := to.shape.Preimage(dim+1, end)
+		steps.Rows = slices.Concat(from.shape.Rows, steps.Rows)
 		length := end[k].Sub(linear.Variable(k))
 		rise := to.law.Substitute(end).Sub(from.law)
 		for _, sense := range senses {

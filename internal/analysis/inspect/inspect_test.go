@@ -82,7 +82,8 @@ func checkWitnesses(t *testing.T, f *function.Func, o int, p *Profile) {
 		if e.Ray != nil && witness.AsymptoticSlopes(f.AsCircuit(), e.Ray)[o].Sign() != sense {
 			t.Errorf("the function is bounded along %v", e.Ray)
 		}
-		if y := value(e.Point); e.Ray == nil && !y.Equal(e.Value) {
+		y := value(e.Point)
+		if e.Ray == nil && !y.Equal(e.Value) {
 			t.Errorf("the value at %v is %v, not %v", e.Point, y, e.Value)
 		}
 		for k, pair := range p.pairs(sense) {
@@ -97,11 +98,13 @@ func checkWitnesses(t *testing.T, f *function.Func, o int, p *Profile) {
 			}
 		}
 		whole := inspector{Pieces: &pieces.Pieces{Func: f}}
-		if points := p.curvature(sense).Witness; points != nil && whole.sideOfChord(witness.ValueAt, o, points) != sense {
+		points := p.curvature(sense).Witness
+		if points != nil && whole.sideOfChord(witness.ValueAt, o, points) != sense {
 			t.Errorf("%v shows no bend of sign %d", points, sense)
 		}
 	}
-	if w := p.Witness; w != nil && !(w.Plane.Eval(w.Points[0]).IsZero() && w.Plane.Eval(w.Points[1]).IsZero()) {
+	w := p.Witness
+	if w != nil && !(w.Plane.Eval(w.Points[0]).IsZero() && w.Plane.Eval(w.Points[1]).IsZero()) {
 		t.Errorf("%v are not on their hyperplane", w.Points)
 	}
 }
@@ -137,7 +140,8 @@ func TestSumsAreInspectedPartByPart(t *testing.T) {
 		ctx, options := interrupted(t)
 		profiles, err := Inspect(ctx, f, options)
 		last := len(profiles) - 1
-		if got := summary(&profiles[last]); err != nil || got != c.want {
+		got := summary(&profiles[last])
+		if err != nil || got != c.want {
 			t.Errorf("%s: %v\n got %s\nwant %s", c.text, err, got, c.want)
 		}
 		checkWitnesses(t, f, last, &profiles[last])
@@ -147,7 +151,8 @@ func TestSumsAreInspectedPartByPart(t *testing.T) {
 func TestPartsGiveTheFactsOfTheWhole(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	shapes := []string{"abs(U)", "max(U, V, 1)", "min(U, abs(V))", "relu(U) - relu(V)", "U"}
-	sides := []interval.Exact{unitSide, unitSide, freeSide, {Lo: rat.One, HasLo: true}, interval.Between(rat.One, rat.One)}
+	sides := []interval.Exact{unitSide, unitSide, freeSide, {Lo: rat.One, HasLo: true},
+		interval.Between(rat.One, rat.One)}
 	sum := func() string {
 		text := fmt.Sprint(rng.IntN(5))
 		for _, inputs := range [][2]string{{"a", "b"}, {"c", "c"}, {"u", "v"}} {
@@ -173,7 +178,8 @@ func TestPartsGiveTheFactsOfTheWhole(t *testing.T) {
 		}
 		profiles, err := Inspect(t.Context(), f, cells.Options{})
 		for o := range profiles {
-			if got, want := summary(&profiles[o]), summary(&whole.profiles[o]); err != nil || got != want {
+			got, want := summary(&profiles[o]), summary(&whole.profiles[o])
+			if err != nil || got != want {
 				t.Errorf("output %d of %s on %v: %v\n got %s\nwant %s", o, text, sides, err, got, want)
 			}
 			checkWitnesses(t, f, o, &profiles[o])
@@ -199,7 +205,8 @@ func TestCheapFactsDoNotWaitForTheCells(t *testing.T) {
 		f := parse(t, c.text, c.side)
 		ctx, options := interrupted(t)
 		profiles, err := Inspect(ctx, f, options)
-		if got := summary(&profiles[0]); fault.KindOf(err) != fault.Timeout || got != c.want {
+		got := summary(&profiles[0])
+		if fault.KindOf(err) != fault.Timeout || got != c.want {
 			t.Errorf("%s: %v\n got %s\nwant %s", c.text, err, got, c.want)
 		}
 		checkWitnesses(t, f, 0, &profiles[0])
@@ -216,13 +223,22 @@ func TestLinearProgramAgreesWithTheSearch(t *testing.T) {
 			t.Fatal(err)
 		}
 		sense := map[bool]int{true: down, false: up}[curvatureByRules(in.gates, 0).convex]
-		got, solved := in.maximizeConcave(0, sense)
+		c, ok := in.smallConcave(0, sense)
+		if !ok {
+			t.Fatalf("%s is no linear program", text)
+		}
+		got, programErr := maximizeConcave(t.Context(), c, in.Domain)
 		want, err := in.maximize(t.Context(), 0, sense, rat.Int(-100))
-		if !solved || err != nil || !got.Value.Equal(want.Value) {
+		if err := cmp.Or(programErr, err); err != nil || !got.Value.Equal(want.Value) {
 			t.Errorf("%s: got %v, want %v (%v)", text, got.Value, want.Value, err)
 		}
-		if _, solved := in.maximizeConcave(0, -sense); solved {
+		if _, ok := in.smallConcave(0, -sense); ok {
 			t.Errorf("%s: the other extreme is no linear program", text)
+		}
+		ended, cancel := context.WithCancel(t.Context())
+		cancel()
+		if _, err := maximizeConcave(ended, c, in.Domain); fault.KindOf(err) != fault.Timeout {
+			t.Errorf("%s: an interrupted program returns %v", text, err)
 		}
 	}
 }

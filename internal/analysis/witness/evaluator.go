@@ -11,7 +11,8 @@ func Evaluator(f *function.Func) *evaluate.Evaluator {
 		return evaluate.Periodic(body.Splines, body.Period)
 	}
 	if f.IsCurve() && !f.Conditional() {
-		if splines := f.CheapSplines(); splines != nil {
+		splines := f.CheapSplines()
+		if splines != nil {
 			return evaluate.Splines(splines)
 		}
 	}

@@ -3,6 +3,7 @@ package lp
 import (
 	"cmp"
 	"math"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
@@ -13,6 +14,7 @@ type floatTable struct {
 	cells []float64
 }
 
+// tolerance is what counts as 0 in rows whose entries are about 1: some thousands of roundings.
 const tolerance = 1e-12
 
 func (t *floatTable) row(i int) []float64     { return t.cells[i*(t.n+1):][:t.n+1] }
@@ -20,7 +22,8 @@ func (t *floatTable) approx(i, j int) float64 { return t.cells[i*(t.n+1)+j] }
 func (t *floatTable) aboveOne(i int) bool     { return t.approx(i, t.n) > 1+tolerance }
 
 func (t *floatTable) sign(i, j int) int {
-	switch v := t.approx(i, j); {
+	v := t.approx(i, j)
+	switch {
 	case v > tolerance:
 		return 1
 	case v < -tolerance:
@@ -29,6 +32,7 @@ func (t *floatTable) sign(i, j int) int {
 	return 0
 }
 
+// step returns how far nonbasic j can grow before row i reaches a bound.
 func (t *floatTable) step(i, j int) float64 {
 	if i < 0 {
 		return 1
@@ -51,7 +55,8 @@ func (t *floatTable) pivot(i, j int) {
 	}
 	for r := range len(t.cells) / (t.n + 1) {
 		row := t.row(r)[:len(pivotRow)]
-		if factor := row[j]; r != i && factor != 0 {
+		factor := row[j]
+		if r != i && factor != 0 {
 			row[j] = 0
 			for k, p := range pivotRow {
 				row[k] += factor * p
@@ -77,10 +82,31 @@ func (t *floatTable) flipRow(i int) {
 	row[t.n]++
 }
 
+// newGuide returns the simplex method on floats, which gives up where rounding may have made it cycle.
 func newGuide(t *floatTable, m int, kinds []kind) *simplex {
+	const pivotsPerVariable = 20 // several times the point at which Bland's rule takes over
 	s := newSimplex(t, m, kinds)
-	s.limit = 20 * (m + len(kinds) + 1)
+	s.limit = pivotsPerVariable * (m + len(kinds) + 1)
 	return s
+}
+
+// setRow writes a row over a box as row i, in variables that run from 0 to 1 and with magnitudes that add up to 1.
+// It returns the factor that this took.
+func (t *floatTable) setRow(i int, from []float64, box []interval.Float) (scale float64) {
+	const tiny = 1e-300 // keeps the factor finite for a constant row
+	to := t.row(i)
+	to[t.n] = from[t.n]
+	size := 0.0
+	for j, side := range box {
+		to[j] = from[j] * (side.Hi - side.Lo)
+		to[t.n] += from[j] * side.Lo
+		size += math.Abs(to[j])
+	}
+	scale = 1 / (size + tiny)
+	for j := range to {
+		to[j] *= scale
+	}
+	return scale
 }
 
 // Guess maximises the objective over the finite box and rows >= margin,
@@ -88,28 +114,21 @@ func newGuide(t *floatTable, m int, kinds []kind) *simplex {
 // a constant, and margin is relative to the sum of a row's magnitudes. It
 // returns a point, and one multiplier per row for the bound
 // objective <= objective + sum of multiplier * row. Neither is proved.
-func Guess(box []interval.Float, rows [][]float64, objective []float64, margin float64) (point, multipliers []float64) {
+func Guess(
+	box []interval.Float, rows [][]float64, objective []float64, margin float64,
+) (point, multipliers []float64) {
 	n, m := len(box), len(rows)
 	t := &floatTable{n, make([]float64, (m+1)*(n+1))}
-	kinds, scales := make([]kind, n), make([]float64, m+1)
-	for i := range m + 1 {
-		from, to, size := objective, t.row(i), 0.0
+	scales := make([]float64, m+1)
+	for i := range scales {
+		from := objective
 		if i < m {
 			from = rows[i]
 		}
-		to[n] = from[n]
-		for j := range n {
-			to[j], kinds[j] = from[j]*(box[j].Hi-box[j].Lo), unit
-			to[n] += from[j] * box[j].Lo
-			size += math.Abs(to[j])
-		}
-		scales[i] = 1 / (size + 1e-300)
-		for j := range to {
-			to[j] *= scales[i]
-		}
-		to[n] -= margin
+		scales[i] = t.setRow(i, from, box)
+		t.row(i)[n] -= margin
 	}
-	s := newGuide(t, m, kinds)
+	s := newGuide(t, m, slices.Repeat([]kind{unit}, n))
 	for j := range n {
 		if t.approx(m, j) > 0 {
 			s.flipNonbasic(j)
@@ -120,13 +139,14 @@ func Guess(box []interval.Float, rows [][]float64, objective []float64, margin f
 	for i, v := range s.basic {
 		values[v] = t.approx(i, n)
 	}
-	point, multipliers = values[:n], make([]float64, m)
+	point = values[:n]
 	for j, v := range point {
 		if s.flipped[j] {
 			v = 1 - v
 		}
 		point[j] = min(max(box[j].Lo+v*(box[j].Hi-box[j].Lo), box[j].Lo), box[j].Hi)
 	}
+	multipliers = make([]float64, m)
 	for j, v := range s.nonbasic {
 		if v >= n && t.approx(m, j) < 0 {
 			multipliers[v-n] = -t.approx(m, j) * scales[v-n] / scales[m]

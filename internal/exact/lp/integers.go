@@ -24,7 +24,8 @@ func (t *intTable) at(i, j int) rat.Rat { return rat.FromFraction(&t.rows[i][j],
 func (t *intTable) approx(i, j int) float64 {
 	n, nExp := rat.Leading(&t.rows[i][j])
 	d, dExp := rat.Leading(&t.den)
-	return math.Ldexp(n/d, min(nExp-dExp, 500))
+	const largestExp = 500 // keeps the scores that are made of the result finite
+	return math.Ldexp(n/d, min(nExp-dExp, largestExp))
 }
 
 // step returns the step of row i as room / |slope|, with room in z if it is computed.

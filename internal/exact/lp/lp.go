@@ -6,6 +6,7 @@
 package lp
 
 import (
+	"context"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
@@ -55,9 +56,25 @@ type program struct {
 
 // Maximize maximises the objective over the x in R^dim where every row is >= 0.
 func Maximize(dim int, rows []linear.Form, objective linear.Form) Result {
+	return maximize(dim, rows, objective, nil)
+}
+
+// MaximizeContext is Maximize for a program that is so large that it may have to be interrupted.
+func MaximizeContext(ctx context.Context, dim int, rows []linear.Form, objective linear.Form) (Result, error) {
+	r := maximize(dim, rows, objective, ctx.Done())
+	if err := ctx.Err(); err != nil {
+		return Result{}, err
+	}
+	return r, nil
+}
+
+// maximize returns a meaningless result once done is closed.
+func maximize(dim int, rows []linear.Form, objective linear.Form, done <-chan struct{}) Result {
 	box, general := interval.SplitBounds(dim, rows)
 	if slices.ContainsFunc(box, interval.Exact.Empty) {
-		box, general = make(interval.Box, dim), make([]int, len(rows))
+		// Bounds that contradict each other go into the table, which then gives the evidence.
+		box = make(interval.Box, dim)
+		general = make([]int, len(rows))
 		for i := range general {
 			general[i] = i
 		}
@@ -73,15 +90,18 @@ func Maximize(dim int, rows []linear.Form, objective linear.Form) Result {
 	guide := newGuide(p.table.floats(), len(general), kinds)
 	guide.solve()
 	p.simplex = newSimplex(p.table, len(general), kinds)
+	p.done = done
 	p.adopt(guide)
-	switch status, at := p.solve(); status {
+	status, at := p.solve()
+	switch status {
 	case Infeasible:
 		return Result{Status: status, multipliers: func() []rat.Rat { return p.multipliers(at, linear.Form{}) }}
 	case Unbounded:
 		return Result{Status: status, Point: p.column(p.n), Ray: p.column(at)}
 	}
 	x := p.column(p.n)
-	return Result{Value: objective.Eval(x), Point: x, multipliers: func() []rat.Rat { return p.multipliers(p.m, objective) }}
+	multipliers := func() []rat.Rat { return p.multipliers(p.m, objective) }
+	return Result{Value: objective.Eval(x), Point: x, multipliers: multipliers}
 }
 
 func (p *program) substituteBounds(box interval.Box) []kind {
@@ -90,13 +110,17 @@ func (p *program) substituteBounds(box interval.Box) []kind {
 		base, scale := rat.Zero, rat.One
 		switch {
 		case side.Bounded():
-			kinds[j], base, scale = unit, side.Lo, side.Hi.Sub(side.Lo)
+			kinds[j] = unit
+			base, scale = side.Lo, side.Hi.Sub(side.Lo)
 		case side.HasLo:
-			kinds[j], base = positive, side.Lo
+			kinds[j] = positive
+			base = side.Lo
 		case side.HasHi:
-			kinds[j], base, scale = positive, side.Hi, scale.Neg()
+			kinds[j] = positive
+			base, scale = side.Hi, scale.Neg()
 		}
-		p.base, p.scale = append(p.base, base), append(p.scale, scale)
+		p.base = append(p.base, base)
+		p.scale = append(p.scale, scale)
 	}
 	return kinds
 }
@@ -108,7 +132,8 @@ func (p *program) addRow(f linear.Form) {
 	}
 	coefs[len(p.base)] = f.Eval(p.base)
 	row, den := linear.CommonDenominator(coefs)
-	p.table.rows, p.factors = append(p.table.rows, row), append(p.factors, rat.FromInt(den))
+	p.table.rows = append(p.table.rows, row)
+	p.factors = append(p.factors, rat.FromInt(den))
 }
 
 // column returns the current point for j = n, and otherwise its rate of change as column j grows.
@@ -129,7 +154,8 @@ func (p *program) column(j int) []rat.Rat {
 				x[v] = x[v].Add(rat.One)
 			}
 		}
-		if x[v] = x[v].Mul(p.scale[v]); j == p.n {
+		x[v] = x[v].Mul(p.scale[v])
+		if j == p.n {
 			x[v] = x[v].Add(p.base[v])
 		}
 	}
@@ -139,11 +165,13 @@ func (p *program) column(j int) []rat.Rat {
 // multipliers reads the evidence off row i of the table. The general rows get
 // theirs from the table; whatever they leave of target is cancelled by bounds.
 func (p *program) multipliers(i int, target linear.Form) []rat.Rat {
-	weights, scale := make([]rat.Rat, len(p.rows)), rat.One
+	weights := make([]rat.Rat, len(p.rows))
+	scale := rat.One
 	if i == p.m {
 		scale = p.factors[i].Inv()
-	} else if v := p.basic[i]; v >= p.n {
-		weights[p.general[v-p.n]] = p.factors[v-p.n]
+	} else if p.basic[i] >= p.n {
+		row := p.basic[i] - p.n
+		weights[p.general[row]] = p.factors[row]
 	}
 	for j, v := range p.nonbasic {
 		if v >= p.n {
@@ -158,7 +186,8 @@ func (p *program) multipliers(i int, target linear.Form) []rat.Rat {
 		t := row.Terms[0]
 		weight := left.Coef(t.Var).Div(t.Coef).Neg()
 		if weight.Sign() > 0 && p.tight(row) {
-			weights[k], left = weights[k].Add(weight), left.AddScaled(weight, row)
+			weights[k] = weights[k].Add(weight)
+			left = left.AddScaled(weight, row)
 		}
 	}
 	return weights

@@ -39,7 +39,8 @@ func TestEveryAnswerCarriesItsProof(t *testing.T) {
 		}
 		seen[r.Status]++
 		if r.Status == Optimal {
-			if r.Value = r.Value.Add(rat.Pow2(-200)); r.Proves(rows, objective) {
+			r.Value = r.Value.Add(rat.Pow2(-200))
+			if r.Proves(rows, objective) {
 				t.Fatalf("trial %d: a wrong value passes", trial)
 			}
 		}

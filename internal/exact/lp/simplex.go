@@ -36,25 +36,48 @@ type simplex struct {
 	basic    []int // by row
 	nonbasic []int // by column
 	pivots   int
-	limit    int // give up after this many pivots; 0 for never
+	limit    int             // give up after this many pivots; 0 for never
+	done     <-chan struct{} // give up once this is closed; nil for never
 }
 
 func newSimplex(t table, m int, kinds []kind) *simplex {
 	n := len(kinds)
-	s := &simplex{table: t, m: m, n: n, kinds: make([]kind, n+m), flipped: make([]bool, n+m), basic: make([]int, m), nonbasic: make([]int, n)}
+	s := &simplex{
+		table:    t,
+		m:        m,
+		n:        n,
+		kinds:    make([]kind, n+m),
+		flipped:  make([]bool, n+m),
+		basic:    make([]int, m),
+		nonbasic: make([]int, n),
+	}
 	for j := range n {
-		s.kinds[j], s.nonbasic[j] = kinds[j], j
+		s.kinds[j] = kinds[j]
+		s.nonbasic[j] = j
 	}
 	for i := range m {
-		s.kinds[n+i], s.basic[i] = positive, n+i
+		s.kinds[n+i] = positive
+		s.basic[i] = n + i
 	}
 	return s
 }
 
-// bland reports whether to choose by least index, which cannot cycle.
-func (s *simplex) bland() bool { return s.pivots > 4*(s.m+s.n) }
+// bland reports whether to choose by least index (Bland's rule), which is slow but cannot cycle.
+func (s *simplex) bland() bool {
+	const pivotsPerVariable = 4 // a program that does not cycle seldom needs more than two
+	return s.pivots > pivotsPerVariable*(s.m+s.n)
+}
 
-func (s *simplex) exhausted() bool { return s.limit > 0 && s.pivots > s.limit }
+func (s *simplex) exhausted() bool {
+	if s.done != nil {
+		select {
+		case <-s.done:
+			return true
+		default:
+		}
+	}
+	return s.limit > 0 && s.pivots > s.limit
+}
 
 func (s *simplex) exchange(i, j int) {
 	s.pivot(i, j)
@@ -84,7 +107,8 @@ func (s *simplex) solve() (Status, int) {
 		s.exchange(i, j)
 	}
 	for j := s.improving(); j >= 0 && !s.exhausted(); j = s.improving() {
-		switch i, ok := s.blocking(j); {
+		i, ok := s.blocking(j)
+		switch {
 		case !ok:
 			return Unbounded, j
 		case i < 0:
@@ -110,13 +134,15 @@ func (s *simplex) violated() int {
 		if s.kinds[v] == free || s.sign(i, s.n) >= 0 {
 			continue
 		}
-		if score := s.score(v, i, s.n); best < 0 || score > worst {
+		score := s.score(v, i, s.n)
+		if best < 0 || score > worst {
 			best, worst = i, score
 		}
 	}
 	return best
 }
 
+// score ranks variable v as a choice, by the size of an entry or by Bland's rule.
 func (s *simplex) score(v, i, j int) float64 {
 	if s.bland() {
 		return -float64(v)
@@ -126,6 +152,10 @@ func (s *simplex) score(v, i, j int) float64 {
 
 // raising returns a column that raises row i at the least loss of objective, or -1.
 func (s *simplex) raising(i int) int {
+	const (
+		priority = 1e100 // a free variable goes first, since it never has to leave the basis again
+		noLoss   = 1e-9  // keeps the ratio finite for a column that costs nothing
+	)
 	best, top := -1, math.Inf(-1)
 	for j, v := range s.nonbasic {
 		sign := s.sign(i, j)
@@ -134,9 +164,9 @@ func (s *simplex) raising(i int) int {
 		}
 		score := s.score(v, i, j)
 		if s.kinds[v] == free {
-			score = math.Abs(s.approx(i, j))*1e100 + 1
+			score = math.Abs(s.approx(i, j))*priority + 1
 		} else if !s.bland() {
-			score /= 1e-9 + math.Abs(s.approx(s.m, j))
+			score /= noLoss + math.Abs(s.approx(s.m, j))
 		}
 		if best < 0 || score > top {
 			best, top = j, score
@@ -153,7 +183,8 @@ func (s *simplex) improving() int {
 		if sign == 0 || sign < 0 && s.kinds[v] != free {
 			continue
 		}
-		if score := s.score(v, s.m, j); best < 0 || score > top {
+		score := s.score(v, s.m, j)
+		if best < 0 || score > top {
 			best, top = j, score
 		}
 	}
@@ -165,19 +196,22 @@ func (s *simplex) improving() int {
 
 // blocking returns the row that first stops column j from growing, or -1 for its own bound.
 func (s *simplex) blocking(j int) (row int, ok bool) {
-	row, ok = -1, s.kinds[s.nonbasic[j]] == unit
-	holder := s.nonbasic[j]
+	holder := s.nonbasic[j] // the variable that stops it so far
+	row = -1
+	ok = s.kinds[holder] == unit
 	for i, v := range s.basic {
 		sign := s.sign(i, j)
 		if sign == 0 || s.kinds[v] == free || sign > 0 && s.kinds[v] != unit {
 			continue
 		}
 		if ok {
-			if order := s.sooner(i, row, j); order > 0 || order == 0 && v > holder {
+			order := s.sooner(i, row, j)
+			if order > 0 || order == 0 && v > holder {
 				continue
 			}
 		}
-		row, holder, ok = i, v, true
+		row, holder = i, v
+		ok = true
 	}
 	return row, ok
 }
@@ -193,7 +227,7 @@ func (s *simplex) adopt(guide *simplex) {
 			s.flipNonbasic(j)
 		}
 	}
-	for j := range s.n {
+	for j := 0; j < s.n && !s.exhausted(); j++ {
 		for i := 0; i < s.m && !leaves[j]; i++ {
 			if leaves[s.basic[i]] && s.sign(i, j) != 0 {
 				s.exchange(i, j)

@@ -59,10 +59,13 @@ type generators struct {
 
 func generatorsOf(t *testing.T, p polytope.Polyhedron) (g generators) {
 	t.Helper()
-	matrix, lines := cdd(t, "--rep", p.With(linear.Constant(rat.One))) // without a constant, it leaves out the apex of a cone
+	// without a constant, it leaves out the apex of a cone
+	matrix, lines := cdd(t, "--rep", p.With(linear.Constant(rat.One)))
 	for i, row := range matrix {
-		if x := row[1:]; row[0].IsZero() {
-			if g.rays = append(g.rays, x); lines[i] {
+		x := row[1:]
+		if row[0].IsZero() {
+			g.rays = append(g.rays, x)
+			if lines[i] {
 				g.rays, g.lines = append(g.rays, linear.FromDense(x, rat.Zero).Neg().Dense(p.Dim)), g.lines+1
 			}
 		} else {
@@ -96,7 +99,8 @@ func (g generators) dimension() int {
 func sameOptimum(t *testing.T, p polytope.Polyhedron, body *cells.Body, g generators, f linear.Form) {
 	t.Helper()
 	status, want := g.maximize(f)
-	if r := p.Maximize(f); r.Status != status || status == lp.Optimal && !r.Value.Equal(want) {
+	r := p.Maximize(f)
+	if r.Status != status || status == lp.Optimal && !r.Value.Equal(want) {
 		t.Fatalf("%v over %v: got %+v, want status %d and %v", f, p, r, status, want)
 	}
 	if body == nil {
@@ -114,7 +118,8 @@ func sameOptimum(t *testing.T, p polytope.Polyhedron, body *cells.Body, g genera
 func sameFaces(t *testing.T, p polytope.Polyhedron, body *cells.Body, g generators) {
 	t.Helper()
 	facets, _ := cdd(t, "--redcheck", p)
-	if lean := p.Irredundant(); len(lean.Rows) != len(facets) || !includes(p, lean) || !includes(p, body.Shape) {
+	lean := p.Irredundant()
+	if len(lean.Rows) != len(facets) || !includes(p, lean) || !includes(p, body.Shape) {
 		t.Fatalf("%v has %d facets, not those of %v or %v", p, len(facets), lean, body.Shape)
 	}
 	if g.lines > 0 || p.Dim > 5 {
@@ -125,7 +130,8 @@ func sameFaces(t *testing.T, p polytope.Polyhedron, body *cells.Body, g generato
 	for i := range vertices {
 		vertices[i] = exact(i)
 	}
-	if !slices.Equal(sorted(vertices), sorted(g.points)) || p.Dim == 2 && g.rays == nil && !slices.Equal(sorted(p.Corners()), sorted(g.points)) {
+	if !slices.Equal(sorted(vertices), sorted(g.points)) ||
+		p.Dim == 2 && g.rays == nil && !slices.Equal(sorted(p.Corners()), sorted(g.points)) {
 		t.Fatalf("%v has the vertices %v, not %v", p, sorted(g.points), sorted(vertices))
 	}
 }
@@ -141,7 +147,8 @@ func TestAgainstCddlib(t *testing.T) {
 			p.Rows[i] = p.Rows[i].AddScaled(rat.Pow2(-80), randomRow(rng, p.Dim))
 		}
 		g, body := generatorsOf(t, p), cells.NewBody(p)
-		if empty := g.points == nil; p.Empty() != empty || (body == nil) != empty {
+		empty := g.points == nil
+		if p.Empty() != empty || (body == nil) != empty {
 			t.Fatalf("%v: cddlib finds the points %v", p, g.points)
 		}
 		for _, f := range []linear.Form{randomRow(rng, p.Dim), randomRow(rng, p.Dim), p.Rows[0].Neg()} {
@@ -151,8 +158,10 @@ func TestAgainstCddlib(t *testing.T) {
 			seen["empty"]++
 			continue
 		}
-		if chart, _ := p.Hull(); len(chart.Coords) != g.dimension() || body.Solid != (g.dimension() == p.Dim) || fmt.Sprint(body.Bounds()) != fmt.Sprint(p.Bounds()) {
-			t.Fatalf("%v has %d dimensions: got %v, solid %v, bounds %v", p, g.dimension(), chart, body.Solid, body.Bounds())
+		if chart, _ := p.Hull(); len(chart.Coords) != g.dimension() || body.Solid != (g.dimension() == p.Dim) ||
+			fmt.Sprint(body.Bounds()) != fmt.Sprint(p.Bounds()) {
+			t.Fatalf("%v has %d dimensions: got %v, solid %v, bounds %v", p, g.dimension(), chart, body.Solid,
+				body.Bounds())
 		}
 		if !body.Solid {
 			seen["flat"]++

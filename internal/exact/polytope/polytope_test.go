@@ -29,7 +29,8 @@ func randomPolyhedron(rng *rand.Rand, dim int) polytope.Polyhedron {
 	}
 	for range 1 + rng.IntN(2*dim+2) {
 		row := randomRow(rng, dim)
-		if p = p.With(row); rng.IntN(8) == 0 {
+		p = p.With(row)
+		if rng.IntN(8) == 0 {
 			p = p.With(row.Scale(rat.Int(rng.Int64N(5) - 2)))
 		}
 	}
@@ -46,7 +47,8 @@ func TestDescriptionsOfOneSet(t *testing.T) {
 	for trial := range 1500 {
 		p := randomPolyhedron(rng, 1+trial%4)
 		_, solid := p.Interior()
-		if tidy := p.Tidy(); !includes(p, tidy) || !includes(tidy, p) || solid && p.Empty() {
+		tidy := p.Tidy()
+		if !includes(p, tidy) || !includes(tidy, p) || solid && p.Empty() {
 			t.Fatalf("%v was tidied to %v; solid %v", p, tidy, solid)
 		}
 		if p.Empty() {
@@ -64,12 +66,15 @@ func TestDescriptionsOfOneSet(t *testing.T) {
 		}
 		chart, equalities := p.Hull()
 		x := p.Inside()
-		if back := linear.EvalAll(chart.Point, linear.EvalAll(chart.Coords, x)); !slices.EqualFunc(back, x, rat.Rat.Equal) ||
-			len(chart.Coords) != p.Dim-subspace.RankAtLeast(equalities) || solid != (equalities == nil) || !p.Overlaps(lean) {
+		back := linear.EvalAll(chart.Point, linear.EvalAll(chart.Coords, x))
+		if !slices.EqualFunc(back, x, rat.Rat.Equal) ||
+			len(chart.Coords) != p.Dim-subspace.RankAtLeast(equalities) || solid != (equalities == nil) ||
+			!p.Overlaps(lean) {
 			t.Fatalf("%v has the chart %v and the equalities %v", p, chart, equalities)
 		}
 		for _, row := range p.Rows {
-			if sign := row.Eval(x).Sign(); sign < 0 || (sign == 0) != p.Implies(row.Neg()) {
+			sign := row.Eval(x).Sign()
+			if sign < 0 || (sign == 0) != p.Implies(row.Neg()) {
 				t.Fatalf("%v is not in the relative interior of %v", x, p)
 			}
 		}

@@ -15,11 +15,13 @@ type Modular struct {
 	inverses map[uint64]uint64
 }
 
+// residue is one term of a row.
 type residue struct {
 	v     int
 	value uint64
 }
 
+// prime is a Mersenne prime, so that a product is reduced by a shift and an addition.
 const prime = 1<<61 - 1
 
 func mulMod(a, b uint64) uint64 {
@@ -29,22 +31,28 @@ func mulMod(a, b uint64) uint64 {
 
 // AddResidues returns a + b modulo the prime.
 func AddResidues(a, b uint64) uint64 {
-	if a += b; a >= prime {
+	a += b
+	if a >= prime {
 		a -= prime
 	}
 	return a
 }
 
+// inverse returns 1/a, which by Fermat's little theorem is a^(prime-2).
 func (s *Modular) inverse(a uint64) uint64 {
-	r, known := s.inverses[a]
-	if known || a == 1 {
-		return max(r, 1)
+	if a == 1 {
+		return 1
 	}
-	r = 1
-	for e, power := uint64(prime-2), a; e > 0; e, power = e>>1, mulMod(power, power) {
+	if r, ok := s.inverses[a]; ok {
+		return r
+	}
+	r := uint64(1)
+	power := a
+	for e := uint64(prime - 2); e > 0; e >>= 1 {
 		if e&1 == 1 {
 			r = mulMod(r, power)
 		}
+		power = mulMod(power, power)
 	}
 	if s.inverses == nil {
 		s.inverses = map[uint64]uint64{}
@@ -53,6 +61,7 @@ func (s *Modular) inverse(a uint64) uint64 {
 	return r
 }
 
+// residues returns the terms of f, or none if the prime divides a denominator.
 func (s *Modular) residues(f linear.Form) []residue {
 	row := make([]residue, 0, len(f.Terms))
 	for _, t := range f.Terms {
@@ -67,6 +76,7 @@ func (s *Modular) residues(f linear.Form) []residue {
 	return row
 }
 
+// reduce eliminates the last variable of f for as long as there is a row for it.
 func (s *Modular) reduce(f linear.Form) []residue {
 	row := s.residues(f)
 	var spare []residue
@@ -76,14 +86,16 @@ func (s *Modular) reduce(f linear.Form) []residue {
 		if !ok {
 			break
 		}
-		merged, rest := spare[:0], row
+		merged := spare[:0]
+		rest := row
 		for _, r := range pivot {
 			for ; rest[0].v < r.v; rest = rest[1:] {
 				merged = append(merged, rest[0])
 			}
 			r.value = mulMod(r.value, prime-last.value)
 			if rest[0].v == r.v {
-				r.value, rest = AddResidues(r.value, rest[0].value), rest[1:]
+				r.value = AddResidues(r.value, rest[0].value)
+				rest = rest[1:]
 			}
 			if r.value != 0 {
 				merged = append(merged, r)

@@ -10,11 +10,11 @@ type Span struct {
 	rows  map[int]spanRow // by their last variable, which has coefficient 1
 }
 
-// spanRow is an eliminated form, and the same as a form of the numbers in Basis.
-type spanRow struct{ form, recipe linear.Form }
+// spanRow is an eliminated form. Its combination has one variable for each form of Basis, and says how they make it.
+type spanRow struct{ form, combination linear.Form }
 
-// reduce returns rest and recipe with f = rest + recipe(Basis).
-func (s *Span) reduce(f linear.Form) (rest, recipe linear.Form) {
+// reduce returns rest and combination with f = rest + combination(Basis).
+func (s *Span) reduce(f linear.Form) (rest, combination linear.Form) {
 	var sum linear.Sum
 	for !f.IsConstant() {
 		last := f.Terms[len(f.Terms)-1]
@@ -23,14 +23,14 @@ func (s *Span) reduce(f linear.Form) (rest, recipe linear.Form) {
 			break
 		}
 		f = f.AddScaled(last.Coef.Neg(), row.form)
-		sum.Add(last.Coef, row.recipe)
+		sum.Add(last.Coef, row.combination)
 	}
 	return f, sum.Form()
 }
 
 // Add appends f to the basis if its linear part is independent, and reports whether it was.
 func (s *Span) Add(f linear.Form) bool {
-	rest, recipe := s.reduce(f)
+	rest, combination := s.reduce(f)
 	if rest.IsConstant() {
 		return false
 	}
@@ -39,13 +39,14 @@ func (s *Span) Add(f linear.Form) bool {
 	}
 	last := rest.Terms[len(rest.Terms)-1]
 	scale := last.Coef.Inv()
-	s.rows[last.Var] = spanRow{rest.Scale(scale), linear.Variable(len(s.Basis)).Sub(recipe).Scale(scale)}
+	own := linear.Variable(len(s.Basis))
+	s.rows[last.Var] = spanRow{rest.Scale(scale), own.Sub(combination).Scale(scale)}
 	s.Basis = append(s.Basis, f)
 	return true
 }
 
 // Express returns the form r with r.Substitute(s.Basis) = f, if there is one.
 func (s *Span) Express(f linear.Form) (linear.Form, bool) {
-	rest, recipe := s.reduce(f)
-	return recipe.Shift(rest.Const), rest.IsConstant()
+	rest, combination := s.reduce(f)
+	return combination.Shift(rest.Const), rest.IsConstant()
 }

@@ -12,7 +12,8 @@ import (
 func randomPoint(rng *rand.Rand, n int) []rat.Rat {
 	x := make([]rat.Rat, n)
 	for i := range x {
-		if x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2)); rng.IntN(12) == 0 {
+		x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2))
+		if rng.IntN(12) == 0 {
 			x[i] = x[i].Mul(rat.New(3, 7).Pow(40))
 		}
 	}
@@ -40,12 +41,14 @@ func TestThreeEliminationsAgree(t *testing.T) {
 			forms = append(forms, f)
 			v, _ := f.Linear().Integers(n)
 			_, inside := span.Express(f)
-			if shadow.Contains(f) != inside || span.Add(f) == inside || shadow.Add(f) == inside || echelon.Add(v[:n]) == inside {
+			if shadow.Contains(f) != inside || span.Add(f) == inside || shadow.Add(f) == inside ||
+				echelon.Add(v[:n]) == inside {
 				t.Fatalf("they disagree on the last of %v", forms)
 			}
 		}
 		kernel := echelon.Kernel(n)
-		if rank := len(span.Basis); RankAtLeast(forms) != rank || echelon.Rank() != rank || len(kernel) != n-rank {
+		rank := len(span.Basis)
+		if RankAtLeast(forms) != rank || echelon.Rank() != rank || len(kernel) != n-rank {
 			t.Fatalf("the ranks of %v differ", forms)
 		}
 		for _, f := range forms {
