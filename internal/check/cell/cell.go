@@ -17,8 +17,8 @@ import (
 // Law is an affine form that is ready to be compared on cells.
 type Law struct {
 	linear.Form
-	floats []float64   // its coefficients and then its constant, once needed
-	ints   linear.Ints // a positive multiple of those, once needed
+	floats *plane      // once needed
+	ints   linear.Ints // a positive multiple of its coefficients and constant, once needed
 }
 
 // NewLaw prepares a form.
@@ -54,11 +54,15 @@ func (c *Cell) Cut(rows []linear.Form, strict int) *Cell {
 		return len(row.Terms) == 1 && c.Box.Range(row.Form).NotNegative() && !c.Box.Range(row.Form).Lo.IsZero()
 	})
 	require.Forms(len(c.Box), rows...)
+	laws := make([]*Law, len(rows))
 	for i, row := range rows {
-		law := NewLaw(row)
-		if i < strict {
-			part.Strict = append(part.Strict, law)
+		laws[i] = NewLaw(row)
+		if part.cone != nil && part.cone.crossedLine(laws[i]) >= 0 { // these first, as lines need integers
+			part.cone = part.cone.cut(laws[i])
 		}
+	}
+	part.Strict = append(part.Strict, laws[:strict]...)
+	for _, law := range laws {
 		part.add(law)
 	}
 	return &part
@@ -100,7 +104,9 @@ func (c *Cell) Empty() bool {
 }
 
 // Shows reports whether u is shown to be at least 0 on c.
-func (c *Cell) Shows(u linear.Form) bool { return c.AtMost(c.zero, NewLaw(u), rat.Zero) }
+func (c *Cell) Shows(u linear.Form) bool {
+	return len(u.Terms) == 1 && c.Box.Range(u).NotNegative() || c.AtMost(c.zero, NewLaw(u), rat.Zero)
+}
 
 // AtMost reports whether f is shown to be at most g + by on c.
 func (c *Cell) AtMost(f, g *Law, by rat.Rat) bool {

@@ -1,11 +1,10 @@
 package cell
 
 import (
-	"cmp"
 	"math"
+	"math/big"
 	"math/bits"
 	"slices"
-	"sync"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -24,8 +23,9 @@ type cone struct {
 	dim   int
 	lines []linear.Ints
 	rays  []ray
-	walls []*Law // by slot. Slot 0 is w >= 0
-	loose bool   // a cut was left out for lack of room, so the cone is larger than its cell
+	walls []*Law   // by slot. Slot 0 is w >= 0
+	pivot *big.Int // the rate of the latest line that was cut
+	loose bool     // a cut was left out for lack of room, so the cone is larger than its cell
 }
 
 // ray is an extreme ray, and the set of slots whose walls it lies on.
@@ -35,7 +35,7 @@ type ray struct {
 }
 
 func wholeSpace(dim int) *cone {
-	c := &cone{dim: dim, walls: []*Law{NewLaw(linear.Constant(rat.One))}}
+	c := &cone{dim: dim, pivot: big.NewInt(1), walls: []*Law{NewLaw(linear.Constant(rat.One))}}
 	for k := range dim + 1 {
 		unit := make(linear.Ints, dim+1)
 		unit[k].SetInt64(1)
@@ -64,38 +64,55 @@ func (c *cone) freeSlot() int {
 
 // cut returns the part of c where row >= 0.
 func (c *cone) cut(row *Law) *cone {
-	pivot := slices.IndexFunc(c.lines, func(line linear.Ints) bool { return row.integers(c.dim).Dot(line).Sign() != 0 })
-	var sides [3][]ray // below the row, on it, and above it
-	for i := 0; pivot < 0 && i < len(c.rays); i++ {
-		side := c.sign(row, c.rays[i]) + 1
-		sides[side] = append(sides[side], c.rays[i])
-	}
-	if pivot < 0 && sides[0] == nil {
+	line, p := c.crossedLine(row), row.plane(c.dim)
+	below := func(r ray) bool { return c.sign(r, p, row) < 0 }
+	if line < 0 && (slices.Contains(c.walls, row) || !slices.ContainsFunc(c.rays, below)) {
 		return c
 	}
 	slot := c.freeSlot()
 	if slot == 64 || len(c.rays) > maxRays {
-		return &cone{c.dim, c.lines, c.rays, c.walls, true}
+		return &cone{c.dim, c.lines, c.rays, c.walls, c.pivot, true}
 	}
-	part := &cone{dim: c.dim, lines: c.lines, walls: slices.Clone(c.walls), loose: c.loose}
+	part := &cone{dim: c.dim, lines: c.lines, walls: slices.Clone(c.walls), pivot: c.pivot, loose: c.loose}
 	part.walls = slices.Replace(part.walls, slot, min(slot+1, len(c.walls)), row)
-	if pivot >= 0 {
-		part.cutLine(c, pivot, slot)
+	if line >= 0 {
+		part.cutLine(c, line, slot)
 		return part
 	}
-	part.rays = sides[2]
-	for _, r := range sides[1] {
-		part.rays = append(part.rays, ray{r.generator, r.on | 1<<slot})
+	ups, downs := make([]ray, 0, len(c.rays)), make([]ray, 0, len(c.rays))
+	part.rays = make([]ray, 0, 2*len(c.rays))
+	for _, r := range c.rays {
+		switch c.sign(r, p, row) {
+		case 1:
+			ups, part.rays = append(ups, r), append(part.rays, r)
+		case 0:
+			part.rays = append(part.rays, ray{r.generator, r.on | 1<<slot})
+		default:
+			downs = append(downs, r)
+		}
 	}
-	for _, above := range sides[2] {
-		for _, below := range sides[0] {
-			if c.adjacent(above, below) {
-				crossing := cross(row, above.generator, below.generator, len(c.lines) > 0)
-				part.rays = append(part.rays, ray{crossing, above.on&below.on | 1<<slot})
+	for _, a := range ups {
+		for _, b := range downs {
+			if shared := a.on & b.on; bits.OnesCount64(shared) >= c.dim-len(c.lines)-1 && c.adjacent(a, b) {
+				part.rays = append(part.rays, ray{c.cross(row, a, b), shared | 1<<slot})
 			}
 		}
 	}
 	return part
+}
+
+// crossedLine returns a line along which a row changes, or -1.
+func (c *cone) crossedLine(row *Law) int {
+	return slices.IndexFunc(c.lines, func(line linear.Ints) bool { return row.integers(c.dim).Dot(line).Sign() != 0 })
+}
+
+// cross returns the ray between two others on which a row vanishes. While there are lines, all rays are kept exactly.
+func (c *cone) cross(row *Law, a, b ray) *generator {
+	if len(c.lines) == 0 {
+		return cross(row.plane(c.dim), a.generator, b.generator, c.dim)
+	}
+	wall := row.integers(c.dim)
+	return newGenerator(linear.Mix(wall.Dot(a.exact), b.exact, wall.Dot(b.exact), a.exact).Reduce())
 }
 
 // cutLine makes a ray of a line that crosses the new wall, and slides all else along that line onto the wall.
@@ -104,8 +121,8 @@ func (c *cone) cutLine(whole *cone, pivot, slot int) {
 	if wall.Dot(line).Sign() < 0 {
 		line = line.Neg()
 	}
-	rate := wall.Dot(line)
-	slide := func(v linear.Ints) linear.Ints { return linear.Mix(rate, v, wall.Dot(v), line).Reduce() }
+	c.pivot = wall.Dot(line)
+	slide := func(v linear.Ints) linear.Ints { return linear.Mix(c.pivot, v, wall.Dot(v), line).Shorten(whole.pivot) }
 	c.lines = slices.Delete(slices.Clone(whole.lines), pivot, pivot+1)
 	for i, other := range c.lines {
 		c.lines[i] = slide(other)
@@ -116,13 +133,10 @@ func (c *cone) cutLine(whole *cone, pivot, slot int) {
 	c.rays = append(c.rays, ray{newGenerator(line), 1<<slot - 1})
 }
 
-// adjacent reports whether two rays span a face: no third ray lies on all the walls that they share.
+// adjacent reports whether two rays that share enough walls span a face: no third ray lies on all of those.
 // A ray on no more walls than it needs has independent walls, and then their number decides.
 func (c *cone) adjacent(a, b ray) bool {
 	needed, shared := c.dim-len(c.lines), a.on&b.on
-	if bits.OnesCount64(shared) < needed-1 {
-		return false
-	}
 	if bits.OnesCount64(a.on) == needed || bits.OnesCount64(b.on) == needed {
 		return true
 	}
@@ -135,70 +149,70 @@ func (c *cone) adjacent(a, b ray) bool {
 	return count == 2
 }
 
-// solve finds a ray exactly, as the meet of its walls, unless it is known. While there are lines, all rays are known.
+// solve finds a ray exactly, as the meet of its walls, and renews its floats.
 func (c *cone) solve(r ray) {
-	if r.exact != nil {
-		return
+	if r.exact == nil {
+		var walls linear.Echelon
+		for on := r.on; on != 0 && walls.Rank() < c.dim; on &= on - 1 {
+			walls.Add(c.walls[bits.TrailingZeros64(on)].integers(c.dim))
+		}
+		r.exact = walls.Kernel(c.dim + 1)[0]
+		sign := 0
+		for slot := 0; sign == 0; slot++ {
+			sign = c.walls[slot].integers(c.dim).Dot(r.exact).Sign()
+		}
+		if sign < 0 {
+			r.exact = r.exact.Neg()
+		}
 	}
-	var walls linear.Echelon
-	for on := r.on; on != 0 && walls.Rank() < c.dim; on &= on - 1 {
-		walls.Add(c.walls[bits.TrailingZeros64(on)].integers(c.dim))
+	if !r.solved {
+		r.round()
 	}
-	v, sign := walls.Kernel(c.dim + 1)[0], 0
-	for slot := 0; sign == 0; slot++ {
-		sign = c.walls[slot].integers(c.dim).Dot(v).Sign()
-	}
-	if sign < 0 {
-		v = v.Neg()
-	}
-	*r.generator = *newGenerator(v)
 }
 
-// sign returns the sign of a row on a ray.
-func (c *cone) sign(row *Law, r ray) int {
-	if value, err := r.value(row); math.Abs(value) > err {
-		return cmp.Compare(value, 0)
+// sign returns the sign of a row on a ray, given the row in floats too.
+func (c *cone) sign(r ray, p *plane, row *Law) int {
+	if sign := r.sign(p, c.dim); sign != 0 {
+		return sign
 	}
 	c.solve(r)
 	return row.integers(c.dim).Dot(r.exact).Sign()
 }
 
-// atMost reports whether f <= g + by on the cone. Floats try first, and again on rays that were just found exactly.
+// atMost reports whether f <= g + by on the cone.
 func (c *cone) atMost(f, g *Law, by rat.Rat) bool {
+	p := f.plane(c.dim).minus(g.plane(c.dim), by, c.dim)
 	var unsure []ray
-	limit := by.Approx()
 	for _, r := range c.rays {
-		value, err := r.excess(f, g, limit)
-		if value > err {
+		switch r.sign(p, c.dim) {
+		case 1:
 			return false
-		}
-		if !(value < -err) {
+		case 0:
 			unsure = append(unsure, r)
 		}
 	}
-	excess := sync.OnceValue(func() linear.Ints { return NewLaw(f.Sub(g.Form).Shift(by.Neg())).integers(c.dim) })
-	for _, r := range unsure {
-		c.solve(r)
-		if value, err := r.excess(f, g, limit); !(value < -err) && excess().Dot(r.exact).Sign() > 0 {
-			return false
-		}
+	if unsure == nil && len(c.lines) == 0 {
+		return true
 	}
-	return !slices.ContainsFunc(c.lines, func(line linear.Ints) bool { return excess().Dot(line).Sign() != 0 })
+	excess := NewLaw(f.Sub(g.Form).Shift(by.Neg()))
+	above := func(r ray) bool { return c.sign(r, p, excess) > 0 }
+	return excess.IsZero() || c.crossedLine(excess) < 0 && !slices.ContainsFunc(unsure, above)
 }
 
 // corners returns a box around each vertex, or nil if the cell has a line or a direction.
 func (c *cone) corners() (boxes [][]interval.Float) {
 	for _, r := range c.rays {
-		if !(r.radius[c.dim] < r.mid[c.dim]*0x1p-30) { // such a box would be needlessly wide
+		if !(r.radius < r.mid[c.dim].hi*rough) { // such a box would be needlessly wide
 			c.solve(r)
 		}
-		w := interval.Around(r.mid[c.dim], r.radius[c.dim])
+		around := func(k int) interval.Float { return interval.Around(r.mid[k].hi, r.radius+math.Abs(r.mid[k].lo)) }
+		w := around(c.dim)
 		if len(c.lines) > 0 || !(w.Lo > 0) {
 			return nil
 		}
 		box := make([]interval.Float, c.dim)
 		for k := range box {
-			x := interval.Around(r.mid[k], r.radius[k])
+			x := around(k)
 			box[k].Lo = interval.Down(min(x.Lo/w.Lo, x.Lo/w.Hi))
 			box[k].Hi = interval.Up(max(x.Hi/w.Lo, x.Hi/w.Hi))
 		}

@@ -2,35 +2,58 @@ package cell
 
 import (
 	"math"
-	"slices"
+	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
-// generator is a ray in floats, and in integers once floats were not enough.
-//
-// Some positive multiple of the true ray is within radius[k] - rounding |mid[k]| of mid[k], and no entry of
-// mid is above 1. The share that is to spare pays for the rounding of one dot product with it.
-type generator struct {
-	mid, radius []float64
-	exact       linear.Ints
+// Regions that were rounded to 15 digits have vertices that nearly coincide, and laws that nearly meet there.
+// So a sign is tried in floats, then in pairs of floats with about 100 bits, and only then in integers.
+
+// double is the number hi + lo.
+type double struct{ hi, lo float64 }
+
+// What a sum of up to 32 products is off by at most, as a share of their magnitudes. For doubles, each product's
+// error is caught exactly, so only second-order terms are lost: below (3 * 32)^2 2^-106 (Ogita, Rump and Oishi).
+var rough, fine = interval.Rounding(32), 0x1p-92
+
+func (s *double) addProduct(a, b double) {
+	product := float64(a.hi * b.hi)
+	sum := s.hi + product
+	share := sum - s.hi
+	s.lo += (s.hi - (sum - share)) + (product - share) + math.FMA(a.hi, b.hi, -product) + a.hi*b.lo + a.lo*b.hi
+	s.hi = sum
 }
 
-var (
-	rounding = interval.Rounding(maxDim + 4)
-	widening = 1 + rounding // pays for the rounding of an error bound itself
-)
+// tidy moves as much as possible into hi.
+func (s double) tidy() double {
+	sum := s.hi + s.lo
+	share := sum - s.hi
+	return double{sum, (s.hi - (sum - share)) + (s.lo - share)}
+}
 
-func newGenerator(exact linear.Ints) *generator {
-	floats := make([]float64, 2*len(exact))
-	g := &generator{floats[:len(exact)], floats[len(exact):], exact}
-	exact.Floats(g.mid)
-	for k, x := range g.mid {
-		g.radius[k] = math.Abs(x)*(rounding+0x1p-51) + interval.Tiny
+func newDouble(x rat.Rat) double {
+	hi := x.Approx()
+	return double{hi, x.Beyond(hi)}
+}
+
+// plane is an affine form in homogeneous coordinates, with the sum of the magnitudes of its coefficients.
+type plane struct {
+	coefs [maxDim + 1]double
+	norm  float64
+}
+
+func (l *Law) plane(dim int) *plane {
+	if l.floats == nil {
+		l.floats = &plane{norm: interval.Tiny}
+		for k, coef := range append(l.Dense(dim), l.Const) {
+			l.floats.coefs[k] = newDouble(coef)
+			l.floats.norm += math.Abs(l.floats.coefs[k].hi)
+		}
 	}
-	return g
+	return l.floats
 }
 
 func (l *Law) integers(dim int) linear.Ints {
@@ -40,53 +63,93 @@ func (l *Law) integers(dim int) linear.Ints {
 	return l.ints
 }
 
-// value returns a law at the generator, and a bound on the error, which is NaN or infinite where floats fail.
-func (g *generator) value(l *Law) (value, err float64) {
-	if l.floats == nil {
-		l.floats = rat.Approxes(append(l.Dense(len(g.mid)-1), l.Const))
+// minus returns p - q - by. Its norm stays that of its parts, which pays for the rounding.
+func (p plane) minus(q *plane, by rat.Rat, dim int) *plane {
+	limit := newDouble(by)
+	p.coefs[dim].addProduct(limit, double{hi: -1})
+	for k := range dim + 1 {
+		p.coefs[k].addProduct(q.coefs[k], double{hi: -1})
+		p.coefs[k] = p.coefs[k].tidy()
 	}
-	for k, coef := range l.floats {
-		value += coef * g.mid[k]
-		err += math.Abs(coef) * g.radius[k]
-	}
-	if !rat.Finite(value) {
-		return 0, math.Inf(1)
-	}
-	return value, err*widening + interval.Tiny
+	p.norm += q.norm + math.Abs(limit.hi)
+	return &p
 }
 
-// excess is value for f - h - by.
-func (g *generator) excess(f, h *Law, by float64) (value, err float64) {
-	w := len(g.mid) - 1
-	high, highErr := g.value(f)
-	low, lowErr := g.value(h)
-	return high - low - by*g.mid[w], highErr + lowErr + math.Abs(by)*g.radius[w]*widening
+// generator is a ray. A positive multiple of it is within radius of mid in every coordinate, and no entry of mid is above 1.
+type generator struct {
+	mid    [maxDim + 1]double
+	radius float64
+	exact  linear.Ints // nil until floats were not enough
+	solved bool        // mid was rounded from exact
 }
 
-// cross returns the ray between two others on which a row vanishes: row(above) below - row(below) above.
-func cross(row *Law, above, below *generator, exactly bool) *generator {
-	n := len(above.mid)
-	if exactly {
-		wall := row.integers(n - 1)
-		return newGenerator(linear.Mix(wall.Dot(above.exact), below.exact, wall.Dot(below.exact), above.exact).Reduce())
+func newGenerator(exact linear.Ints) *generator { return &generator{radius: math.Inf(1), exact: exact} }
+
+// round sets mid from the leading 106 bits of exact.
+func (g *generator) round() {
+	top := 0
+	for k := range g.exact {
+		top = max(top, g.exact[k].BitLen())
 	}
-	floats := make([]float64, 2*n)
-	g := &generator{mid: floats[:n], radius: floats[n:]}
-	add := func(from *generator, weight, err float64) {
-		for k, x := range from.mid {
-			g.mid[k] += weight * x
-			g.radius[k] += (math.Abs(weight)+err)*from.radius[k] + (err+rounding*math.Abs(weight))*math.Abs(x)
+	var leading, high big.Int
+	for k := range g.exact {
+		leading.Rsh(leading.Lsh(&g.exact[k], 106), uint(top))
+		hi := high.Rsh(&leading, 53).Int64()
+		lo := leading.Sub(&leading, high.Lsh(&high, 53)).Int64()
+		g.mid[k] = double{float64(hi) * 0x1p-53, float64(lo) * 0x1p-106}.tidy()
+	}
+	g.radius, g.solved = 0x1p-106, true
+}
+
+// value returns a plane at the generator, and a bound on the error, which is NaN or infinite where floats fail.
+func (g *generator) value(p *plane, dim int) (value double, err float64) {
+	for k := range dim + 1 {
+		value.addProduct(p.coefs[k], g.mid[k])
+	}
+	return value.tidy(), p.norm*(g.radius+fine)*(1+rough) + interval.Tiny
+}
+
+// sign returns the sign of a plane at the generator, or 0 for unsure.
+func (g *generator) sign(p *plane, dim int) int {
+	value := 0.0
+	for k := range dim + 1 {
+		value += p.coefs[k].hi * g.mid[k].hi
+	}
+	if !(math.Abs(value) > p.norm*(g.radius+rough)*(1+rough)) {
+		closer, err := g.value(p, dim)
+		if value = closer.hi; !(math.Abs(value) > 2*err) {
+			return 0
 		}
 	}
-	up, upErr := above.value(row)
-	down, downErr := below.value(row)
-	add(below, up, upErr)
-	add(above, -down, downErr)
-	_, exponent := math.Frexp(max(slices.Max(g.mid), -slices.Min(g.mid), interval.Tiny))
-	scale := math.Ldexp(1, -exponent)
-	for k := range n {
-		g.mid[k] *= scale
-		g.radius[k] = (g.radius[k]*widening+interval.Tiny)*scale + interval.Tiny
+	return int(math.Copysign(1, value))
+}
+
+// cross returns the ray between a and b on which a plane vanishes: p(a) b - p(b) a, scaled.
+//
+// That is a + t (b - a) for t = p(a) / (p(a) - p(b)). The computed t is off by at most the larger error
+// of the two values over their computed difference, and moves the ray by that times the distance from a to b.
+func cross(p *plane, a, b *generator, dim int) *generator {
+	up, upErr := a.value(p, dim)
+	down, downErr := b.value(p, dim)
+	size, distance := 0.0, 0.0
+	for k := range dim + 1 {
+		size = max(size, math.Abs(up.hi*b.mid[k].hi-down.hi*a.mid[k].hi))
+		distance = max(distance, math.Abs(b.mid[k].hi-a.mid[k].hi))
+	}
+	total := math.Abs(up.hi) + math.Abs(down.hi)
+	scale := 1 / (size + total*rough)
+	var weightA, weightB double
+	weightA.addProduct(down, double{hi: -scale})
+	weightB.addProduct(up, double{hi: scale})
+	g := newGenerator(nil)
+	for k := range dim + 1 {
+		g.mid[k].addProduct(weightA, a.mid[k])
+		g.mid[k].addProduct(weightB, b.mid[k])
+		g.mid[k] = g.mid[k].tidy()
+	}
+	if up.hi > 0 && down.hi < 0 {
+		moved := total*(max(a.radius, b.radius)+fine) + max(upErr, downErr)*(distance+rough)
+		g.radius = moved * scale * (1 + rough)
 	}
 	return g
 }

@@ -122,6 +122,18 @@ func (v Ints) Reduce() Ints {
 	return v
 }
 
+// Shorten returns v divided by a positive number that is likely to be a common factor, or else reduced in place.
+func (v Ints) Shorten(factor *big.Int) Ints {
+	quotients := make(Ints, len(v))
+	var remainder big.Int
+	for i := range v {
+		if quotients[i].QuoRem(&v[i], factor, &remainder); remainder.Sign() != 0 {
+			return v.Reduce()
+		}
+	}
+	return quotients
+}
+
 // Floats stores in dst a positive multiple of v whose entries are at most 1 in
 // size, each with a relative error below 2^-52 plus 2^-1074.
 func (v Ints) Floats(dst []float64) {

@@ -66,6 +66,18 @@ func (a Rat) Approx() float64 {
 	return math.Ldexp(float64(a.n)*n/d, nExp-dExp)
 }
 
+// Beyond returns what a has beyond f, which is its Approx, as nearly as Approx would. It is NaN after an overflow.
+func (a Rat) Beyond(f float64) float64 {
+	n, d := float64(a.n), float64(a.d1+1)
+	switch {
+	case a.wide == nil && magnitude(a.n) < 1<<53 && d < 1<<63 && uint64(d) == a.d1+1:
+		return math.FMA(-f, d, n) / d // the remainder of a division is a float
+	case !Finite(f):
+		return math.NaN()
+	}
+	return a.Sub(FromFloat(f)).Approx()
+}
+
 // Leading returns f and exp with x = f * 2^exp up to a relative error below
 // 2^-53 + 2^-63, and |f| <= 2^64.
 func Leading(x *big.Int) (f float64, exp int) {
