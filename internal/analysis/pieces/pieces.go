@@ -96,7 +96,7 @@ func (p *Pieces) list(ctx context.Context, visit func(known) error) (err error) 
 	if !p.IsCurve() {
 		for part := range p.Tiles() {
 			if err = ctx.Err(); err == nil && !p.hidden(part) {
-				err = visit(known{part.Circuit.Outputs, func() polytope.Polyhedron { return cells.NewBody(part.Shape).Irredundant() }})
+				err = visit(known{part.Circuit.Outputs, func() polytope.Polyhedron { return cells.Irredundant(part.Shape) }})
 			}
 			if err != nil {
 				break

@@ -5,6 +5,7 @@
 package cell
 
 import (
+	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/require"
@@ -32,7 +33,7 @@ type Cell struct {
 	Box    interval.Box // from the rows of one variable
 
 	slanted bool  // some row has several variables
-	cone    *cone // nil in one dimension, or in many
+	cone    *cone // nil in many dimensions
 	void    bool  // the rows are known to have no common point
 	zero    *Law
 }
@@ -40,7 +41,7 @@ type Cell struct {
 // New returns the cell of the given rows.
 func New(dim int, rows []linear.Form) *Cell {
 	c := &Cell{Box: make(interval.Box, dim), zero: &Law{}}
-	if 1 < dim && dim <= maxDim {
+	if 0 < dim && dim <= maxDim {
 		c.cone = wholeSpace(dim)
 	}
 	return c.Cut(rows, 0)
@@ -57,7 +58,7 @@ func (c *Cell) Cut(rows []linear.Form, strict int) *Cell {
 	laws := make([]*Law, len(rows))
 	for i, row := range rows {
 		laws[i] = NewLaw(row)
-		if part.cone != nil && part.cone.crossedLine(laws[i]) >= 0 { // these first, as lines need integers
+		if part.cone != nil && part.cone.crossesSteeply(laws[i]) { // these first, as lines need integers
 			part.cone = part.cone.cut(laws[i])
 		}
 	}
@@ -124,16 +125,48 @@ func (c *Cell) AtMost(f, g *Law, by rat.Rat) bool {
 	return c.Box.Range(u).NotNegative() || c.slanted && slices.ContainsFunc(c.Rows, weaker)
 }
 
-// Corners returns boxes of floats whose convex hull holds c: one around each vertex, or else the cell's box.
-func (c *Cell) Corners() [][]interval.Float {
-	if c.cone != nil {
-		if corners := c.cone.corners(); corners != nil {
-			return corners
+// Generators returns the vertices and rays of c in homogeneous coordinates, or nil if c has a line or they are not known.
+// A vertex ends in 1 and a ray in 0. Each coordinate is within 2^-51 of itself plus 2^-60, and exact gives a multiple.
+func (c *Cell) Generators() (floats [][]float64, exact func(i int) linear.Ints) {
+	cone := c.cone
+	if cone == nil || cone.loose || len(cone.lines) > 0 || c.void {
+		return nil, nil
+	}
+	for _, r := range cone.rays {
+		x := make([]float64, cone.dim+1)
+		if !(r.radius < r.mid[cone.dim].hi*0x1p-61) {
+			cone.solve(r)
 		}
+		scale := r.mid[cone.dim].hi
+		if r.on&1 != 0 { // w is 0
+			scale = 1
+		}
+		if !(r.radius < scale*0x1p-61) {
+			return nil, nil
+		}
+		for k := range x {
+			x[k] = r.mid[k].hi / scale
+		}
+		floats = append(floats, x)
 	}
-	box := make([]interval.Float, len(c.Box))
-	for k, side := range c.Box {
-		box[k] = side.Outward()
+	return floats, func(i int) linear.Ints {
+		cone.solve(cone.rays[i])
+		return cone.rays[i].exact
 	}
-	return [][]interval.Float{box}
+}
+
+// Corners returns boxes of floats whose convex hull holds c: one around each vertex, or else the cell's box.
+func (c *Cell) Corners() (corners [][]interval.Float) {
+	generators, _ := c.Generators()
+	if generators == nil || slices.ContainsFunc(generators, func(x []float64) bool { return x[len(c.Box)] == 0 }) {
+		return [][]interval.Float{c.Box.Outward()}
+	}
+	for _, x := range generators {
+		box := make([]interval.Float, len(c.Box))
+		for k := range box {
+			box[k] = interval.Around(x[k], math.Abs(x[k])*0x1p-50+0x1p-60)
+		}
+		corners = append(corners, box)
+	}
+	return corners
 }

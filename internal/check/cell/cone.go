@@ -6,7 +6,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
@@ -16,6 +15,9 @@ const (
 	maxDim  = 8
 	maxRays = 4096
 )
+
+// maxRadius is the error up to which a ray still tells apart numbers of 17 digits that differ in the last.
+const maxRadius = 0x1p-66
 
 // cone is a cell in homogeneous coordinates (x, w), as the sum of its lines and extreme rays.
 // A ray with w > 0 is the vertex x/w. This is the double description of Motzkin and others.
@@ -93,8 +95,8 @@ func (c *cone) cut(row *Law) *cone {
 	}
 	for _, a := range ups {
 		for _, b := range downs {
-			if shared := a.on & b.on; bits.OnesCount64(shared) >= c.dim-len(c.lines)-1 && c.adjacent(a, b) {
-				part.rays = append(part.rays, ray{c.cross(row, a, b), shared | 1<<slot})
+			if bits.OnesCount64(a.on&b.on) >= c.dim-len(c.lines)-1 && c.adjacent(a, b) {
+				part.rays = append(part.rays, part.cross(a, b, slot))
 			}
 		}
 	}
@@ -106,13 +108,37 @@ func (c *cone) crossedLine(row *Law) int {
 	return slices.IndexFunc(c.lines, func(line linear.Ints) bool { return row.integers(c.dim).Dot(line).Sign() != 0 })
 }
 
-// cross returns the ray between two others on which a row vanishes. While there are lines, all rays are kept exactly.
-func (c *cone) cross(row *Law, a, b ray) *generator {
-	if len(c.lines) == 0 {
-		return cross(row.plane(c.dim), a.generator, b.generator, c.dim)
+// crossesSteeply reports whether a row changes along a line by more than rounding in its data would explain.
+func (c *cone) crossesSteeply(row *Law) bool {
+	return slices.ContainsFunc(c.lines, func(line linear.Ints) bool {
+		var floats [maxDim + 1]float64
+		line.Floats(floats[:])
+		p, rate := row.plane(c.dim), 0.0
+		for k, x := range floats {
+			rate += p.coefs[k].hi * x
+		}
+		return math.Abs(rate) > p.norm*0x1p-20
+	})
+}
+
+// cross returns the ray between two others that lies on a wall. It is found exactly while there are
+// lines, and if its error would be large, since that passes to every ray that comes from it.
+func (c *cone) cross(a, b ray, slot int) ray {
+	const longest = 1024 // bits, from which a common factor is worth finding
+	r := ray{cross(c.walls[slot].plane(c.dim), a.generator, b.generator, c.dim), a.on&b.on | 1<<slot}
+	if len(c.lines) == 0 && r.radius < maxRadius {
+		return r
 	}
-	wall := row.integers(c.dim)
-	return newGenerator(linear.Mix(wall.Dot(a.exact), b.exact, wall.Dot(b.exact), a.exact).Reduce())
+	if a.exact != nil && b.exact != nil {
+		wall := c.walls[slot].integers(c.dim)
+		up, down := wall.Dot(a.exact), wall.Dot(b.exact)
+		r.exact = linear.Mix(up, b.exact, down, a.exact)
+		if up.BitLen()+down.BitLen() > longest {
+			r.exact.Reduce()
+		}
+	}
+	c.solve(r)
+	return r
 }
 
 // cutLine makes a ray of a line that crosses the new wall, and slides all else along that line onto the wall.
@@ -197,26 +223,4 @@ func (c *cone) atMost(f, g *Law, by rat.Rat) bool {
 	excess := NewLaw(f.Sub(g.Form).Shift(by.Neg()))
 	above := func(r ray) bool { return c.sign(r, p, excess) > 0 }
 	return excess.IsZero() || c.crossedLine(excess) < 0 && !slices.ContainsFunc(unsure, above)
-}
-
-// corners returns a box around each vertex, or nil if the cell has a line or a direction.
-func (c *cone) corners() (boxes [][]interval.Float) {
-	for _, r := range c.rays {
-		if !(r.radius < r.mid[c.dim].hi*rough) { // such a box would be needlessly wide
-			c.solve(r)
-		}
-		around := func(k int) interval.Float { return interval.Around(r.mid[k].hi, r.radius+math.Abs(r.mid[k].lo)) }
-		w := around(c.dim)
-		if len(c.lines) > 0 || !(w.Lo > 0) {
-			return nil
-		}
-		box := make([]interval.Float, c.dim)
-		for k := range box {
-			x := around(k)
-			box[k].Lo = interval.Down(min(x.Lo/w.Lo, x.Lo/w.Hi))
-			box[k].Hi = interval.Up(max(x.Hi/w.Lo, x.Hi/w.Hi))
-		}
-		boxes = append(boxes, box)
-	}
-	return boxes
 }

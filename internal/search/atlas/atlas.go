@@ -3,7 +3,9 @@ package atlas
 
 import (
 	"context"
+	"slices"
 
+	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -15,15 +17,20 @@ import (
 // Atlas is nonempty regions, ready to be compared.
 type Atlas struct {
 	Bodies  []*cells.Body
-	Laws    [][]linear.Form // by output, then body
-	Numbers []int           // of the bodies among the regions given
+	Laws    [][]linear.Form    // by output, then body
+	Numbers []int              // of the bodies among the regions given
+	Cells   map[int]*cell.Cell // by region given: its part in the domain, whole, which spares a proof finding it again
 }
 
 // New returns the regions that meet a domain, cut down to it.
 func New(ctx context.Context, regions []partition.Region, domain polytope.Polyhedron) (*Atlas, error) {
 	a := &Atlas{Laws: make([][]linear.Form, len(regions[0].Laws))}
+	a.Cells = map[int]*cell.Cell{}
+	whole := cell.New(regions[0].Shape.Dim, domain.Rows)
+	whole.Rows = slices.Clip(whole.Rows)
 	for i, r := range regions {
-		if body := cells.NewBody(r.Shape.With(domain.Rows...)); body != nil {
+		if body := cells.BodyOf(whole.Cut(r.Shape.Rows, 0)); body != nil {
+			a.Cells[i] = body.Cell()
 			a.Bodies, a.Numbers = append(a.Bodies, body), append(a.Numbers, i)
 			for o, law := range r.Laws {
 				a.Laws[o] = append(a.Laws[o], law)
@@ -60,7 +67,7 @@ func (a *Atlas) Bounds() interval.Box {
 // Visible returns the parts of the regions that earlier ones do not hide, or nil if none is hidden.
 // An overlap on which two regions agree within the tolerances is left as it is.
 func (a *Atlas) Visible(ctx context.Context, tolerances []rat.Rat) (*Atlas, error) {
-	visible, hidden := &Atlas{Laws: make([][]linear.Form, len(a.Laws))}, false
+	visible, hidden := &Atlas{Laws: make([][]linear.Form, len(a.Laws)), Cells: a.Cells}, false
 	neighbours := a.neighbours(0)
 	for i, body := range a.Bodies {
 		var hiders []partition.Region

@@ -34,7 +34,7 @@ type Survey struct {
 	tiled      bool
 }
 
-// NewSurvey surveys a function that has regions. It refuses those jumps that show at vertices.
+// NewSurvey surveys a function that has regions. It refuses the jumps that are quickly seen.
 func NewSurvey(ctx context.Context, f *function.Func) (*Survey, error) {
 	atlas, err := New(ctx, f.Regions(), f.Domain)
 	if err != nil {
@@ -64,12 +64,17 @@ func NewSurvey(ctx context.Context, f *function.Func) (*Survey, error) {
 // look fills in Splines and Rounded, or returns the error for a jump.
 func (s *Survey) look() error {
 	const sample = 16 // regions: if the data are rounded, the first few show it
+	const few = 64    // regions, all of which are looked at. Among more, a jump shows once no form is found
 	if len(s.Box) == 1 {
 		if s.Splines, _ = s.AsSplines(s.Gap); s.Splines != nil {
 			return nil
 		}
 	}
-	if jump := s.VertexJump(s.Tolerances, len(s.Bodies)); jump != nil {
+	looked := len(s.Bodies)
+	if looked > few {
+		looked = sample
+	}
+	if jump := s.VertexJump(s.Tolerances, looked); jump != nil {
 		return s.jumpError(jump)
 	}
 	s.Rounded = s.VertexJump(make([]rat.Rat, len(s.Laws)), sample) != nil
@@ -152,6 +157,9 @@ func (s *Survey) jumpError(jump *Jump) error {
 
 // RefuseJumps returns an error if the regions disagree where they meet, or across a rounding gap.
 func (s *Survey) RefuseJumps(ctx context.Context) error {
+	if jump := s.VertexJump(s.Tolerances, len(s.Bodies)); jump != nil {
+		return s.jumpError(jump)
+	}
 	if s.Rounded && !s.Box.Bounded() {
 		return fault.Inputf("the regions are unbounded and continuous only to rounding, so their deviation has no bound; give --domain")
 	}

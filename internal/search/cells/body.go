@@ -3,7 +3,9 @@ package cells
 import (
 	"math"
 	"math/big"
+	"slices"
 
+	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
@@ -12,19 +14,19 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
-// maxGenerators is where comparing laws by linear programs becomes cheaper than finding every vertex exactly.
-const maxGenerators = 700
-
 // Body is a nonempty polyhedron on which many laws will be compared. It is not safe for concurrent use.
 type Body struct {
 	Shape polytope.Polyhedron
 	Solid bool // it has an interior
 
-	generators []linear.Ints // all of them if complete, else those met so far
-	floats     []float64     // the same, with w = 1 or 0, each within 4 ulp
-	sizes      []float64     // by coordinate, the largest magnitude in floats
+	cell       *cell.Cell
+	generators int                     // all of them if complete, else those met so far
+	exact      func(i int) linear.Ints // a generator in integers
+	floats     []float64               // all of them, with w = 1 or 0, each within 4 ulp of its coordinate's size
+	sizes      []float64               // by coordinate, at least the largest magnitude in floats
 	complete   bool
 
+	met           []linear.Ints         // the generators of a body that is not complete
 	programs      map[[2]*Law]lp.Result // the rest serves a body that is not complete
 	asked         int
 	floatPrograms *certifier
@@ -33,14 +35,15 @@ type Body struct {
 // Law is an affine form that is ready to be compared on bodies.
 type Law struct {
 	linear.Form
-	floats []float64
-	ints   linear.Ints
-	den    *big.Int
+	floats  []float64
+	ints    linear.Ints
+	den     *big.Int
+	checked *cell.Law
 }
 
 // NewLaw prepares a form of dim variables.
 func NewLaw(f linear.Form, dim int) *Law {
-	l := &Law{Form: f, floats: make([]float64, dim+1)}
+	l := &Law{Form: f, floats: make([]float64, dim+1), checked: cell.NewLaw(f)}
 	for _, t := range f.Terms {
 		l.floats[t.Var] = weight(t.Coef)
 	}
@@ -68,25 +71,40 @@ func (l *Law) Guess(x []float64) float64 {
 }
 
 // NewBody returns p as a body, or nil if it is empty.
-func NewBody(p polytope.Polyhedron) *Body {
-	b := &Body{Shape: p, sizes: make([]float64, p.Dim+1)}
-	if p.Dim <= maxHullDim {
-		w := newComplex(circuit.New(p.Dim), &frame{domain: p}).newWalker(nil)
-		if h, ok := w.hullOf(w.domainWalls()).(*hull); ok && h.n <= maxGenerators {
-			for i := range h.n {
-				b.add(w.rebuild(h, i))
-			}
-			walls, _ := h.walls(w)
-			b.Shape.Rows, b.Solid, b.complete = make([]linear.Form, len(walls)), true, true
-			for i, facet := range walls {
-				b.Shape.Rows[i] = p.Rows[int(facet.row)-w.levels[1].first]
-			}
-			return b
+func NewBody(p polytope.Polyhedron) *Body { return BodyOf(cell.New(p.Dim, p.Rows)) }
+
+// BodyOf returns a cell without strict rows as a body, or nil if it is empty.
+func BodyOf(c *cell.Cell) *Body {
+	if c.Empty() {
+		return nil
+	}
+	c.Rows = slices.Clip(c.Rows) // so that several parts of it may live side by side
+	dim := len(c.Box)
+	b := &Body{Shape: polytope.Polyhedron{Dim: dim, Rows: c.Rows}, cell: c, sizes: make([]float64, dim+1)}
+	floats, exact := c.Generators()
+	if floats == nil {
+		return b.withOnePoint()
+	}
+	b.generators, b.exact, b.complete = len(floats), exact, true
+	b.floats = slices.Concat(floats...)
+	for k := range b.sizes {
+		b.sizes[k] = 0x1p-8 // an ulp of this covers the absolute error of the generators
+		for _, x := range floats {
+			b.sizes[k] = max(b.sizes[k], math.Abs(x[k]))
 		}
 	}
-	b.Shape, b.programs = p.Tidy(), map[[2]*Law]lp.Result{}
-	x, solid := b.Shape.Interior()
-	if b.Solid = solid; !solid {
+	zero := NewLaw(linear.Form{}, dim)
+	vanishes := func(row linear.Form) bool { return !row.IsConstant() && !b.Exceeds(NewLaw(row, dim), zero, rat.Zero) }
+	b.Solid = !slices.ContainsFunc(c.Rows, vanishes)
+	return b
+}
+
+// withOnePoint completes a body whose generators are not known, unless it is empty.
+func (b *Body) withOnePoint() *Body {
+	b.Shape, b.programs = b.Shape.Tidy(), map[[2]*Law]lp.Result{}
+	b.exact = func(i int) linear.Ints { return b.met[i] }
+	var x []rat.Rat
+	if x, b.Solid = b.Shape.Interior(); !b.Solid {
 		r := b.Shape.Maximize(linear.Form{})
 		if r.Status == lp.Infeasible {
 			return nil
@@ -97,38 +115,42 @@ func NewBody(p polytope.Polyhedron) *Body {
 	return b
 }
 
+// Cell returns the body as the checker sees it.
+func (b *Body) Cell() *cell.Cell { return b.cell }
+
+func (b *Body) generator(i int) []float64 { return b.floats[i*len(b.sizes):][:len(b.sizes)] }
+func (b *Body) isRay(i int) bool          { return b.generator(i)[b.Shape.Dim] == 0 }
+
+// add notes a point of a body that is not complete.
 func (b *Body) add(g linear.Ints) {
 	scale, scaleExp := rat.Leading(g.Last())
-	if g.Last().Sign() == 0 {
-		for k := range g {
-			scale, scaleExp = 1, max(scaleExp, g[k].BitLen())
-		}
-	}
 	for k := range g {
 		f, exp := rat.Leading(&g[k])
 		x := math.Ldexp(f/scale, exp-scaleExp)
 		b.floats, b.sizes[k] = append(b.floats, x), max(b.sizes[k], math.Abs(x), interval.Tiny)
 	}
-	b.generators = append(b.generators, g)
+	b.met = append(b.met, g)
+	b.generators++
 }
 
 // Points returns some points of the body in floats: all its vertices, if they are known.
 // exact returns point i itself.
 func (b *Body) Points() (points [][]float64, exact func(i int) []rat.Rat) {
-	var which []linear.Ints
-	for i, g := range b.generators {
-		if g.Last().Sign() != 0 {
-			points, which = append(points, b.floats[i*len(g):][:len(g)-1]), append(which, g)
+	points = make([][]float64, 0, b.generators)
+	which := make([]int, 0, b.generators)
+	for i := range b.generators {
+		if !b.isRay(i) {
+			points, which = append(points, b.generator(i)[:b.Shape.Dim]), append(which, i)
 		}
 	}
-	return points, func(i int) []rat.Rat { return which[i].Point() }
+	return points, func(i int) []rat.Rat { return b.exact(which[i]).Point() }
 }
 
 // Enclosure returns a box of floats around the body, which is quicker to find than Bounds.
 func (b *Body) Enclosure() []interval.Float {
 	box := make([]interval.Float, b.Shape.Dim)
 	points, _ := b.Points()
-	if !b.complete || len(points) < len(b.generators) {
+	if !b.complete || len(points) < b.generators {
 		for k, side := range b.Bounds() {
 			box[k] = side.Outward()
 		}
@@ -178,10 +200,10 @@ func (b *Body) value(f, g *Law, by float64, i int) float64 {
 
 // exactly returns f - g at generator i as a fraction, whose denominator is 0 for a ray.
 func (b *Body) exactly(f, g *Law, i int) (num, den *big.Int) {
-	fNum, fDen := f.at(b.generators[i])
-	gNum, gDen := g.at(b.generators[i])
+	fNum, fDen := f.at(b.exact(i))
+	gNum, gDen := g.at(b.exact(i))
 	num, den = fNum.Sub(fNum.Mul(fNum, gDen), gNum.Mul(gNum, fDen)), new(big.Int).Mul(fDen, gDen)
-	return num, den.Mul(den, b.generators[i].Last())
+	return num, den.Mul(den, b.exact(i).Last())
 }
 
 // Exceeds reports whether f > g + by somewhere on the body.
@@ -191,12 +213,24 @@ func (b *Body) Exceeds(f, g *Law, by rat.Rat) bool {
 	}
 	limit := by.Approx()
 	noise, unsure := b.noise(f, g, limit), false
-	for i := range b.generators {
-		value := b.value(f, g, limit, i)
+	var room [16]float64 // enough for most dimensions, so that this does not allocate
+	excess := append(room[:0], f.floats...)
+	for k := range excess {
+		excess[k] -= g.floats[k]
+	}
+	excess[len(excess)-1] -= limit
+	for rest := b.floats; len(rest) > 0; rest = rest[len(excess):] {
+		value := 0.0
+		for k, x := range rest[:len(excess)] {
+			value += excess[k] * x
+		}
 		if value > noise {
 			return true
 		}
 		unsure = unsure || !(value < -noise)
+	}
+	if !b.complete && b.cell.Exact() {
+		return !b.cell.AtMost(f.checked, g.checked, by)
 	}
 	if !b.complete {
 		if c := b.certifier(); c != nil {
@@ -207,16 +241,7 @@ func (b *Body) Exceeds(f, g *Law, by rat.Rat) bool {
 		most, bounded := b.Max(f, g)
 		return !bounded || by.Less(most)
 	}
-	for i := 0; unsure && i < len(b.generators); i++ {
-		if !(b.value(f, g, limit, i) < -noise) {
-			num, den := b.exactly(f, g, i)
-			byNum, byDen := by.Fraction()
-			if num.Mul(num, byDen).Cmp(den.Mul(den, byNum)) > 0 {
-				return true
-			}
-		}
-	}
-	return false
+	return unsure && !b.cell.AtMost(f.checked, g.checked, by)
 }
 
 // Max returns the largest value of f - g on the body, if there is one.
@@ -225,7 +250,7 @@ func (b *Body) Max(f, g *Law) (most rat.Rat, bounded bool) {
 		r, known := b.programs[[2]*Law{f, g}]
 		if !known {
 			r = b.Shape.Maximize(f.Sub(g.Form))
-			if len(b.generators) < 64 {
+			if b.generators < 64 {
 				b.add(linear.Homogeneous(r.Point))
 			}
 			b.programs[[2]*Law{f, g}] = lp.Result{Status: r.Status, Value: r.Value}
@@ -233,13 +258,13 @@ func (b *Body) Max(f, g *Law) (most rat.Rat, bounded bool) {
 		return r.Value, r.Status == lp.Optimal
 	}
 	noise, floor := b.noise(f, g, 0), math.Inf(-1)
-	for i, generator := range b.generators {
-		if generator.Last().Sign() != 0 {
+	for i := range b.generators {
+		if !b.isRay(i) {
 			floor = max(floor, b.value(f, g, 0, i)-3*noise)
 		}
 	}
-	for i, generator := range b.generators {
-		ray := generator.Last().Sign() == 0
+	for i := range b.generators {
+		ray := b.isRay(i)
 		if !ray && b.value(f, g, 0, i) < floor {
 			continue
 		}
@@ -285,10 +310,20 @@ func (l *Law) Resembles(other *Law) bool {
 	return distance <= 1e-3*size+1e-9
 }
 
-// Irredundant returns the shape without redundant rows.
-func (b *Body) Irredundant() polytope.Polyhedron {
-	if b.complete {
-		return b.Shape
+// Irredundant returns a nonempty polyhedron without its redundant rows.
+func Irredundant(p polytope.Polyhedron) polytope.Polyhedron {
+	if p.Dim > maxHullDim {
+		return p.Irredundant()
 	}
-	return b.Shape.Irredundant()
+	w := newComplex(circuit.New(p.Dim), &frame{domain: p}).newWalker(nil)
+	h, ok := w.hullOf(w.domainWalls()).(*hull)
+	if !ok {
+		return p.Irredundant()
+	}
+	walls, _ := h.walls(w)
+	facets := polytope.Polyhedron{Dim: p.Dim}
+	for _, facet := range walls {
+		facets.Rows = append(facets.Rows, p.Rows[int(facet.row)-w.levels[1].first])
+	}
+	return facets
 }

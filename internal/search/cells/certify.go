@@ -40,7 +40,7 @@ func (b *Body) certifyWithin(box []interval.Float) {
 
 // Cut returns the part of the body where row >= 0, or nil if there is none.
 func (b *Body) Cut(row linear.Form) *Body {
-	part := NewBody(b.Shape.With(row))
+	part := BodyOf(b.cell.Cut([]linear.Form{row}, 0))
 	if part != nil && !part.complete && b.floatPrograms != nil {
 		part.certifyWithin(b.floatPrograms.box)
 	}

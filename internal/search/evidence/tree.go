@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"iter"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/cases"
@@ -20,11 +21,12 @@ import (
 
 // Goal says what a tree of cases is to show.
 type Goal struct {
-	Allowed []rat.Rat     // by output: the largest gap that may be proved; nil for 0
-	Tight   bool          // prove the gap that there is, rather than the one allowed
-	Dual    []bool        // not nil if the function that is led to is a lattice; by output, as in proof.Cases
-	Twins   map[int]int   // as in proof.Cases
-	Rows    []linear.Form // narrow the domain by these as well
+	Allowed []rat.Rat          // by output: the largest gap that may be proved; nil for 0
+	Tight   bool               // prove the gap that there is, rather than the one allowed
+	Dual    []bool             // not nil if the function that is led to is a lattice; by output, as in proof.Cases
+	Twins   map[int]int        // as in proof.Cases
+	Rows    []linear.Form      // narrow the domain by these as well
+	Cells   map[int]*cell.Cell // if the step starts from regions: those of them that are at hand as cells of the domain
 }
 
 // maxCases bounds a tree, which is held in memory, to a few gigabytes.
@@ -35,6 +37,7 @@ type prover struct {
 	*cases.Walker
 	ctx     context.Context
 	allowed []rat.Rat
+	cells   map[int]*cell.Cell
 	relax   bool          // linear bounds are worth trying
 	widths  []float64     // of the domain, by input
 	lemmas  []proof.Lemma // of the current node
@@ -49,7 +52,7 @@ func search(ctx context.Context, task cases.Task, goal Goal) (rule proof.Cases, 
 	if goal.Tight {
 		clear(task.Bounds)
 	}
-	p := &prover{Walker: cases.NewWalker(task), ctx: ctx, allowed: goal.Allowed}
+	p := &prover{Walker: cases.NewWalker(task), ctx: ctx, allowed: goal.Allowed, cells: goal.Cells}
 	p.relax = goal.Dual == nil && len(task.Bounds) > 0 && !slices.ContainsFunc(task.Bounds, rat.Rat.IsZero)
 	err = p.grow(0, p.decide)
 	rule = p.Cases
@@ -80,7 +83,7 @@ func (p *prover) grow(halvings int, decide func(halvings int) (proof.Case, error
 	if node.Kind == proof.OnPlane {
 		halvings++
 	}
-	for part := range p.Split(node) {
+	for part := range p.split(node) {
 		if p.Cell.Empty() {
 			continue
 		}
@@ -90,6 +93,25 @@ func (p *prover) grow(halvings int, decide func(halvings int) (proof.Case, error
 		}
 	}
 	return nil
+}
+
+// split is the walker's Split, which for regions at the root takes the cells that are at hand.
+func (p *prover) split(node proof.Case) iter.Seq[int] {
+	if node.Kind != proof.OnRegions || node.Side != p.From || len(p.nodes) > 1 || p.cells == nil {
+		return p.Split(node)
+	}
+	return func(yield func(int) bool) {
+		whole := p.Cell
+		for i, region := range p.Regions[p.From] {
+			p.Region[p.From], p.Cell = i, p.cells[i]
+			if p.Cell == nil || !p.Cell.Exact() || len(p.Cell.Rows) != len(whole.Rows)+len(region.Rows) {
+				p.Cell = whole.Cut(region.Rows, 0)
+			}
+			if !yield(i) {
+				return
+			}
+		}
+	}
 }
 
 // decide returns a leaf for the current cell, or a split that brings it nearer to one.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 
+	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -18,6 +19,7 @@ import (
 type Lattice struct {
 	Counts
 	dim     int
+	cells   map[int]*cell.Cell
 	outputs []*terms
 	within  []rat.Rat // by output: the tolerance under which laws were compared
 }
@@ -32,7 +34,7 @@ type Counts struct {
 
 // Find returns a lattice for regions, within their tolerances.
 func Find(ctx context.Context, s *atlas.Survey) (*Lattice, error) {
-	l := &Lattice{dim: len(s.Box)}
+	l := &Lattice{dim: len(s.Box), cells: s.Cells}
 	for o, laws := range s.Laws {
 		found, within, err := termsFor(ctx, s, o)
 		if err != nil {
@@ -76,7 +78,7 @@ func (l *Lattice) add(found *terms, within rat.Rat, laws []linear.Form) {
 // function that has the regions, which on the way narrows the domain by some rows that hold on all of them.
 func (l *Lattice) Circuit(factor bool, from evidence.Lazy, rows []linear.Form) (*circuit.Circuit, evidence.Lazy) {
 	c := circuit.New(l.dim)
-	goal := evidence.Goal{Allowed: l.within, Tight: true, Rows: rows}
+	goal := evidence.Goal{Allowed: l.within, Tight: true, Rows: rows, Cells: l.cells}
 	for _, t := range l.outputs {
 		c.Outputs = append(c.Outputs, t.form(c, factor))
 		goal.Dual = append(goal.Dual, t.dual)
