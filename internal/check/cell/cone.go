@@ -73,7 +73,7 @@ func (c *cone) cut(row *Law) *cone {
 	}
 	slot := c.freeSlot()
 	if slot == 64 || len(c.rays) > maxRays {
-		return &cone{c.dim, c.lines, c.rays, c.walls, c.pivot, true}
+		return &cone{dim: c.dim, lines: c.lines, rays: c.rays, walls: c.walls, pivot: c.pivot, loose: true}
 	}
 	part := &cone{dim: c.dim, lines: c.lines, walls: slices.Clone(c.walls), pivot: c.pivot, loose: c.loose}
 	part.walls = slices.Replace(part.walls, slot, min(slot+1, len(c.walls)), row)
@@ -207,20 +207,35 @@ func (c *cone) sign(r ray, p *plane, row *Law) int {
 
 // atMost reports whether f <= g + by on the cone.
 func (c *cone) atMost(f, g *Law, by rat.Rat) bool {
-	p := f.plane(c.dim).minus(g.plane(c.dim), by, c.dim)
+	var excess [maxDim + 1]float64
+	high, low, limit := f.plane(c.dim), g.plane(c.dim), by.Approx()
+	for k := range c.dim + 1 {
+		excess[k] = high.coefs[k].hi - low.coefs[k].hi
+	}
+	excess[c.dim] -= limit
+	norm := (high.norm + low.norm + math.Abs(limit)) * (1 + rough)
 	var unsure []ray
 	for _, r := range c.rays {
-		switch r.sign(p, c.dim) {
-		case 1:
+		value, err := 0.0, norm*(r.radius+rough)
+		for k, coef := range excess[:c.dim+1] {
+			value += coef * r.mid[k].hi
+		}
+		if value > err {
 			return false
-		case 0:
+		}
+		if !(value < -err) {
 			unsure = append(unsure, r)
 		}
 	}
 	if unsure == nil && len(c.lines) == 0 {
 		return true
 	}
-	excess := NewLaw(f.Sub(g.Form).Shift(by.Neg()))
-	above := func(r ray) bool { return c.sign(r, p, excess) > 0 }
-	return excess.IsZero() || c.crossedLine(excess) < 0 && !slices.ContainsFunc(unsure, above)
+	closer := high.minus(low, by, c.dim)
+	unsure = slices.DeleteFunc(unsure, func(r ray) bool { return r.sign(closer, c.dim) < 0 })
+	if len(unsure)+len(c.lines) == 0 {
+		return true
+	}
+	exact := NewLaw(f.Sub(g.Form).Shift(by.Neg()))
+	above := func(r ray) bool { return c.sign(r, closer, exact) > 0 }
+	return exact.IsZero() || c.crossedLine(exact) < 0 && !slices.ContainsFunc(unsure, above)
 }

@@ -1,6 +1,7 @@
 package cell
 
 import (
+	"cmp"
 	"math"
 	"math/big"
 
@@ -69,7 +70,6 @@ func (p plane) minus(q *plane, by rat.Rat, dim int) *plane {
 	p.coefs[dim].addProduct(limit, double{hi: -1})
 	for k := range dim + 1 {
 		p.coefs[k].addProduct(q.coefs[k], double{hi: -1})
-		p.coefs[k] = p.coefs[k].tidy()
 	}
 	p.norm += q.norm + math.Abs(limit.hi)
 	return &p
@@ -111,17 +111,17 @@ func (g *generator) value(p *plane, dim int) (value double, err float64) {
 
 // sign returns the sign of a plane at the generator, or 0 for unsure.
 func (g *generator) sign(p *plane, dim int) int {
-	value := 0.0
-	for k := range dim + 1 {
-		value += p.coefs[k].hi * g.mid[k].hi
+	guess := 0.0
+	for k, coef := range p.coefs[:dim+1] {
+		guess += coef.hi * g.mid[k].hi
 	}
-	if !(math.Abs(value) > p.norm*(g.radius+rough)*(1+rough)) {
-		closer, err := g.value(p, dim)
-		if value = closer.hi; !(math.Abs(value) > 2*err) {
-			return 0
-		}
+	if math.Abs(guess) > p.norm*(g.radius+rough)*(1+rough) {
+		return int(math.Copysign(1, guess))
 	}
-	return int(math.Copysign(1, value))
+	if value, err := g.value(p, dim); math.Abs(value.hi) > 2*err {
+		return cmp.Compare(value.hi, 0)
+	}
+	return 0
 }
 
 // cross returns the ray between a and b on which a plane vanishes: p(a) b - p(b) a, scaled.

@@ -38,6 +38,7 @@ type Law struct {
 	floats  []float64
 	ints    linear.Ints
 	den     *big.Int
+	norm    float64 // the sum of the magnitudes of floats
 	checked *cell.Law
 }
 
@@ -49,6 +50,9 @@ func NewLaw(f linear.Form, dim int) *Law {
 	}
 	if !f.Const.IsZero() {
 		l.floats[dim] = weight(f.Const)
+	}
+	for _, coef := range l.floats {
+		l.norm += math.Abs(coef)
 	}
 	return l
 }

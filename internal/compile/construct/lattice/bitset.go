@@ -52,3 +52,27 @@ func (s bitset) all(yield func(int) bool) {
 		}
 	}
 }
+
+// transposed returns, for each number below n, the positions of the sets that have it.
+func transposed(sets []bitset, n int) []bitset {
+	out := make([]bitset, n)
+	for j := range out {
+		out[j] = newBitset(len(sets))
+	}
+	for i, set := range sets {
+		for j := range set.all {
+			out[j].add(i)
+		}
+	}
+	return out
+}
+
+// meets reports whether s and t have a common member.
+func (s bitset) meets(t bitset) bool {
+	for i, word := range s {
+		if word&t[i] != 0 {
+			return true
+		}
+	}
+	return false
+}

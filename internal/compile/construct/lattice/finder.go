@@ -3,7 +3,6 @@ package lattice
 import (
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -35,7 +34,9 @@ type finder struct {
 	within rat.Rat
 	parts  []*part
 	sets   [][]int
-	usage  []int // by law: in how many terms
+	below  []bitset // by body: the laws that are never above the function on it
+	missed []int    // regions that some laws have lately failed to reach, the latest first
+	usage  []int    // by law: in how many terms
 }
 
 // part is a region or a part of one.
@@ -46,73 +47,54 @@ type part struct {
 	above  bitset // the laws that are never below the function here; nil once it is split
 }
 
-// findTerms finds terms for regions with one law each, comparing within a
-// tolerance. A law gives way to a like one that is within merge of it on its region.
-func findTerms(ctx context.Context, bodies []*cells.Body, laws []linear.Form, within, merge rat.Rat, dual bool) (*terms, error) {
-	f := &finder{bodies: bodies, within: within}
-	t := &terms{dual: dual}
-	numbers := f.fillPool(laws, merge, dual)
-	for _, law := range f.pool {
-		under := newBitset(len(bodies))
-		for i, body := range bodies {
-			if !body.Exceeds(law, f.own[i], within) {
-				under.add(i)
-			}
-		}
-		if f.under, t.laws = append(f.under, under), append(t.laws, law.Form); ctx.Err() != nil {
-			return nil, ctx.Err()
-		}
+// findTerms finds terms for the function or, with dual, for its negative.
+func findTerms(ctx context.Context, t *table, dual bool) (*terms, error) {
+	f := &finder{bodies: t.bodies, own: t.own, pool: t.pool, within: t.within, usage: make([]int, len(t.pool))}
+	under, over := t.sides[0], t.sides[1]
+	if dual {
+		f.own, f.pool = negated(t.own, t.bodies[0].Shape.Dim), negated(t.pool, t.bodies[0].Shape.Dim)
+		under, over = over, under
 	}
-	f.usage = make([]int, len(f.pool))
-	for i, body := range bodies {
-		f.addPart(body, i, numbers[i], newBitset(len(f.pool)))
+	f.below, f.under = under, transposed(under, len(f.pool))
+	for i, body := range f.bodies {
+		f.parts = append(f.parts, &part{body, i, t.numbers[i], over[i]})
 	}
-	for i := 0; i < len(f.parts); i++ { //nolint:intrange // splitting adds parts
+	const partsPerRegion, moreParts = 100, 1000 // far more than a continuous function needs
+	for i := 0; i < len(f.parts); i++ {         //nolint:intrange // splitting adds parts
 		if err := errors.Join(f.serve(i), ctx.Err()); err != nil {
 			return nil, err
 		}
-		if len(f.parts) > 100*len(bodies)+1000 {
+		if len(f.parts) > partsPerRegion*len(f.bodies)+moreParts {
 			return nil, errNoLattice
 		}
 	}
-	t.sets = f.cover()
-	return t, nil
+	found := &terms{dual: dual, sets: f.cover()}
+	for _, law := range f.pool {
+		found.laws = append(found.laws, law.Form)
+	}
+	return found, nil
 }
 
-// fillPool collects the distinct laws, and returns the number of each region's.
-func (f *finder) fillPool(laws []linear.Form, merge rat.Rat, dual bool) (numbers []int) {
-	dim := f.bodies[0].Shape.Dim
-	var distinct linear.Set
-	var prepared []*cells.Law
-	var merged []int
+func negated(laws []*cells.Law, dim int) []*cells.Law {
+	out, known := make([]*cells.Law, len(laws)), map[*cells.Law]*cells.Law{}
 	for i, law := range laws {
-		if dual {
-			law = law.Neg()
+		if known[law] == nil {
+			known[law] = cells.NewLaw(law.Neg(), dim)
 		}
-		k, added := distinct.Add(law)
-		if added {
-			prepared, merged = append(prepared, cells.NewLaw(law, dim)), append(merged, -1)
-		}
-		own := prepared[k]
-		agrees := func(other *cells.Law) bool {
-			return !f.bodies[i].Exceeds(own, other, merge) && !f.bodies[i].Exceeds(other, own, merge)
-		}
-		if added && merge.Sign() > 0 {
-			merged[k] = slices.IndexFunc(f.pool, func(other *cells.Law) bool { return own.Resembles(other) && agrees(other) })
-		}
-		if j := merged[k]; j < 0 || !agrees(f.pool[j]) {
-			merged[k], f.pool = len(f.pool), append(f.pool, own)
-		}
-		f.own, numbers = append(f.own, own), append(numbers, merged[k])
+		out[i] = known[law]
 	}
-	return numbers
+	return out
 }
 
 // addPart takes the laws that are already known to be above the function on the body.
 func (f *finder) addPart(body *cells.Body, region, law int, known bitset) {
 	p := &part{body, region, law, slices.Clone(known)}
+	against := body.Against(f.own[region], f.within)
 	for j, other := range f.pool {
-		if !known.has(j) && !body.Exceeds(f.own[region], other, f.within) {
+		if known.has(j) {
+			continue
+		}
+		if _, dips := against.Compare(other); !dips {
 			p.above.add(j)
 		}
 	}
@@ -129,15 +111,17 @@ func (f *finder) serve(i int) error {
 	if slices.ContainsFunc(f.sets, p.coveredBy) {
 		return nil
 	}
-	shared, reached := p.above, -1
+	shared := p.above
+	var reached bitset
 	for _, other := range f.parts[i+1:] {
-		if other.law != p.law || slices.ContainsFunc(f.sets, other.coveredBy) {
+		if other.law != p.law {
 			continue
 		}
-		if reached < 0 {
-			reached = f.reached(shared).count()
+		if reached == nil {
+			reached = f.reached(shared)
 		}
-		if fewer := shared.and(other.above); f.reached(fewer).count() == reached {
+		fewer := shared.and(other.above)
+		if f.reaches(fewer, reached) && !slices.ContainsFunc(f.sets, other.coveredBy) {
 			shared = fewer
 		}
 	}
@@ -158,98 +142,28 @@ func (f *finder) serve(i int) error {
 // reached returns the regions on which one of the laws stays below the function.
 func (f *finder) reached(laws bitset) bitset {
 	all := newBitset(len(f.bodies))
-	for j := range laws.all {
-		all.or(f.under[j])
+	for i, below := range f.below {
+		if below.meets(laws) {
+			all.add(i)
+		}
 	}
 	return all
 }
 
-// term picks few of the laws such that their minimum is valid: a greedy hitting set,
-// then linear programs for the regions that no one law serves. If there is no
-// such set, it returns a point of a region at which all the laws are too high.
-func (f *finder) term(laws bitset) (set []int, witness []rat.Rat, region int) {
-	hit := newBitset(len(f.bodies))
-	reachable := f.reached(laws)
-	for k, body := range f.bodies {
-		for valid := reachable.has(k) || hit.has(k); !valid; {
-			x := f.highest(body, k, set)
-			if valid = x == nil; !valid {
-				j := f.lowest(laws, x)
-				if f.within.Less(f.pool[j].Eval(x).Sub(f.own[k].Eval(x))) {
-					return nil, x, k
-				}
-				set = append(set, j)
-				hit.or(f.under[j])
-			}
-		}
-		if !reachable.has(k) {
-			hit.add(k)
+// reaches reports whether the laws reach all of some regions. Where they fail, it is mostly where others just did.
+func (f *finder) reaches(laws, regions bitset) bool {
+	const remembered = 16
+	misses := func(i int) bool { return regions.has(i) && !f.below[i].meets(laws) }
+	if slices.ContainsFunc(f.missed, misses) {
+		return false
+	}
+	for i := range regions.all {
+		if misses(i) {
+			f.missed = slices.Insert(f.missed[:min(len(f.missed), remembered-1)], 0, i)
+			return false
 		}
 	}
-	needed := len(set)
-	set = f.hit(laws, hit, set)
-	for i := len(set) - 1; i >= needed; i-- {
-		others := newBitset(len(f.pool))
-		for _, j := range slices.Delete(slices.Clone(set), i, i+1) {
-			others.add(j)
-		}
-		if f.reached(others).count() == reachable.count() {
-			set = slices.Delete(set, i, i+1)
-		}
-	}
-	slices.Sort(set)
-	return set, nil, 0
-}
-
-// hit adds laws to set until every region is hit. A law's gain only falls, so stale gains are upper bounds.
-func (f *finder) hit(laws, hit bitset, set []int) []int {
-	candidates := slices.Collect(laws.all)
-	gains := slices.Repeat([]int{math.MaxInt}, len(candidates))
-	for hit.count() < len(f.bodies) {
-		best := -1
-		for i, j := range candidates {
-			if best >= 0 && gains[i] < gains[best] {
-				continue
-			}
-			gains[i] = f.under[j].countWithout(hit)
-			if best < 0 || gains[i] > gains[best] || gains[i] == gains[best] && f.usage[j] > f.usage[candidates[best]] {
-				best = i
-			}
-		}
-		set = append(set, candidates[best])
-		hit.or(f.under[candidates[best]])
-	}
-	return set
-}
-
-// highest returns a point of region k where the minimum of a set of laws is too high, or nil.
-func (f *finder) highest(body *cells.Body, k int, set []int) []rat.Rat {
-	laws := make([]*cells.Law, len(set))
-	for i, j := range set {
-		laws[i] = f.pool[j]
-	}
-	if most, x := body.MaxOfMin(laws, f.own[k], f.within.Add(rat.Pow2(20))); f.within.Less(most) {
-		return x
-	}
-	return nil
-}
-
-// lowest returns the law that is lowest at x.
-func (f *finder) lowest(laws bitset, x []rat.Rat) int {
-	point, ceiling := rat.Approxes(x), math.Inf(1)
-	for j := range laws.all {
-		_, hi := f.pool[j].Enclose(point)
-		ceiling = min(ceiling, hi)
-	}
-	best, least := -1, rat.Zero
-	for j := range laws.all {
-		if lo, _ := f.pool[j].Enclose(point); !(lo > ceiling) {
-			if value := f.pool[j].Eval(x); best < 0 || value.Less(least) {
-				best, least = j, value
-			}
-		}
-	}
-	return best
+	return true
 }
 
 // split cuts a part by a law that is low enough at the witness, and above the function on most of the part.

@@ -49,7 +49,11 @@ func Find(ctx context.Context, s *atlas.Survey) (*Lattice, error) {
 func Exact(ctx context.Context, a *atlas.Atlas) (*Lattice, error) {
 	l := &Lattice{dim: a.Bodies[0].Shape.Dim}
 	for _, laws := range a.Laws {
-		found, err := findTerms(ctx, a.Bodies, laws, rat.Zero, rat.Zero, false)
+		t, err := newTable(ctx, a.Bodies, laws, rat.Zero, rat.Zero)
+		if err != nil {
+			return nil, err
+		}
+		found, err := findTerms(ctx, t, false)
 		if errors.Is(err, errNoLattice) {
 			return nil, fault.Internalf("the pieces of a continuous function have no lattice form")
 		}
@@ -100,9 +104,13 @@ func termsFor(ctx context.Context, s *atlas.Survey, o int) (*terms, rat.Rat, err
 		attempts = append(attempts, [2]rat.Rat{t})
 	}
 	for _, a := range attempts {
+		compared, err := newTable(ctx, s.Bodies, s.Laws[o], a[0], a[1])
+		if err != nil {
+			return nil, rat.Zero, err
+		}
 		var best *terms
 		for _, dual := range []bool{false, true} {
-			t, err := findTerms(ctx, s.Bodies, s.Laws[o], a[0], a[1], dual)
+			t, err := findTerms(ctx, compared, dual)
 			if err != nil && !errors.Is(err, errNoLattice) {
 				return nil, rat.Zero, err
 			}
