@@ -50,7 +50,9 @@ type PiecesFile struct {
 	// over the domain and in the units of the outputs. It is +Inf where there is none, and for other formats.
 	MaxError  float64
 	DataBytes int // for C, the size of the constants
-	Warnings  []string
+	// Comparisons and Multiplications are, for C, the most that one call takes.
+	Comparisons, Multiplications int
+	Warnings                     []string
 
 	notes []string // further lines of its description
 }
@@ -71,6 +73,8 @@ type piecesFormat struct {
 var piecesFormats = []piecesFormat{
 	{".json", nil, (*piecesExport).writeRegions},
 	{".csv", (*piecesExport).vetTable, (*piecesExport).writeTable},
+	{".c", (*piecesExport).vetCode, (*piecesExport).writeCode},
+	{".h", (*piecesExport).vetCode, (*piecesExport).writeHeader},
 }
 
 func piecesFormatOf(path string) (piecesFormat, error) {
@@ -94,6 +98,7 @@ type piecesExport struct {
 	paths  []string
 	pieces *pieces.Pieces // nil while formats are vetted
 	census Census
+	code   lookupCode
 }
 
 // SavePieces is ExportPieces with the default options.
@@ -102,8 +107,9 @@ func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (Census, 
 	return census, err
 }
 
-// ExportPieces finds the cells and laws of f, and writes them to each path: as regions to .json, and for one input
-// as a table to .csv. It replaces the files only once all are complete. Without a path it only reports the pieces.
+// ExportPieces finds the cells and laws of f, and writes them to each path: as regions to .json, for one input
+// as a table to .csv, and as code that finds the piece to .c, with its header to .h.
+// It replaces the files only once all are complete. Without a path it only reports the pieces.
 func ExportPieces(
 	ctx context.Context, f *Func, o PiecesOptions, paths ...string,
 ) (census Census, files []PiecesFile, err error) {
@@ -145,6 +151,10 @@ func (e *piecesExport) vet() (formats []piecesFormat, err error) {
 			return nil, fmt.Errorf("%s: %w", path, err)
 		}
 		formats = append(formats, format)
+	}
+	wantsIntegers := e.Dtype == Int32 || len(e.InSteps)+len(e.OutSteps) > 0
+	if wantsIntegers && e.pathWith(".c") == "" && e.pathWith(".h") == "" {
+		return nil, fault.Inputf("--dtype int32 and its steps are for lookup code; add -o FILE.c")
 	}
 	return formats, output.Vet(e.paths, e.from.src.Files)
 }

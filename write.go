@@ -22,6 +22,7 @@ const (
 	Safetensors Format = ".safetensors"
 	Formula     Format = ".pwl" // exact
 	C           Format = ".c"
+	Header      Format = ".h"    // for the C file
 	LP          Format = ".lp"   // a mixed-integer model
 	SMT         Format = ".smt2" // exact
 	TeX         Format = ".tex"  // the derivation
@@ -48,7 +49,7 @@ type WriteOptions struct {
 type Written struct {
 	// FloatError is a proved bound on the distance, over the domain, between the
 	// source and the file, run in its dtype with sums in any order. It is +Inf
-	// where there is none: on an unbounded domain, if a value may overflow, and for LP and TeX.
+	// where there is none: on an unbounded domain, if a value may overflow, and for Header, LP and TeX.
 	FloatError float64
 	// Observed is the largest such distance that was seen in a simulated run. It is a
 	// measurement, not a bound, and is never above FloatError.

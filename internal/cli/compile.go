@@ -39,14 +39,14 @@ another function of one input gets one layer; the rest get the fewest neurons at
 		RunE: a.run(c.run),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&c.paths, "output", "o", nil, "write `FILE`, by extension: .onnx .json .nnet .safetensors .pwl .c .lp .smt2 .tex; repeatable")
+	flags.StringArrayVarP(&c.paths, "output", "o", nil, "write `FILE`, by extension: .onnx .json .nnet .safetensors .pwl .c .h .lp .smt2 .tex; repeatable")
 	flags.Var(setter{"K|min", c.setDepth}, "depth", "at most K hidden layers, or the fewest possible")
 	flags.BoolVar(&c.options.SkipConnection, "skip-connection", false, "allow a direct affine term from inputs to outputs")
 	flags.Var(choiceFlag(&c.writing.Float64, "float32", "float64"), "dtype", "for float formats (default float32)")
 	flags.Var(choiceFlag(&c.options.PreferAccuracy, "size", "accuracy"), "prefer", "accuracy spends neurons to cut floating-point error (default size)")
 	flags.Var(numberFlag(&c.options.MaxError), "max-error", "for one input: the fewest knots that stay within E of the source")
 	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
-	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c and .smt2 (default: the file's stem)")
+	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c, .h and .smt2 (default: the file's stem)")
 	flags.Var(pathFlag(&c.writing.Certificate), "certificate", "write the proof to `FILE`, for hinge check")
 	flags.BoolVar(&c.explain, "explain", false, "print the derivation")
 	complete(cmd, "dtype", "float32", "float64")

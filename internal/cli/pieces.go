@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math/big"
+	"slices"
 
 	"github.com/spf13/cobra"
 
@@ -24,15 +26,38 @@ func (a *app) pieces() *cobra.Command {
 		Short: "Take a function apart into its affine pieces",
 		Example: `  hinge pieces -e 'max(x, y, 0)'
   hinge pieces examples/network.json --domain -1:1 -o pieces.json
-  hinge pieces examples/network.json --along -1,-1:1,1 -o table.csv`,
+  hinge pieces examples/network.json --along -1,-1:1,1 -o table.csv
+  hinge pieces examples/controller.json -o controller.c -o controller.h
+  hinge pieces examples/thermistor.csv --dtype int32 --out-step 0.01 -o thermistor.c`,
 		RunE: a.run(c.run),
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&c.paths, "output", "o", nil,
-		"write `FILE`, by extension: regions as .json, or for one input a table as .csv; repeatable")
+		"write `FILE`, by extension: regions as .json, a table as .csv, lookup code as .c and .h; repeatable")
+	flags.StringVar(&c.options.Name, "name", "", "the function's `NAME` in .c and .h (default: the file's stem)")
+	flags.Var(setter{"float32|float64|int32", c.setDtype}, "dtype", "the numbers in .c and .h (default float32)")
+	flags.Var(stepsFlag(&c.options.InSteps), "in-step", "with int32: what one count of each input is worth (default 1)")
+	flags.Var(stepsFlag(&c.options.OutSteps), "out-step", "with int32: what one count of each output is worth (default 1)")
+	complete(cmd, "dtype", "float32", "float64", "int32")
 	flags.BoolVar(&c.count, "count", false, "only count the cells, which is much quicker")
 	a.register(cmd, false)
 	return cmd
+}
+
+func (c *piecesCommand) setDtype(text string) error {
+	c.options.Dtype = hinge.Dtype(text)
+	if !slices.Contains([]hinge.Dtype{hinge.Float32, hinge.Float64, hinge.Int32}, c.options.Dtype) {
+		return errors.New("give float32, float64 or int32")
+	}
+	return nil
+}
+
+// stepsFlag is a flag for a list of exact numbers.
+func stepsFlag(to *[]*big.Rat) setter {
+	return once("S,...", "put commas between the steps", func(text string) (err error) {
+		*to, err = hinge.ParseNumbers(text)
+		return err
+	})
 }
 
 func (c *piecesCommand) run(ctx context.Context) error {
@@ -82,6 +107,8 @@ func piecesFileObject(file hinge.PiecesFile) object {
 	if format, _ := hinge.FormatOf(file.Path); format == hinge.C {
 		o["max_error"] = finite(file.MaxError)
 		o["data_bytes"] = file.DataBytes
+		o["comparisons"] = file.Comparisons
+		o["multiplications"] = file.Multiplications
 	}
 	return o
 }

@@ -8,9 +8,7 @@ import (
 	"fmt"
 	"io"
 	"math"
-	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
 	"github.com/hinge-relu/hinge/internal/compile"
@@ -20,6 +18,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/explain"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format"
+	"github.com/hinge-relu/hinge/internal/format/cheader"
 	"github.com/hinge-relu/hinge/internal/format/identifier"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -86,11 +85,12 @@ type File struct {
 
 // Writer writes one network in several formats, and rounds it at most once.
 type Writer struct {
-	subject  Subject
-	options  Options
-	box      interval.Box // where errors are bounded
-	stored   *network.Stored
-	rounding *Rounding
+	subject   Subject
+	options   Options
+	box       interval.Box // where errors are bounded
+	stored    *network.Stored
+	rounding  *Rounding
+	hasHeader bool // among the files being saved
 
 	distances map[bool]distance // by whether the file is run in floats
 }
@@ -104,6 +104,7 @@ func NewWriter(s Subject, o Options) *Writer {
 // one of the sources.
 func (w *Writer) Save(ctx context.Context, paths, sources []string) ([]File, error) {
 	files := make([]File, len(paths))
+	w.hasHeader = slices.ContainsFunc(paths, cheader.IsHeader)
 	if w.options.Certificate != "" {
 		paths = append(slices.Clip(paths), w.options.Certificate)
 	}
@@ -116,7 +117,7 @@ func (w *Writer) Save(ctx context.Context, paths, sources []string) ([]File, err
 		if err != nil {
 			return err
 		}
-		files[i], err = w.Write(ctx, to, f, strings.TrimSuffix(filepath.Base(path), filepath.Ext(path)))
+		files[i], err = w.Write(ctx, to, f, cheader.Stem(path, paths[:len(files)]))
 		if err != nil {
 			return fmt.Errorf("%s: %w", path, err)
 		}
@@ -162,6 +163,7 @@ func (w *Writer) output(ctx context.Context, name string) format.Output {
 	s := w.subject
 	return format.Output{
 		Network: s.network(), Stored: w.stored, Domain: s.domain(), Name: name, Hint: s.Recipe.String(),
+		Dtype: w.options.Dtype, HasHeader: w.hasHeader,
 		Derivation: func(to io.Writer) error {
 			shown, err := s.Derivation(ctx)
 			if err != nil {

@@ -17,6 +17,7 @@ import (
 const (
 	Formula = ".pwl" // its reader needs the files that it uses, so package source drives it
 	C       = ".c"
+	Header  = ".h"
 	LP      = ".lp"
 	SMT     = ".smt2"
 	TeX     = ".tex"
@@ -31,6 +32,7 @@ const (
 	Floats                 // rounded to the dtype, in a file that is run in floats
 	Decimal                // rounded, in a file that is not run
 	Shown                  // exact, in a document for a person
+	Absent                 // not at all
 )
 
 // Format is one kind of file.
@@ -55,7 +57,7 @@ var formats = []Format{
 	{Extension: LP, Write: writeLP, Weights: Decimal},
 	{Extension: SMT, Write: writeSMT},
 	{Extension: TeX, Write: writeTeX, Weights: Shown},
-	{Extension: ".h", Read: readMPT3C},
+	{Extension: Header, Read: readMPT3C, Write: writeHeader, Weights: Absent},
 	{Extension: ".m", Read: readMPT3Script},
 	{Extension: ".py", Read: readMPT3Script},
 	{Extension: ".vnnlib", Read: refuseVNNLIB},

@@ -23,7 +23,9 @@ type Output struct {
 	Stored     *network.Stored     // rounded, for a format that holds Floats
 	Domain     polytope.Polyhedron // what it was compiled for
 	Name       string              // of the function, in source code
-	Hint       string              // how it was compiled
+	Dtype      network.Dtype
+	HasHeader  bool   // a header is written with it, so source code has C linkage in C++ too
+	Hint       string // how it was compiled
 	Derivation func(io.Writer) error
 }
 
@@ -43,7 +45,16 @@ func writeSafetensors(w io.Writer, o Output) ([]string, error) {
 
 func writeFormula(w io.Writer, o Output) ([]string, error) { return nil, formula.Write(w, o.Network) }
 
-func writeC(w io.Writer, o Output) ([]string, error) { return nil, csource.Write(w, o.Stored, o.Name) }
+func writeC(w io.Writer, o Output) ([]string, error) {
+	if o.HasHeader {
+		return nil, csource.WriteForHeader(w, o.Stored, o.Name)
+	}
+	return nil, csource.Write(w, o.Stored, o.Name)
+}
+
+func writeHeader(w io.Writer, o Output) ([]string, error) {
+	return nil, csource.WriteHeader(w, o.Network, o.Dtype, o.Name)
+}
 
 func writeLP(w io.Writer, o Output) ([]string, error) {
 	box := o.Domain.Bounds()

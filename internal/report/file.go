@@ -35,6 +35,8 @@ func contents(f export.File) string {
 		return "exact definitions, from " + f.Name + "_1"
 	case f.Extension == format.LP:
 		return "a mixed-integer model that maximises y1"
+	case f.Extension == format.Header:
+		return "the declaration of " + f.Name
 	case f.Extension == format.TeX:
 		return "the derivation"
 	case f.Floats == nil:

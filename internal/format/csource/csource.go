@@ -14,16 +14,60 @@ import (
 	"strconv"
 
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/cheader"
 	"github.com/hinge-relu/hinge/internal/format/identifier"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Write writes the function void name(const T *in, T *out), T being float or double.
-func Write(w io.Writer, n *network.Stored, name string) error {
+func Write(w io.Writer, n *network.Stored, name string) error { return write(w, n, name, false) }
+
+// WriteForHeader is Write for a function that has C linkage even if it is compiled as C++, as its header says.
+func WriteForHeader(w io.Writer, n *network.Stored, name string) error {
+	return write(w, n, name, true)
+}
+
+// WriteHeader writes the header for that function.
+func WriteHeader(w io.Writer, n *network.Network, dtype network.Dtype, name string) error {
+	if err := vetName(name); err != nil {
+		return err
+	}
+	number := "double"
+	if dtype == network.Float32 {
+		number = "float"
+	}
+	about := []string{"A ReLU network, written by hinge. The function is reentrant, and in and out may overlap.", ""}
+	comment := append(about, arguments(n)...)
+	return cheader.Header{Name: name, Comment: comment, Prototypes: []string{prototype(name, number)}}.Write(w)
+}
+
+func vetName(name string) error {
 	if !identifier.Valid(name) {
 		return fault.Inputf("%q is reserved in C or is not an identifier; try --name %s", name, identifier.From(name))
 	}
-	c := &source{out: bufio.NewWriterSize(w, 1<<16), name: name, real: "double", bits: 64}
+	return nil
+}
+
+func prototype(name, number string) string {
+	return fmt.Sprintf("void %s(const %[2]s *in, %[2]s *out);", name, number)
+}
+
+// arguments says, in lines for a comment, what each input and output is.
+func arguments(n *network.Network) (lines []string) {
+	for i, name := range n.Inputs {
+		lines = append(lines, fmt.Sprintf("in[%d] is %s", i, identifier.Quote(name)))
+	}
+	for i, name := range n.Outputs {
+		lines = append(lines, fmt.Sprintf("out[%d] is %s", i, identifier.Quote(name)))
+	}
+	return lines
+}
+
+func write(w io.Writer, n *network.Stored, name string, cLinkage bool) error {
+	if err := vetName(name); err != nil {
+		return err
+	}
+	c := &source{out: bufio.NewWriterSize(w, 1<<16), name: name, cLinkage: cLinkage, real: "double", bits: 64}
 	if n.Dtype == network.Float32 {
 		c.real, c.bits = "float", 32
 	}
@@ -49,6 +93,7 @@ type source struct {
 	out        *bufio.Writer // keeps the first error for Flush
 	name, real string
 	bits       int
+	cLinkage   bool // in C++ too
 	recompute  bool // the neurons of layer 1 are computed wherever layer 2 reads them
 }
 
@@ -99,13 +144,13 @@ func (c *source) header(n *network.Network, hidden []*network.Matrix) {
 	}
 	c.printf("// A ReLU network, written by hinge. Hidden layers: %v.\n", n.Widths())
 	c.printf("// The function is reentrant, keeps %d bytes of arrays on the stack, and in and out may overlap.\n//\n", stack*c.bits/8)
-	for i, name := range n.Inputs {
-		c.printf("// in[%d] is %s\n", i, identifier.Quote(name))
+	for _, line := range arguments(n) {
+		c.printf("// %s\n", line)
 	}
-	for i, name := range n.Outputs {
-		c.printf("// out[%d] is %s\n", i, identifier.Quote(name))
+	if c.cLinkage {
+		c.printf("\n#ifdef __cplusplus\nextern \"C\"\n#endif")
 	}
-	c.printf("\nvoid %s(const %[2]s *in, %[2]s *out);\n", c.name, c.real)
+	c.printf("\n%s\n", prototype(c.name, c.real))
 }
 
 // layer writes the tables and the neuron function of hidden layer l.

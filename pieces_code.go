@@ -1,0 +1,107 @@
+package hinge
+
+import (
+	"cmp"
+	"io"
+	"math/big"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/compile/lookup"
+	"github.com/hinge-relu/hinge/internal/compile/lookup/program"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/format/cheader"
+	"github.com/hinge-relu/hinge/internal/format/clookup"
+	"github.com/hinge-relu/hinge/internal/format/identifier"
+	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/report"
+)
+
+// lookupCode is what the .c and .h files of one export share.
+type lookupCode struct {
+	options program.Options
+	program *program.Program // nil until the first of them is written
+}
+
+// vetCode reads the options of lookup code.
+func (e *piecesExport) vetCode() (err error) {
+	if e.Name != "" {
+		if err := cheader.VetName(e.Name); err != nil {
+			return err
+		}
+	}
+	o := &e.code.options
+	o.Type = program.Type(cmp.Or(e.Dtype, Float32))
+	switch o.Type {
+	case program.Float32, program.Float64:
+		if len(e.InSteps)+len(e.OutSteps) > 0 {
+			return fault.Inputf("--in-step and --out-step say what an integer is worth; add --dtype int32, or leave them out")
+		}
+		return nil
+	case program.Int32:
+		o.InSteps, err = stepsFor("--in-step", e.InSteps, e.from.src.Inputs, "input")
+		if err == nil {
+			o.OutSteps, err = stepsFor("--out-step", e.OutSteps, e.from.src.Outputs, "output")
+		}
+		return cmp.Or(err, program.VetIntegers(e.from.src.Func))
+	}
+	return fault.Inputf("the dtype is %q, and must be float32, float64 or int32", e.Dtype)
+}
+
+// stepsFor returns a step for each of some names.
+func stepsFor(flag string, given []*big.Rat, names []string, noun string) (steps []rat.Rat, err error) {
+	for _, step := range given {
+		if step == nil || step.Sign() <= 0 {
+			return nil, fault.Inputf("each step of %s must be above 0", flag)
+		}
+		steps = append(steps, rat.FromBig(step))
+	}
+	switch len(steps) {
+	case 0:
+		return slices.Repeat([]rat.Rat{rat.One}, len(names)), nil
+	case 1:
+		return slices.Repeat(steps, len(names)), nil
+	case len(names):
+		return steps, nil
+	}
+	return nil, fault.Inputf("%s has %d steps, but the function has %s; give one for each, or one for all",
+		flag, len(steps), phrase.Count(names, noun))
+}
+
+// codeFor returns the code that a .c or .h file belongs to.
+func (e *piecesExport) codeFor(path string) (*clookup.Code, error) {
+	if e.code.program == nil {
+		f := e.from.src.Func
+		found, err := lookup.Find(e.ctx, f, e.options())
+		if err != nil {
+			return nil, e.from.blame(err)
+		}
+		e.code.program, err = program.New(e.ctx, found, f.Domain, e.code.options)
+		if err != nil {
+			return nil, err
+		}
+	}
+	return clookup.New(e.code.program, cmp.Or(e.Name, identifier.From(cheader.Stem(path, e.paths))))
+}
+
+func (e *piecesExport) writeCode(w io.Writer, file *PiecesFile) error {
+	code, err := e.codeFor(file.Path)
+	if err != nil {
+		return err
+	}
+	file.MaxError = e.code.program.MaxError()
+	file.DataBytes = code.DataBytes
+	file.Comparisons = code.Cost.Comparisons
+	file.Multiplications = code.Cost.Multiplications
+	file.notes = report.Lookup(e.code.program, code)
+	file.Warnings = report.LookupWarnings(e.code.program)
+	return code.WriteSource(w)
+}
+
+func (e *piecesExport) writeHeader(w io.Writer, file *PiecesFile) error {
+	code, err := e.codeFor(file.Path)
+	if err != nil {
+		return err
+	}
+	return code.WriteHeader(w)
+}
