@@ -124,10 +124,10 @@ func regions(list ...string) string {
 	return `{"hinge": "regions", "version": 1, "regions": [` + strings.Join(list, ", ") + `]}`
 }
 
-// rectangle is a region of two inputs with the law a x + b y + c.
-func rectangle(left, right, bottom, top, a, b, c float64) string {
-	return fmt.Sprintf(`{"A": [[-1, 0], [1, 0], [0, -1], [0, 1]], "b": [%v, %v, %v, %v], "F": [[%v, %v]], "g": [%v]}`,
-		0-left, right, 0-bottom, top, a, b, c)
+// rectangle is a region of two inputs, from y = 0 upwards, with the law a x + b y + c.
+func rectangle(left, right, top, a, b, c float64) string {
+	return fmt.Sprintf(`{"A": [[-1, 0], [1, 0], [0, -1], [0, 1]], "b": [%v, %v, 0, %v], "F": [[%v, %v]], "g": [%v]}`,
+		0-left, right, top, a, b, c)
 }
 
 var (
@@ -139,10 +139,10 @@ var (
 	threeMasses      = sample{"cases/controllers/three_masses_437.json", "", "early exits"}
 
 	// The corner from (1, 1) to (2, 2) is missing.
-	lShape = sample{regions(rectangle(0, 1, 0, 2, 1, 1, 0), rectangle(1, 2, 0, 1, -1, 1, 2)), "", "a tree"}
+	lShape = sample{regions(rectangle(0, 1, 2, 1, 1, 0), rectangle(1, 2, 1, -1, 1, 2)), "", "a tree"}
 	// The second region disagrees with the first only where that hides it.
-	overlap = sample{regions(rectangle(0, 2, 0, 1, 0, 0, 2), rectangle(1, 3, 0, 1, 1, 0, 0)), "", "a tree"}
-	step    = sample{regions(rectangle(0, 0.3, 0, 1, 0, 1, 0), rectangle(0.3, 1, 0, 1, 0, 1, 5)), "", "a tree"}
+	overlap = sample{regions(rectangle(0, 2, 1, 0, 0, 2), rectangle(1, 3, 1, 1, 0, 0)), "", "a tree"}
+	step    = sample{regions(rectangle(0, 0.3, 1, 0, 1, 0), rectangle(0.3, 1, 1, 0, 1, 5)), "", "a tree"}
 	cliff   = sample{regions(
 		`{"A": [[-1, 0], [0, -1], [3, 7]], "b": [0, 0, 1], "F": [[0, 0]], "g": [0]}`,
 		`{"A": [[1, 0], [0, 1], [-3, -7]], "b": [1, 1, -1], "F": [[0, 0]], "g": [5]}`), "domain=0:1", "a tree"}

@@ -36,8 +36,8 @@ func WriteHeader(w io.Writer, n *network.Network, dtype network.Dtype, name stri
 	if dtype == network.Float32 {
 		number = "float"
 	}
-	about := []string{"A ReLU network, written by hinge. The function is reentrant, and in and out may overlap.", ""}
-	comment := append(about, arguments(n)...)
+	comment := []string{"A ReLU network, written by hinge. The function is reentrant, and in and out may overlap.", ""}
+	comment = append(comment, arguments(n)...)
 	return cheader.Header{Name: name, Comment: comment, Prototypes: []string{prototype(name, number)}}.Write(w)
 }
 
