@@ -43,8 +43,13 @@ func (b *builder) spend(n int) {
 // afford refuses unless n more nodes fit.
 func (b *builder) afford(n int) {
 	if n > fault.MaxNodes-b.nodes {
-		fail(here, "the formula, with its calls written out, passes the limit of %d million expression nodes", fault.MaxNodes/1_000_000)
+		failTooManyNodes(here)
 	}
+}
+
+func failTooManyNodes(at int) {
+	fail(at, "the formula, with its calls written out, passes the limit of %d million expression nodes",
+		fault.MaxNodes/1_000_000)
 }
 
 // checked returns a computed constant, unless it is too long.

@@ -14,12 +14,21 @@ import (
 type value struct {
 	at        int
 	form      linear.Form
+	total     *total     // if not nil, the number, in place of form
 	condition *condition // nil for a number
 }
 
-func (v value) number() linear.Form {
+func (v value) checkNumber() {
 	if v.condition != nil {
-		fail(v.at, `a condition stands where a number is needed; use it as in "if x < 0 then a else b", or define an output as in "f(x) = 2x"`)
+		fail(v.at, `a condition stands where a number is needed; use it as in "if x < 0 then a else b", `+
+			`or define an output as in "f(x) = 2x"`)
+	}
+}
+
+func (v value) number() linear.Form {
+	v.checkNumber()
+	if v.total != nil {
+		return v.total.form()
 	}
 	return v.form
 }
@@ -52,22 +61,32 @@ func (p *parser) closeBracket(opened int) {
 	p.leave()
 }
 
-// sum reads products joined by + and -.
+// sum reads products joined by + and -. Of the totals among them, it leaves the longest as it is.
 func (p *parser) sum() value {
 	var s sum
+	var longest *total
+	var scale rat.Rat // of the longest
 	p.skipNewlines()
 	at := p.tok.at
-	for {
+	for more := true; more; {
 		c, v := p.product()
-		more := p.tok.kind == '+' || p.tok.kind == '-'
-		if v.condition != nil && !more && v.at == at {
+		more = p.tok.kind == '+' || p.tok.kind == '-'
+		switch {
+		case v.condition != nil && !more && v.at == at:
 			return v
-		}
-		p.add(&s, c, v.number())
-		if !more {
-			return value{at: at, form: p.total(&s)}
+		case v.total == nil || longest != nil && v.total.length() <= longest.length():
+			p.add(&s, c, v.number())
+		default:
+			if longest != nil {
+				p.add(&s, scale, longest.form())
+			}
+			longest, scale = v.total, c
 		}
 	}
+	if longest != nil {
+		return value{at: at, total: longest.plus(scale, p.total(&s))}
+	}
+	return value{at: at, form: p.total(&s)}
 }
 
 // product reads signed factors joined by *, / or nothing. The product is c v.
@@ -83,18 +102,23 @@ func (p *parser) product() (c rat.Rat, v value) {
 		default:
 			return c, v
 		}
-		left, right := v.number(), p.power().number()
+		v.checkNumber()
+		right := p.power()
+		right.checkNumber()
 		switch {
-		case op.kind == '/' && !right.IsConstant():
+		case op.kind == '/' && !right.number().IsConstant():
 			fail(op.at, "a quotient by a variable is not piecewise linear; the divisor must be a constant")
-		case op.kind == '/' && right.IsZero():
+		case op.kind == '/' && right.number().IsZero():
 			fail(op.at, "division by zero")
 		case op.kind == '/':
-			c = c.Div(right.Const)
-		case right.IsConstant():
-			c = c.Mul(right.Const)
-		case left.IsConstant():
-			c, v.form = c.Mul(left.Const), right
+			c = c.Div(right.number().Const)
+		case right.total == nil && right.form.IsConstant(): // tried first, since it writes out no total
+			c = c.Mul(right.form.Const)
+		case v.number().IsConstant():
+			c = c.Mul(v.number().Const)
+			v.form, v.total = right.form, right.total
+		case right.number().IsConstant():
+			c = c.Mul(right.number().Const)
 		case op.kind == '*':
 			fail(op.at, "a product of variables is not piecewise linear; one factor must be a constant")
 		default:
@@ -138,8 +162,7 @@ func (p *parser) power() value {
 	case !exponent.Const.IsInt():
 		fail(at, "the exponent %s is not an integer, so the power may have no exact value; write a decimal for it", exponent.Const.Brief())
 	}
-	v.form = linear.Constant(p.raise(at, v.form.Const, exponent.Const.Mul(sign)))
-	return v
+	return value{at: v.at, form: linear.Constant(p.raise(at, v.number().Const, exponent.Const.Mul(sign)))}
 }
 
 // raise returns base^exponent for an integer exponent.
@@ -163,22 +186,23 @@ func (p *parser) raise(at int, base, exponent rat.Rat) rat.Rat {
 }
 
 func (p *parser) operand() value {
-	v := value{at: p.tok.at}
+	var v value
+	at := p.tok.at
 	switch p.tok.kind {
 	case tokNumber:
 		v.form = linear.Constant(p.literal())
 	case tokName:
-		v.form = p.reference(p.next())
+		v = p.reference(p.next())
 	case tokIf:
 		v.form = p.conditional()
 	case '(':
 		p.openBracket()
-		inner := p.junction(tokOr)
-		p.closeBracket(v.at)
-		v.form, v.condition = inner.form, inner.condition
+		v = p.junction(tokOr)
+		p.closeBracket(at)
 	default:
 		p.unexpected(`a number, a name or "("`)
 	}
+	v.at = at
 	return v
 }
 

@@ -6,6 +6,10 @@
 // the same variable throughout the text, which is how a let comes to share the
 // parameters of the definitions below it. A call copies the gates of its
 // function. Everything that is read or copied counts against fault.MaxNodes.
+//
+// Two things keep the cost down. A long sum that a later statement adds to is
+// not copied (see total), and a formula that may be past the limit is counted
+// before it is built (see counter).
 package formula
 
 import (

@@ -167,6 +167,34 @@ func TestLongIsNotDeep(t *testing.T) {
 	}
 }
 
+func TestRunningTotals(t *testing.T) {
+	const n = 10_000
+	for text, want := range map[string]string{ // at x = 3
+		"let s0 = 0;" + series(n, "let s%[2]d = s%[1]d + relu(x - %[1]d);", "") + "s10000":                 "6",
+		"let s0 = 0;" + series(n, "let s%[2]d = relu(x - %[1]d) - 2 (s%[1]d) / 2;", "") + "s10000":         "-2",
+		"let s0(x) = 0;" + series(n, "let s%[2]d(x) = s%[1]d(x) + relu(x - %[1]d);", "") + "s10000(x - 1)": "3",
+		"let s0 = 0;" + series(n, "let s%[2]d = s%[1]d + relu(x - %[1]d);", "") +
+			"max(s9000, 7) + s5000 (s200 - s200 + 2) + (s300 - s300 + 3)^2 - s100": "22",
+	} {
+		if got := parse(t, text).Circuit.Eval([]rat.Rat{rat.Int(3)})[0]; got.String() != want {
+			t.Errorf("%.60q: got %v, want %s", text, got, want)
+		}
+	}
+}
+
+// The count that refuses early must never pass that of the nodes which are then built.
+func TestCountIsALowerBound(t *testing.T) {
+	for _, c := range cases(t, "values.txt") {
+		p := &parser{scanner: scanner{text: c[0]}, load: load, symbols: map[string]*symbol{}}
+		p.builder = builder{ctx: t.Context(), circuit: circuit.New(len(c[0]) + 1)}
+		p.file()
+		count := counter{parser: parser{scanner: scanner{text: c[0]}, builder: builder{ctx: t.Context()}}, sizes: map[string]int{}}
+		if count.firstTooLarge(); count.terms == 0 || count.terms > p.nodes {
+			t.Errorf("%q: counted %d terms, and built %d nodes", c[0], count.terms, p.nodes)
+		}
+	}
+}
+
 func doubling(body string) string {
 	return "let f0(x) = abs(x - 1);" + series(60, "let f%[2]d(x) = "+body+";", "") + "f60(x)"
 }
@@ -225,6 +253,8 @@ func FuzzParse(f *testing.F) {
 func BenchmarkParse(b *testing.B) {
 	for name, text := range map[string]string{
 		"hinges": series(1_000_000, "%[2]d/7 relu(x - %[1]d)", " + "),
+		"totals": "let s0 = 0;" + series(100_000, "let s%[2]d = s%[1]d + relu(x - %[1]d);", "") + "s100000",
+		"chain":  series(100_000, "if x < %[1]d then %[1]d x else", "\n") + " 0",
 		"interp": "interp(x, " + series(1_000_000, "(%[1]d, %[1]d.%[2]d)", ", ") + ")",
 	} {
 		b.Run(name, func(b *testing.B) {

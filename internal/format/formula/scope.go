@@ -25,7 +25,7 @@ func (s *symbol) variable() int { return s.form.Terms[0].Var }
 // definition is a statement that gives a name to a value or a function.
 type definition struct {
 	name     token
-	value    linear.Form
+	value    value
 	function *function // nil for a plain value
 	mentions []mention // of variables other than its parameters, and of earlier definitions
 	lastUser int       // the last statement that mentions it
@@ -68,7 +68,7 @@ func (p *parser) asVariable(s *symbol) *symbol {
 
 // reference returns the value of a name, reading the arguments of a call. A
 // parameter hides a definition, and a definition hides a built-in function.
-func (p *parser) reference(name token) linear.Form {
+func (p *parser) reference(name token) value {
 	s, called := p.symbol(name.text), p.tok.kind == '('
 	d, isParameter := s.definition, s.parameter == p.statement
 	if isParameter {
@@ -80,7 +80,7 @@ func (p *parser) reference(name token) linear.Form {
 		p.mentionDefinition(name, d)
 		return p.call(name, d)
 	case builtin && called:
-		return p.builtin(name)
+		return value{form: p.builtin(name)}
 	case d != nil:
 		p.mentionDefinition(name, d)
 		return d.value
@@ -93,7 +93,7 @@ func (p *parser) reference(name token) linear.Form {
 			s.freeAt = name.at + 1
 		}
 	}
-	return s.form
+	return value{form: s.form}
 }
 
 // checkFree refuses an undefined name that is unlikely to be meant as a variable.
@@ -163,24 +163,41 @@ func checkArity(name token, args []linear.Form, want int) {
 }
 
 // call reads the arguments of a defined function, and which output is meant.
-func (p *parser) call(name token, d *definition) linear.Form {
+func (p *parser) call(name token, d *definition) value {
 	f := d.function
 	if p.tok.kind != '(' {
 		fail(name.at, "%s is a function and needs %s in brackets", name, phrase.Plural(f.arity, "argument"))
 	}
 	args := p.arguments()
 	checkArity(name, args, f.arity)
+	if f.takesOwnParameters(args) {
+		p.index(name, 1)
+		return d.value
+	}
 	if f.body == nil {
-		f.body = p.extract(f.inputs, []linear.Form{d.value})
+		f.body = p.extract(f.inputs, []linear.Form{d.value.number()})
 	}
 	output := p.index(name, len(f.body.Outputs))
 	for i := f.arity; i < len(f.inputs); i++ {
 		args = append(args, f.inputs[i].form)
 	}
 	if f.results == nil || !slices.EqualFunc(args, f.args, linear.Form.Equal) {
+		before := p.nodes
 		f.args, f.results = args, p.inline(f.body, args)
+		if f.inputs != nil {
+			p.copied += p.nodes - before
+		}
+		if p.copied > countFromCopies {
+			p.refuseIfTooLarge()
+		}
 	}
-	return f.results[output]
+	return value{form: f.results[output]}
+}
+
+// takesOwnParameters reports whether a call is such as f(x, y) for "f(x, y) = ...", and so needs no copy.
+func (f *function) takesOwnParameters(args []linear.Form) bool {
+	isParameter := func(arg linear.Form, s *symbol) bool { return arg.Equal(s.form) }
+	return f.inputs != nil && slices.EqualFunc(args, f.inputs[:f.arity], isParameter)
 }
 
 // index reads the [k] after a call, and returns k - 1.

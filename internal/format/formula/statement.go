@@ -16,6 +16,8 @@ type parser struct {
 	variables int
 	depth     int
 	outputs   []output
+	copied    int  // the nodes that calls of defined functions have copied
+	counted   bool // the whole text is known not to be plainly too large
 
 	// The statement being read.
 	statement int // its number, from 1
@@ -35,6 +37,9 @@ type output struct {
 }
 
 func (p *parser) file() *Formula {
+	if len(p.text) > countFromBytes {
+		p.refuseIfTooLarge()
+	}
 	for p.next(); p.nextStatement(); {
 		p.statement++
 		p.mentions, p.defining = p.mentions[:0], ""
@@ -126,7 +131,7 @@ func (p *parser) define(isOutput bool) {
 		d.function = &function{arity: len(inputs)}
 	}
 	p.equals(name)
-	d.value = p.expression()
+	d.value = p.named(p.junction(tokOr))
 	switch {
 	case d.function == nil && s.freeAt > 0:
 		fail(name.at, "%s is defined here but is a variable at %s; define it above its first use, or choose another name", name, p.place(s.freeAt-1))
@@ -245,7 +250,7 @@ func (p *parser) finish() *Formula {
 	var inputs []*symbol
 	var values []linear.Form
 	for _, o := range p.outputs {
-		f.Outputs, values = append(f.Outputs, label(o.name.text)), append(values, o.value)
+		f.Outputs, values = append(f.Outputs, label(o.name.text)), append(values, o.value.number())
 		for _, s := range o.inputs {
 			if s.visited != p.search {
 				s.visited, inputs = p.search, append(inputs, s)

@@ -37,9 +37,12 @@ func (e expr) mentions(is func(word string) bool) bool {
 // parse returns the top-level expressions of text.
 func parse(text string) ([]expr, error) {
 	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2212", "-").Replace(text)
+	if len(text) > fault.MaxNodes && countNodes(text) > fault.MaxNodes {
+		return nil, fault.Inputf("the file is past the limit of %d expression nodes", fault.MaxNodes)
+	}
 	open := []expr{{}} // the lists that are not closed yet, below them the file
 	here := expr{line: 1, column: 1}
-	for nodes := 0; text != ""; {
+	for text != "" {
 		token := nextToken(text)
 		text = text[len(token):]
 		var done *expr
@@ -59,9 +62,6 @@ func parse(text string) ([]expr, error) {
 			done = &expr{word: token, line: here.line, column: here.column}
 		}
 		if done != nil {
-			if nodes++; nodes > fault.MaxNodes {
-				return nil, here.errorf("the file is past the limit of %d expression nodes", fault.MaxNodes)
-			}
 			parent := &open[len(open)-1]
 			parent.list = append(parent.list, *done)
 		}
@@ -71,6 +71,18 @@ func parse(text string) ([]expr, error) {
 		return nil, open[1].errorf("this ( is never closed; add the missing )")
 	}
 	return open[0].list, nil
+}
+
+// countNodes counts words and lists, up to one past the limit, without the memory that they would take.
+func countNodes(text string) (nodes int) {
+	for text != "" && nodes <= fault.MaxNodes {
+		token := nextToken(text)
+		text = text[len(token):]
+		if first, _ := utf8.DecodeRuneInString(token); first != ';' && first != ')' && !isBlank(first) {
+			nodes++
+		}
+	}
+	return nodes
 }
 
 // nextToken returns the comment, bracket, blank or word with which text starts.
