@@ -5,6 +5,7 @@ import (
 	"io/fs"
 
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/mpt3"
@@ -22,6 +23,8 @@ type Input struct {
 	Data    []byte
 	Text    func() string // Data, decoded
 	Folder  fs.FS         // holds the files that this one names; nil if there is none
+
+	Tolerance *rat.Rat // by how much the user lets the laws of rounded regions differ; nil if not said
 
 	// ApplyScaling says whether to apply the clamping and scaling of a header. Only a format that has one asks.
 	ApplyScaling func() (bool, error)
@@ -58,15 +61,22 @@ func readJSON(in Input) (*Contents, error) {
 	return c, nil
 }
 
-func readMPT3C(in Input) (*Contents, error) { return ofController(mpt3.ReadC(in.Text())) }
+func readMPT3C(in Input) (*Contents, error) { return readController(in, mpt3.ReadC) }
 
-func readMPT3Script(in Input) (*Contents, error) { return ofController(mpt3.ReadScript(in.Text())) }
+func readMPT3Script(in Input) (*Contents, error) { return readController(in, mpt3.ReadScript) }
 
-func ofController(inputs int, regions []partition.Region, err error) (*Contents, error) {
+func readController(in Input, read func(text string) (*mpt3.Export, error)) (*Contents, error) {
+	export, err := read(in.Text())
 	if err != nil {
 		return nil, err
 	}
-	return ofRegions(network.Names("x", inputs), network.Names("y", len(regions[0].Laws)), regions), nil
+	regions, warnings, err := export.FirstWins(in.Context, in.Tolerance)
+	if err != nil {
+		return nil, err
+	}
+	c := ofRegions(network.Names("x", export.Inputs), network.Names("y", len(regions[0].Laws)), regions)
+	c.Warnings = warnings
+	return c, nil
 }
 
 func readONNX(in Input) (*Contents, error) {

@@ -75,9 +75,9 @@ func readONNX(t testing.TB, name string) *function.Func {
 }
 
 func controller(t testing.TB) *function.Func {
-	_, all, err := mpt3.ReadScript(string(testfiles.Read(t, "corpus/controllers/mpt3_double_integrator.m")))
+	export, err := mpt3.ReadScript(string(testfiles.Read(t, "corpus/controllers/mpt3_double_integrator.m")))
 	must(t, err)
-	return function.New([]string{"x1", "x2"}, []string{"u"}, function.Regions{List: all})
+	return function.New([]string{"x1", "x2"}, []string{"u"}, function.Regions{List: export.Regions})
 }
 
 func acasSlice(t testing.TB) *function.Func {

@@ -52,6 +52,9 @@ func (o *opener) readFile(s *Source, spec Spec, r *request) error {
 		return fault.Inputf("hinge writes this format but does not read it; use the .json or .onnx of the same network")
 	}
 	in := format.Input{Context: o.ctx, Data: data, Text: func() string { return decode(data) }}
+	if in.Tolerance, err = dataTolerance(r.Flags["data-tol"]); err != nil {
+		return err
+	}
 	in.ApplyScaling = func() (bool, error) {
 		scaling, err := r.choice("scaling", "apply", "ignore")
 		return scaling == "apply", err
@@ -64,10 +67,24 @@ func (o *opener) readFile(s *Source, spec Spec, r *request) error {
 	if err != nil {
 		return err
 	}
-	return s.setContents(contents, r)
+	s.setContents(contents, r, in.Tolerance)
+	return nil
 }
 
-func (s *Source) setContents(c *format.Contents, r *request) error {
+// dataTolerance reads the last value of --data-tol, if there is one.
+func dataTolerance(values []string) (*rat.Rat, error) {
+	if len(values) == 0 {
+		return nil, nil
+	}
+	text := values[len(values)-1]
+	tolerance, err := Number(text)
+	if err != nil || tolerance.Sign() < 0 {
+		return nil, fault.Inputf("--data-tol is %q, but must be a number that is at least 0", text)
+	}
+	return &tolerance, nil
+}
+
+func (s *Source) setContents(c *format.Contents, r *request, tolerance *rat.Rat) {
 	s.Func = c.Func
 	s.Summary = summary(c)
 	s.record(c.RecordedDomain)
@@ -76,18 +93,10 @@ func (s *Source) setContents(c *format.Contents, r *request) error {
 		s.Warnings = append(s.Warnings, s.Path+": "+warning)
 	}
 	body, regions := s.Body.(function.Regions)
-	if !regions {
-		return nil
-	}
-	if text := r.one("data-tol"); text != "" {
-		tolerance, err := Number(text)
-		if err != nil || tolerance.Sign() < 0 {
-			return fault.Inputf("--data-tol is %q, but must be a number that is at least 0", text)
-		}
-		body.Tolerance = &tolerance
+	if regions && r.one("data-tol") != "" {
+		body.Tolerance = tolerance
 		s.Func = s.With(body)
 	}
-	return nil
 }
 
 func summary(c *format.Contents) string {

@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
-	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
 const (
@@ -13,9 +12,12 @@ const (
 )
 
 // ReadC reads the output of toC.
-func ReadC(text string) (inputs int, regions []partition.Region, err error) {
+func ReadC(text string) (*Export, error) {
 	r := newReader(text)
 	r.declarations()
+	if r.err == nil && len(r.tables) == 0 {
+		return nil, notAnExport("C", cFormat)
+	}
 	need := func(name string) *table { return r.need("MPT_"+name, cFormat) }
 	count, inputs, outputs := r.size(need("NR")), r.size(need("DOMAIN")), r.size(need("RANGE"))
 	a, b, f, g, nc := need("A"), need("B"), need("F"), need("G"), need("NC")
@@ -28,10 +30,11 @@ func ReadC(text string) (inputs int, regions []partition.Region, err error) {
 	r.checkLength(b, rows, 1, "one for each row that MPT_NC counts")
 	r.checkLength(g, count, outputs, "MPT_RANGE for each of the MPT_NR regions")
 	r.checkLength(f, len(g.numbers), inputs, "MPT_DOMAIN for each number in MPT_G")
+	costs := r.tieBreak("MPT_HTB", "MPT_FTB", "MPT_GTB", cFormat, count, inputs)
 	if r.err != nil {
-		return 0, nil, r.err
+		return nil, r.err
 	}
-	regions = withLaws(f, g, inputs, outputs)
+	regions := withLaws(f, g, inputs, outputs)
 	row := 0
 	for i, n := range lengths {
 		shape := &regions[i].Shape
@@ -40,7 +43,7 @@ func ReadC(text string) (inputs int, regions []partition.Region, err error) {
 			row++
 		}
 	}
-	return inputs, regions, nil
+	return &Export{inputs, regions, costs}, nil
 }
 
 // declarations reads the macros and initialised variables that are tables, and skips everything else.
@@ -60,7 +63,7 @@ func (r *reader) declarations() {
 			if r.cSpace(true); previous == "define" || r.acceptEquals() {
 				r.constant(r.declare(word, at))
 			}
-		case slices.Contains([]string{"MPT_A", "MPT_B", "MPT_NC", "MPT_F", "MPT_G"}, word):
+		case slices.Contains([]string{"MPT_A", "MPT_B", "MPT_NC", "MPT_F", "MPT_G", "MPT_HTB", "MPT_FTB", "MPT_GTB"}, word):
 			if r.initialised() {
 				r.array(r.declare(word, at))
 			}

@@ -122,6 +122,13 @@ func (r *reader) number(t *table, suffixes string) {
 	t.numbers = append(t.numbers, x)
 }
 
+// notAnExport is the error for code that has none of an export's tables, such as an array of measurements.
+func notAnExport(language, format string) error {
+	return fault.Inputf("hinge runs no code, and cannot tell what the numbers in this file mean. For a table, copy them "+
+		"into a .csv file, with one point such as 0.5,12 on each line. For a network, use its .onnx or .json, and for "+
+		"a formula, -e. The only %s that hinge reads is a control law from MPT3's %s", language, format)
+}
+
 // need returns a table that the format requires.
 func (r *reader) need(name, format string) *table {
 	t := r.tables[name]

@@ -9,7 +9,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -29,7 +28,7 @@ ni=[1;3;4];
 fF=[1 2
     3 4;5, -6;7 8];
 fg=[0.5;0;0;-1];
-tH=[1 0;0 1;1 0;0 1];
+tH=[1 0;0 1;1 0;0 1];tF=[0 0;0 0];tg=[0;0];
 for i=1:2,
 if all(H(ni(i):ni(i+1)-1,:)*xh<=1e-08);
 cost=x'*tH((i-1)*nx+1:i*nx,:)*x;
@@ -65,7 +64,7 @@ static int MPT_NC[MPT_NR] = {2, 1u};
 static double MPT_F[][2] = {{1, 2}, {3, 4}, {5, -6}, {7, 8}};
 static double MPT_G[]
   = { 0.5, 0, 0, -1 };
-static double MPT_HTB[] = { 1 };
+static double MPT_HTB[] = { 1, 0, 0, 1, 1, 0, 0, 1 }, MPT_FTB[] = { 0, 0, 0, 0 }, MPT_GTB[] = { 0, 0 };
 static unsigned long law(double *X, double *U) {
     for (i = 0; i < MPT_NR; i++) {
         if ((hx - MPT_B[at + i]) > MPT_ABSTOL || MPT_NC[i] == 0) { break; }
@@ -76,9 +75,9 @@ static unsigned long law(double *X, double *U) {
 	law = `2: [a + 2 b + 1/2, 3 a + 4 b] if [-a, -b + 5]; [5 a - 6 b, 7 a + 8 b - 1] if [a + 1/10]`
 )
 
-type readFunc func(string) (int, []partition.Region, error)
+type readFunc func(string) (*Export, error)
 
-func describe(inputs int, regions []partition.Region, err error) string {
+func describe(e *Export, err error) string {
 	if err != nil {
 		return err.Error()
 	}
@@ -90,10 +89,10 @@ func describe(inputs int, regions []partition.Region, err error) string {
 		return "[" + strings.Join(parts, ", ") + "]"
 	}
 	var parts []string
-	for _, r := range regions {
+	for _, r := range e.Regions {
 		parts = append(parts, list(r.Laws)+" if "+list(r.Shape.Rows))
 	}
-	return fmt.Sprintf("%d: %s", inputs, strings.Join(parts, "; "))
+	return fmt.Sprintf("%d: %s", e.Inputs, strings.Join(parts, "; "))
 }
 
 func TestLanguages(t *testing.T) {
@@ -137,6 +136,8 @@ func TestErrors(t *testing.T) {
 		{strings.Split(matlab, "7 8")[0], "", "", "cut short"},
 		{python, "    for", "    fg *= 2\n    for", "changes fg"},
 		{python, "[[1], ", strings.Repeat("[", 2000), "1000 levels"},
+		{"/* ADC */ const int table[] = {1, 2, 3};", "", "", "into a .csv file"},
+		{"nx = len(x)\ny = [1, 2, 3]", "", "", "into a .csv file"},
 		{c, "MPT_HTB", "MPT_H", "quadratic"},
 		{c, "MPT_HTB", "MPT_ST", "search tree"},
 		{c, "#define MPT_RANGE 2", "", "found no MPT_RANGE"},
@@ -151,7 +152,7 @@ func TestErrors(t *testing.T) {
 		if strings.HasPrefix(test.text, "/*") {
 			read = ReadC
 		}
-		_, _, err := read(strings.Replace(test.text, test.old, test.now, 1))
+		_, err := read(strings.Replace(test.text, test.old, test.now, 1))
 		if err == nil || !strings.Contains(err.Error(), test.want) || fault.KindOf(err) != fault.Input {
 			t.Errorf("%q for %q: got %v, want %s", test.now, test.old, err, test.want)
 		}
@@ -169,8 +170,13 @@ func TestPublicFiles(t *testing.T) {
 		{"corpus/controllers/mpt3_building_8d.m", ReadScript, 8, 1, 21, "36.5252811359061"},
 		{"cases/controllers/two_masses_two_inputs.c", ReadC, 4, 2, 417, "0.495246448794121"},
 	} {
-		inputs, regions, err := test.read(string(testfiles.Read(t, test.name)))
-		if err != nil || inputs != test.inputs || len(regions) != test.regions || len(regions[0].Laws) != test.outputs ||
+		e, err := test.read(string(testfiles.Read(t, test.name)))
+		if err != nil {
+			t.Fatal(err)
+		}
+		inputs := e.Inputs
+		regions, warnings, err := e.FirstWins(t.Context(), nil)
+		if err != nil || warnings != nil || inputs != test.inputs || len(regions) != test.regions || len(regions[0].Laws) != test.outputs ||
 			!regions[0].Shape.Rows[0].Const.Equal(literal.MustParse(test.firstBound)) {
 			t.Errorf("%s: %d inputs, %d regions, %v", test.name, inputs, len(regions), err)
 		}
@@ -183,7 +189,12 @@ func FuzzRead(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text string) {
 		for _, read := range []readFunc{ReadScript, ReadC} {
-			inputs, regions, err := read(text)
+			e, err := read(text)
+			if err != nil {
+				continue
+			}
+			inputs := e.Inputs
+			regions, _, err := e.FirstWins(t.Context(), nil)
 			if (err == nil) != (len(regions) > 0) {
 				t.Fatalf("%d regions and the error %v", len(regions), err)
 			}

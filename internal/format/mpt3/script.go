@@ -11,10 +11,15 @@ import (
 
 const scriptFormat = "toMatlab or toPython"
 
+var scriptTables = []string{"nx", "nz", "H", "ni", "He", "ne", "fH", "fF", "fg", "tH", "tF", "tg"}
+
 // ReadScript reads the output of toMatlab or toPython.
-func ReadScript(text string) (inputs int, regions []partition.Region, err error) {
+func ReadScript(text string) (*Export, error) {
 	r := newReader(text)
 	r.statements()
+	if r.tables["ni"] == nil && r.tables["nz"] == nil && !strings.Contains(text, "fF") {
+		return nil, notAnExport("MATLAB or Python", scriptFormat)
+	}
 	inputs, outputs := r.size(r.need("nx", scriptFormat)), r.size(r.need("nz", scriptFormat))
 	f, g := r.need("fF", scriptFormat), r.need("fg", scriptFormat)
 	count := max(len(g.numbers)/outputs, 1)
@@ -24,10 +29,11 @@ func ReadScript(text string) (inputs int, regions []partition.Region, err error)
 	}
 	r.checkColumns(f, inputs, "nx")
 	r.checkLength(f, len(g.numbers), inputs, "a row for each number in fg")
+	costs := r.tieBreak("tH", "tF", "tg", scriptFormat, count, inputs)
 	if r.err != nil {
-		return 0, nil, r.err
+		return nil, r.err
 	}
-	regions = withLaws(f, g, inputs, outputs)
+	regions := withLaws(f, g, inputs, outputs)
 	// MPT3 leaves out an empty table, as it does H for one region that is the whole space.
 	equalities := r.tables["He"] != nil || r.tables["ne"] != nil
 	if r.tables["H"] != nil || r.tables["ni"] != nil || count > 1 && !equalities {
@@ -37,9 +43,9 @@ func ReadScript(text string) (inputs int, regions []partition.Region, err error)
 		r.cut(regions, "He", "ne")
 	}
 	if r.err != nil {
-		return 0, nil, r.err
+		return nil, r.err
 	}
-	return inputs, regions, nil
+	return &Export{inputs, regions, costs}, nil
 }
 
 func (r *reader) checkColumns(t *table, columns int, reason string) {
@@ -82,7 +88,7 @@ func (r *reader) statements() {
 		at := r.pos
 		switch word := r.take(inWord); {
 		case word != "":
-			if previous != '.' && slices.Contains([]string{"nx", "nz", "H", "ni", "He", "ne", "fH", "fF", "fg"}, word) {
+			if previous != '.' && slices.Contains(scriptTables, word) {
 				r.assignment(word, at)
 			}
 		case r.accept(`"""`), r.accept("'''"):
