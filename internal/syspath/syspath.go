@@ -19,7 +19,7 @@ func Dir(path string) string {
 	if folder == "" {
 		return "."
 	}
-	trimmed := strings.TrimRight(folder, "/"+string(filepath.Separator))
+	trimmed := strings.TrimRightFunc(folder, func(c rune) bool { return c == '/' || c == filepath.Separator })
 	if trimmed == filepath.VolumeName(folder) {
 		return folder // a root
 	}

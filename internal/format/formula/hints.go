@@ -28,6 +28,8 @@ func characterHint(r rune) string {
 		return "; write 5% as 0.05, and start a comment with #"
 	case r == '\\':
 		return "; to continue a line, end it with an operator or break it inside brackets"
+	case r == '\x1b':
+		return "; remove the colour codes that came with copying from a terminal"
 	case r == '\uFFFD' || r == 0:
 		return "; save the file as UTF-8 text"
 	case strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹", r):

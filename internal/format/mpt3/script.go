@@ -17,7 +17,9 @@ var scriptTables = []string{"nx", "nz", "H", "ni", "He", "ne", "fH", "fF", "fg",
 func ReadScript(text string) (*Export, error) {
 	r := newReader(text)
 	r.statements()
-	if r.tables["ni"] == nil && r.tables["nz"] == nil && !strings.Contains(text, "fF") {
+	// Any script may set nx or H, but the other names are MPT3's own.
+	damaged := r.err != nil && r.tables["H"] != nil
+	if !damaged && r.tables["ni"] == nil && r.tables["nz"] == nil && !strings.Contains(text, "fF") {
 		return nil, notAnExport("MATLAB or Python", scriptFormat)
 	}
 	inputs, outputs := r.size(r.need("nx", scriptFormat)), r.size(r.need("nz", scriptFormat))

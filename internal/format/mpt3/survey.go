@@ -52,7 +52,9 @@ func (s *survey) measure(region partition.Region) partition.Frame {
 		if hi.Status == lp.Infeasible {
 			return nil
 		}
-		box[k] = interval.Exact{Lo: lo.Value.Neg(), Hi: hi.Value, HasLo: lo.Status == lp.Optimal, HasHi: hi.Status == lp.Optimal}
+		box[k] = interval.Exact{Lo: lo.Value.Neg(), Hi: hi.Value}
+		box[k].HasLo = lo.Status == lp.Optimal
+		box[k].HasHi = hi.Status == lp.Optimal
 		for _, corner := range [][]rat.Rat{lo.Point, hi.Point} {
 			s.radius = rat.Max(s.radius, norm(corner))
 			for o, law := range region.Laws {

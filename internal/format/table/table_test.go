@@ -198,7 +198,7 @@ var refused = []struct{ flags, text, want string }{
 	{"grid", ",1,2\nO,1,2\n1,3,4\n2,5,6\n", "line 2|O"},
 	{"grid", ",1,2\n0,1\n1,3,4\n2,5,6\n", "line 2"},
 	{"grid", ",1,2\n0,1,2\n1,3,4,5\n", "line 3"},
-	{"grid", ",1,2,3\n,1,2,3\n1,3,4,5\n2,5,6,7\n", "line 3"},
+	{"grid", ",1,2,3\n,1,2,3\n1,3,4,5\n2,5,6,7\n", "line 2, column 1 is empty"},
 	{"grid", ",,2,3\n0,1,2,3\n1,3,4,5\n", "line 2"},
 	{"x=1|y=2", "O 1 a b\n1 2 a b\n2 0 a b\n", "line 1"},
 	{"x=t|y=v", "name,t,v\na,0,1\nb,2,3\nTotal,2,4\n", "line 4|summary"},

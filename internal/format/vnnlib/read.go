@@ -133,7 +133,8 @@ func (p property) disjunction(e expr, conditions []expr, negated bool) (bounds, 
 		}
 	}
 	if slices.ContainsFunc(boxes, func(b bounds) bool { return !widest.holds(b) }) {
-		return nil, e.errorf("the inputs may lie in several boxes (%d alternatives), but a domain is one box; keep one alternative per file, or give --domain LO:HI,...", len(boxes))
+		return nil, e.errorf("the inputs may lie in several boxes (%d alternatives), but a domain is one box; "+
+			"keep one alternative per file, or write its ranges as LO:HI,... in place of the file", len(boxes))
 	}
 	return widest, nil
 }

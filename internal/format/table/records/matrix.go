@@ -58,7 +58,8 @@ func firstFilled(cells []string) int {
 func (r *Reader) Corner() (left, start int) {
 	cells, below := r.Cells(), r.scanner.peek()
 	if start = 1; r.scanner.delimiter != ' ' {
-		if left = firstFilled(cells); left > 0 && classify(cells[left]) != word && firstFilled(below) < left {
+		left = firstFilled(cells)
+		if left > 0 && classify(cells[left]) != word && (firstFilled(below) < left || r.hasNumberBelow(left-1)) {
 			left--
 		}
 		start = left + 1
@@ -71,6 +72,17 @@ func (r *Reader) Corner() (left, start int) {
 	}
 	r.used, r.widthLine = r.Columns, r.row.line
 	return left, start
+}
+
+// hasNumberBelow reports whether one of the next rows has a number in a column.
+func (r *Reader) hasNumberBelow(column int) bool {
+	var row record
+	for s, n := r.scanner.ahead(), 0; n < sampleRows && s.next(&row); n++ {
+		if column < len(row.cells) && classify(row.cells[column]) == number {
+			return true
+		}
+	}
+	return false
 }
 
 // checkMatrixRow refuses a row that does not line up with the first. Labels may stand to its left.

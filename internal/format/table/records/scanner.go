@@ -223,7 +223,8 @@ func (s *scanner) split(cells []string, line string) []string {
 			cells = append(cells, cell)
 		}
 		if len(cells) > MaxColumns {
-			s.err = fault.Inputf("line %d has more than the limit of %d columns; write one point on each line", s.line, MaxColumns)
+			s.err = fault.Inputf("line %d has more than the limit of %d columns; write one point on each line",
+				s.line, MaxColumns)
 			break
 		}
 	}

@@ -110,7 +110,8 @@ func (s spelling) cell(value string, k kind) string {
 	return value
 }
 
-// number returns the shortest decimal for a stored float, since Excel stores the 1.1 that was typed as 1.1000000000000001.
+// number returns the shortest decimal for a stored float,
+// since Excel stores the 1.1 that was typed as 1.1000000000000001.
 func (s spelling) number(stored string, f float64) string {
 	const exactDigits = 15 // so many survive the way through a float64
 	if len(stored) > exactDigits && f != 0 {

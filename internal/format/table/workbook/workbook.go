@@ -137,7 +137,8 @@ func (b *book) sheetCalled(want string) (Sheet, error) {
 		i = position - 1
 	}
 	if i < 0 {
-		return Sheet{}, fault.Inputf("--sheet %s: there is no such sheet; the sheets are %s", records.Quote(want), list(names))
+		return Sheet{}, fault.Inputf("--sheet %s: there is no such sheet; the sheets are %s",
+			records.Quote(want), list(names))
 	}
 	return b.readSheet(names[i], false)
 }
