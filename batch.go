@@ -25,7 +25,7 @@ type Batch struct {
 	Points             [][]*big.Rat // the points, unless Path is set
 	Path               string       // or a .csv or .npy file of them
 	Reader             io.Reader    // if not nil, CSV to read in place of that file
-	Delimiter, Decimal string       // settle an ambiguous CSV file
+	Delimiter, Decimal string       // resolve an ambiguous CSV file
 
 	Float  bool   // evaluate in float64, not exactly
 	Output string // if not empty, a .csv or .npy file for the values

@@ -303,7 +303,7 @@ func TestAwkwardRegions(t *testing.T) {
 	}
 }
 
-func TestConditionalsOfASumAreSettledApart(t *testing.T) {
+func TestConditionalsOfASumAreRemovedApart(t *testing.T) {
 	sum, want := "0", "0"
 	for k := range 20 {
 		sum += fmt.Sprintf(" + (if x%d < 0 then 0 else min(x%[1]d, 1))", k)

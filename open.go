@@ -68,7 +68,7 @@ type Source struct {
 // ReadOptions are the command's flags for reading a source, in their syntax. They
 // apply in this order. Wherever a name goes, so does a position counting from 1.
 type ReadOptions struct {
-	Delimiter, Decimal string // settle an ambiguous table
+	Delimiter, Decimal string // resolve an ambiguous table
 	HeaderRow          int
 	Sheet              string
 	X, Y               []string // input and output columns

@@ -67,7 +67,7 @@ func (r *regionForms) expression(factor bool) expression {
 	return e
 }
 
-// decideOneLayer settles by the lattice what the regions' own creases have left open.
+// decideOneLayer decides by the lattice what the regions' own creases have left open.
 func (r *regionForms) decideOneLayer(ctx context.Context, o cells.Options) (onelayer.Outcome, error) {
 	if !r.oneLayer.Open() {
 		return r.oneLayer, nil

@@ -85,7 +85,7 @@ func (d *document) say(format string, args ...any) {
 
 // each writes n items, with a mark in place of the middle ones if there are more than most.
 func (d *document) each(n, most int, noun string, write func(i int)) {
-	abridge(n, most, noun, write, func(gap token) { d.add(equation, line{gap}) })
+	elide(n, most, noun, write, func(gap token) { d.add(equation, line{gap}) })
 }
 
 // holds reports whether a token of the kind occurs anywhere.
@@ -96,8 +96,8 @@ func (d *document) holds(kind tokenKind) bool {
 
 func prose(text string) line { return line{{kind: words, text: text}} }
 
-// abridge visits all n items, or if there are more than most, a few at each end and the gap between.
-func abridge(n, most int, noun string, item func(i int), gap func(token)) {
+// elide visits all n items, or if there are more than most, a few at each end and the gap between.
+func elide(n, most int, noun string, item func(i int), gap func(token)) {
 	head, tail := n, 0
 	if n > most {
 		head, tail = most/2, most/4

@@ -201,7 +201,7 @@ func huge(size int) map[string]Subject {
 	return map[string]Subject{"curve": curve, "deep": {Network: network.New(100, layers), Form: c, Minima: sums}}
 }
 
-func TestLongThingsAreAbridged(t *testing.T) {
+func TestLongThingsAreElided(t *testing.T) {
 	for name, s := range huge(20_000) {
 		text := render(t, Text, s)
 		mentions(t, text, "more neurons ...]", "more terms ...]", "mark what was left out", "rounded here only")

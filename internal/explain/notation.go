@@ -93,7 +93,7 @@ func (l line) plus(coef rat.Rat, factor line) line {
 
 // plusAll returns the sum l with n further terms, none of which is zero.
 func (l line) plusAll(n, most int, term func(i int) (coef rat.Rat, factor line)) line {
-	abridge(n, most, "term", func(i int) { l = l.plus(term(i)) }, func(gap token) { l = append(l, plus, gap) })
+	elide(n, most, "term", func(i int) { l = l.plus(term(i)) }, func(gap token) { l = append(l, plus, gap) })
 	return l
 }
 
@@ -117,7 +117,7 @@ func affine(f linear.Form, name func(v int) token) line {
 // call returns a function applied to n arguments.
 func call(function token, n int, argument func(i int) line) line {
 	l := line{function, opening}
-	abridge(n, maxArguments, "value",
+	elide(n, maxArguments, "value",
 		func(i int) { l = append(append(l, argument(i)...), comma) },
 		func(gap token) { l = append(l, gap, comma) })
 	if n > 0 {

@@ -53,7 +53,7 @@ func (d *derivation) slopes(o int) {
 	if k := len(s.Knots); k > 0 {
 		d.add(paragraph, slices.Concat(line{d.outputs[o]}, prose(" has "+phrase.Plural(k, "knot")+", and its leftmost line is "), start.orZero(), prose(".")))
 		rows := [][]line{{prose("knot"), prose("value"), prose("slope before"), prose("slope after"), prose("change")}}
-		abridge(k, maxLines, "knot", func(j int) {
+		elide(k, maxLines, "knot", func(j int) {
 			rows = append(rows, []line{number(s.Knots[j]), number(s.Values[j]), number(s.Slopes[j]), number(s.Slopes[j+1]), number(s.Change(j))})
 		}, func(gap token) { rows = append(rows, []line{{gap}}) })
 		d.blocks = append(d.blocks, block{kind: table, rows: rows})

@@ -15,13 +15,15 @@ func positions(names, all []string) ([]int, bool) {
 	for i, name := range all {
 		index[name] = i
 	}
-	found, seen := make([]int, len(names)), map[string]bool{}
+	found := make([]int, len(names))
+	seen := map[string]bool{}
 	for k, name := range names {
 		i, ok := index[name]
 		if !ok || seen[name] || len(index) < len(all) {
 			return nil, false
 		}
-		found[k], seen[name] = i, true
+		found[k] = i
+		seen[name] = true
 	}
 	return found, true
 }
@@ -67,23 +69,18 @@ func AlignOutputs(a, b *Func) (right *Func, ok bool) {
 
 // Match returns a and b with the same inputs, outputs and domain, and says how they were matched.
 func Match(a, b *Func) (left, right *Func, how string, err error) {
-	a, b, byName := AlignInputs(a, b)
-	if how = "inputs by name"; !byName {
-		if how = "inputs by position"; len(a.Inputs) != len(b.Inputs) {
-			return nil, nil, "", fault.Inputf("the first source has %s and the second %s; drop some with --fix, or name a formula's inputs, as in f(x, y) = ...",
-				phrase.Count(a.Inputs, "input"), phrase.Count(b.Inputs, "input"))
-		}
+	a, b, inputsByName := AlignInputs(a, b)
+	if len(a.Inputs) != len(b.Inputs) {
+		const remedy = "drop some with --fix, or name a formula's inputs, as in f(x, y) = ..."
+		return nil, nil, "", otherCount(a.Inputs, b.Inputs, "input", remedy)
 	}
-	b, byName = AlignOutputs(a, b)
-	switch {
-	case byName:
-		how += ", outputs by name"
-	case len(a.Outputs) == len(b.Outputs):
-		how += ", outputs by position"
-	default:
-		return nil, nil, "", fault.Inputf("the first source has %s and the second %s; choose with --left select=K or --right select=K",
-			phrase.Count(a.Outputs, "output"), phrase.Count(b.Outputs, "output"))
+	b, outputsByName := AlignOutputs(a, b)
+	if len(a.Outputs) != len(b.Outputs) {
+		const remedy = "choose with --left select=K or --right select=K"
+		return nil, nil, "", otherCount(a.Outputs, b.Outputs, "output", remedy)
 	}
+	way := map[bool]string{true: "by name", false: "by position"}
+	how = "inputs " + way[inputsByName] + ", outputs " + way[outputsByName]
 	domain := a.Domain.With(b.Domain.Rows...).Tidy()
 	left, right = a.On(domain), b.On(domain)
 	if !left.Defined() || !right.Defined() {
@@ -92,24 +89,34 @@ func Match(a, b *Func) (left, right *Func, how string, err error) {
 	return left, right, how, nil
 }
 
+func otherCount(first, second []string, noun, remedy string) error {
+	return fault.Inputf("the first source has %s and the second %s; %s",
+		phrase.Count(first, noun), phrase.Count(second, noun), remedy)
+}
+
 // Disjoint is the error for functions without a common point.
 func Disjoint(a, b *Func) error {
-	return fault.Inputf("the domains have no point in common: the first is %s, and the second %s", a.DomainText(), b.DomainText())
+	return fault.Inputf("the domains have no point in common: the first is %s, and the second %s",
+		a.DomainText(), b.DomainText())
 }
 
 // OnCommonInputs returns one or more functions with the same inputs, matched as for two.
 func OnCommonInputs(fs []*Func) ([]*Func, error) {
-	common, out := fs[0], make([]*Func, len(fs))
+	common := fs[0]
 	for _, f := range fs[1:] {
 		common, _, _ = AlignInputs(common, f)
 		if !f.Bare && common.Bare {
 			named := *common
-			named.Bare, common = false, &named
+			named.Bare = false
+			common = &named
 		}
 	}
+	out := make([]*Func, len(fs))
 	for i, f := range fs {
-		if _, out[i], _ = AlignInputs(common, f); len(out[i].Inputs) != len(common.Inputs) {
-			return nil, fault.Inputf("function %d has %s, which do not match %s", i+1, phrase.Count(f.Inputs, "input"), phrase.Count(common.Inputs, "input"))
+		_, out[i], _ = AlignInputs(common, f)
+		if len(out[i].Inputs) != len(common.Inputs) {
+			return nil, fault.Inputf("function %d has %s, which do not match %s",
+				i+1, phrase.Count(f.Inputs, "input"), phrase.Count(common.Inputs, "input"))
 		}
 	}
 	return out, nil

@@ -12,7 +12,7 @@
 //	backward.go  linear relaxations substituted back to the inputs, for dense layers
 //	lattice.go   maxima and minima recovered from the rows, for compiled circuits
 //	split.go     smaller boxes on which most units are off, for grids and few inputs
-//	neck.go      the same in terms of a grid's indices
+//	relays.go    the same in terms of a grid's indices
 //	sweep.go     hinges and ramps of one input, in linear time
 //
 // The arithmetic is float64, widened by the allowances derived in outward.go.

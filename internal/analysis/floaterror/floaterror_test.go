@@ -199,7 +199,7 @@ func TestBoundsHoldOnCircuits(t *testing.T) {
 	}
 }
 
-func TestBoundsHoldThroughANeck(t *testing.T) {
+func TestBoundsHoldThroughRelays(t *testing.T) {
 	for seed := range 12 {
 		r := seeded(seed)
 		n, box := hats(r, 6, 30), cube(2, 0, 1)

@@ -12,8 +12,8 @@ const (
 	splitWorkPerWeight = 6000
 	splitWorkAtMost    = 700_000_000
 
-	// Above this size, a model that has a neck is bounded through it alone.
-	neckAlone = 20_000
+	// Above this size, a model that has relays is bounded through them alone.
+	relaysAlone = 20_000
 
 	// Errors have no room to compound in a wide and shallow model, so its work is better spent on splits.
 	wideUnits, shallowLayers = 10_000, 7
@@ -48,8 +48,8 @@ func (h *parts) Pop() any {
 // bound returns the best bounds on box that the allowances of work reach.
 func (p *pass) bound(box []span) []float64 {
 	bound := unknown(len(p.outputs()))
-	if m, inner, ok := p.neck(box); ok {
-		if bound = newPass(p.ctx, m).lowest(inner); p.size > neckAlone {
+	if m, inner, ok := p.fromRelays(box); ok {
+		if bound = newPass(p.ctx, m).lowest(inner); p.size > relaysAlone {
 			return bound
 		}
 	}
@@ -63,7 +63,7 @@ func (p *pass) lowest(box []span) []float64 {
 // prove reports whether all bounds on box come down to tol.
 func (p *pass) prove(box []span, tol float64, splits int) bool {
 	goal := slices.Repeat([]float64{tol}, len(p.outputs()))
-	if m, inner, ok := p.neck(box); ok {
+	if m, inner, ok := p.fromRelays(box); ok {
 		if q := newPass(p.ctx, m); meets(q.refine(q.whole(inner), goal, quick, q.splitAllowance()), goal) {
 			return true
 		}

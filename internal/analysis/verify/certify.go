@@ -20,7 +20,7 @@ import (
 )
 
 // certify backs a verdict of Equal or Within with steps, and has them replayed. The searches that found the
-// verdict keep no record, so this goes over their ground again, more slowly, in ways that the checker can follow.
+// verdict keep no record, so this repeats their work, more slowly, in ways that the checker can follow.
 func (v *verifier) certify(bound rat.Rat) (err error) {
 	defer evidence.Recover(&err)
 	d, err := v.toCircuits()
@@ -33,7 +33,8 @@ func (v *verifier) certify(bound rat.Rat) (err error) {
 	}
 	d = v.compare(d, room)
 	c := proof.Certificate{Functions: v.asRead, Claim: proof.Claim{Bound: bound}}
-	if c.Steps, err = d.Close(); err != nil {
+	c.Steps, err = d.Close()
+	if err != nil {
 		return err
 	}
 	v.Proved, err = evidence.Replay(v.ctx, c)
@@ -42,27 +43,10 @@ func (v *verifier) certify(bound rat.Rat) (err error) {
 
 // toCircuits returns the steps from the functions as read to those that were compared.
 func (v *verifier) toCircuits() (evidence.Derivation, error) {
-	d := v.derivation()
-	if again := v.recompiled; again != nil {
-		from := v.start.On(again.side).Lazy()
-		if read := v.matched[again.side]; again.source.HasRegions() && !read.HasRegions() { // they are its pieces
-			prepared, _, err := compile.Prepare(v.ctx, compile.Derived{Func: read, Derivation: from})
-			if err != nil {
-				return d, err
-			}
-			from = prepared.Derivation
-		}
-		draft, err := compile.Construct(v.ctx, again.source, from, again.recipe.Options)
-		if err != nil {
-			return d, err
-		}
-		file := compile.Derived{Func: v.matched[1-again.side], Derivation: draft.Derivation.On(1 - again.side).Lazy()}
-		file, _, err = compile.Prepare(v.ctx, file)
-		if err != nil {
-			return d, err
-		}
-		return file.Derivation(), nil
+	if v.recompiled != nil {
+		return v.toRecompiled(v.recompiled)
 	}
+	d := v.derivation()
 	for side, f := range []*function.Func{v.Left, v.Right} {
 		if f.Piecewise() && f.IsCurve() { // a line through a grid
 			_, steps := compile.Derived{Func: f, Derivation: d.On(side).Lazy()}.Gates(true)
@@ -70,6 +54,30 @@ func (v *verifier) toCircuits() (evidence.Derivation, error) {
 		}
 	}
 	return d, d.Err()
+}
+
+// toRecompiled returns the steps to a source's new network on one side, and to the file on the other.
+func (v *verifier) toRecompiled(again *recompilation) (evidence.Derivation, error) {
+	from := v.start.On(again.side).Lazy()
+	read := v.matched[again.side]
+	if again.source.HasRegions() && !read.HasRegions() { // they are its pieces
+		prepared, _, err := compile.Prepare(v.ctx, compile.Derived{Func: read, Derivation: from})
+		if err != nil {
+			return v.start, err
+		}
+		from = prepared.Derivation
+	}
+	draft, err := compile.Construct(v.ctx, again.source, from, again.recipe.Options)
+	if err != nil {
+		return v.start, err
+	}
+	fileSide := 1 - again.side
+	file := compile.Derived{Func: v.matched[fileSide], Derivation: draft.Derivation.On(fileSide).Lazy()}
+	file, _, err = compile.Prepare(v.ctx, file)
+	if err != nil {
+		return v.start, err
+	}
+	return file.Derivation(), nil
 }
 
 // compare adds the steps that lead from one side to the other.
@@ -123,7 +131,7 @@ func (v *verifier) bySameForm(d evidence.Derivation, left, right *circuit.Circui
 		if sameNormalForm(sides[0], sides[1]) {
 			return d.On(0).Step(proof.Normal{}, d.Current(1)), true
 		}
-		if !bothWide(sides[0], sides[1]) {
+		if !mayRegroup(sides[0], sides[1]) {
 			continue
 		}
 		flat := [2]simplify.Edited{simplify.Flatten(sides[0], true), simplify.Flatten(sides[1], true)}
@@ -144,7 +152,8 @@ func (v *verifier) asTwins(d evidence.Derivation) (evidence.Derivation, bool) {
 		if d.Current(side).Network == nil {
 			return d, false
 		}
-		networks[side] = function.NetworkOf(proof.Function{Inputs: v.Left.Inputs, Outputs: v.Left.Outputs, Body: *d.Current(side)})
+		plain := proof.Function{Inputs: v.Left.Inputs, Outputs: v.Left.Outputs, Body: *d.Current(side)}
+		networks[side] = function.NetworkOf(plain)
 	}
 	if !slices.Equal(networks[0].Widths(), networks[1].Widths()) {
 		return d, false
@@ -167,7 +176,8 @@ func (v *verifier) asTwins(d evidence.Derivation) (evidence.Derivation, bool) {
 // weightDistance returns the mean relative distance between the units of two networks of one shape.
 func weightDistance(a, b *network.Network) float64 {
 	size := func(f linear.Form) float64 { return partition.Reach(f, rat.One).Approx() }
-	total, units := 0.0, 0
+	total := 0.0
+	units := 0
 	for l, layer := range a.Layers {
 		for i, unit := range layer {
 			other := b.Layers[l][i]

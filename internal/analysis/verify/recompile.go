@@ -8,216 +8,166 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
-	"github.com/hinge-relu/hinge/internal/search/simplify"
 )
 
 // recompilation is a source that is compiled again, in the way that the file on the other side probably was.
 type recompilation struct {
-	side   int
+	side   int // of the source
 	recipe compile.Recipe
 	source *function.Func // or its pieces, on the recipe's domain
 	box    interval.Box   // on which its network may have been rescaled
 }
 
-// byCompiling serves a file that hinge wrote. Such a network has far more cells
-// than its function has pieces, so the other side is compiled again, which is
-// proved, and the two networks are compared.
+// byCompiling serves a file that hinge wrote. Such a network has far more cells than its function has pieces,
+// so the other side is compiled again, which is proved, and the two networks are compared.
 func (v *verifier) byCompiling() error {
 	if v.Left.HasRegions() && v.Right.HasRegions() {
 		return nil
 	}
-	var nearest *circuit.Circuit // the smallest difference from a new network that is exact
-	for side, file := range []*function.Func{v.Left, v.Right} {
-		source := v.matched[1-side]
-		for _, recipe := range recipes(file, source, v.reaches[1-side]) {
-			if slices.ContainsFunc(recipe.Domain.Rows, func(row linear.Form) bool { return !file.Domain.Implies(row) }) {
-				continue
+	var smallest *circuit.Circuit // of the differences that are worth a search
+	for fileSide, file := range []*function.Func{v.Left, v.Right} {
+		side := 1 - fileSide
+		for _, recipe := range likelyRecipes(file, v.matched[side], v.reaches[side]) {
+			if slices.ContainsFunc(recipe.Domain.Rows,
+				func(row linear.Form) bool { return !file.Domain.Implies(row) }) {
+				continue // its network would not cover the domain
 			}
-			attempt := &recompilation{side: 1 - side, recipe: recipe, source: source}
-			r, err := v.follow(attempt)
-			if kind := fault.KindOf(err); kind == fault.Internal || kind == fault.Timeout {
+			attempt := &recompilation{side: side, recipe: recipe, source: v.matched[side]}
+			result, err := v.compileAgain(attempt)
+			kind := fault.KindOf(err)
+			if kind == fault.Internal || kind == fault.Timeout {
 				return err
 			}
 			if err != nil { // the source does not compile that way, so the guess was wrong
 				continue
 			}
-			difference := v.against(r, file)
+			difference, worthSearch := v.compareWithFile(result, file, attempt.box)
 			if v.Verdict != Unknown {
 				v.recompiled = attempt
 				return nil
 			}
-			if difference != nil && (nearest == nil || len(difference.Gates) < len(nearest.Gates)) {
-				nearest, v.recompiled = difference, attempt
+			if worthSearch && (smallest == nil || len(difference.Gates) < len(smallest.Gates)) {
+				smallest = difference
+				v.recompiled = attempt
 			}
 		}
 	}
-	if nearest == nil {
+	if smallest == nil {
 		return nil
 	}
-	if v.sample(v.sampler.Rounds); v.Verdict != Unknown {
-		return nil
-	}
-	zeros := make([]linear.Form, len(nearest.Outputs))
-	var zero function.Body = function.Circuit{Circuit: circuit.Affine(nearest.Inputs, zeros)}
-	var union []partition.Region
-	for _, f := range []*function.Func{v.Left, v.Right} {
-		for i := 0; f.IsUnion() && i < len(f.Regions()); i++ {
-			union = append(union, partition.Region{Shape: f.Regions()[i].Shape, Laws: zeros})
-			zero = function.Regions{List: union}
-		}
-	}
-	return v.search(v.Left.With(zero), v.Left.With(function.Circuit{Circuit: nearest}), Recompiling)
+	return v.search(v.zero(), v.Left.With(function.Circuit{Circuit: smallest}), Recompiling)
 }
 
-// maxRecompiledPieces bounds the pieces of a source that are worth compiling again.
-const maxRecompiledPieces = 20_000
+// zero returns the function that is 0 wherever both sides are defined. At most one of them is a union of regions.
+func (v *verifier) zero() *function.Func {
+	c := circuit.Zero(len(v.Left.Inputs), len(v.Left.Outputs))
+	for _, f := range []*function.Func{v.Left, v.Right} {
+		if !f.IsUnion() {
+			continue
+		}
+		var regions []partition.Region
+		for _, r := range f.Regions() {
+			regions = append(regions, partition.Region{Shape: r.Shape, Laws: c.Outputs})
+		}
+		return v.Left.With(function.Regions{List: regions})
+	}
+	return v.Left.With(function.Circuit{Circuit: c})
+}
 
-// follow compiles a source by a recipe. If that was for regions and the source is none, they were probably its pieces.
-func (v *verifier) follow(again *recompilation) (*compile.Result, error) {
-	recipe, source := &again.recipe, again.source
+// compileAgain compiles a source by its recipe. If that was for regions and the source is none,
+// they were probably its pieces.
+func (v *verifier) compileAgain(attempt *recompilation) (result *compile.Result, err error) {
+	recipe := &attempt.recipe
 	recipe.Options.Options = v.Options
-	if recipe.Regions && !source.HasRegions() {
-		cut, err := pieces.New(v.ctx, source)
+	if recipe.Regions && !attempt.source.HasRegions() {
+		attempt.source, err = v.asRegions(attempt.source)
 		if err != nil {
 			return nil, err
 		}
-		var regions []partition.Region
-		if err := cut.Each(v.ctx, v.Options, func(r partition.Region) error {
-			if regions = append(regions, r); len(regions) > maxRecompiledPieces {
-				return fault.TooLargef("too many pieces")
-			}
-			return nil
-		}); err != nil {
-			return nil, err
+	}
+	attempt.source = attempt.source.On(recipe.Domain)
+	result, err = compile.Compile(v.ctx, attempt.source, recipe.Options)
+	if err != nil {
+		return nil, err
+	}
+	attempt.box = v.Left.Domain.With(result.Network().Domain.Rows...).Bounds()
+	return result, nil
+}
+
+// asRegions returns the pieces of f as regions.
+func (v *verifier) asRegions(f *function.Func) (*function.Func, error) {
+	const mostPieces = 20_000 // compiling more would take longer than the search that it is to spare
+	p, err := pieces.New(v.ctx, f)
+	if err != nil {
+		return nil, err
+	}
+	var regions []partition.Region
+	err = p.Each(v.ctx, v.Options, func(r partition.Region) error {
+		regions = append(regions, r)
+		if len(regions) > mostPieces {
+			return fault.TooLargef("too many pieces")
 		}
-		source = function.New(source.Inputs, source.Outputs, function.Regions{List: regions})
-	}
-	again.source = source.On(recipe.Domain)
-	r, err := compile.Compile(v.ctx, again.source, recipe.Options)
-	if err == nil {
-		again.box = v.Left.Domain.With(r.Network().Domain.Rows...).Bounds()
-	}
-	return r, err
-}
-
-// fewNeurons is the size up to which a file's cells are walked without a guess at how it was made.
-const fewNeurons = 6
-
-// recipes guesses how a file was compiled from a source whose own domain is given.
-func recipes(file, source *function.Func, own polytope.Polyhedron) []compile.Recipe {
-	if file.Network() == nil && file.Expression() == nil || file.Bare {
 		return nil
+	})
+	if err != nil {
+		return nil, err
 	}
-	c := file.AsCircuit()
-	depth := circuit.Level(c.Levels(), c.Outputs...)
-	most := 32*len(c.Gates) + 2000 // the compiler refuses by estimates, which know nothing of sharing
-	_, boxed := own.AsBox()
-	if recipe, ok := compile.ParseRecipe(file.Hint, c.Inputs); ok {
-		if recipe.MaxNeurons = most; !boxed { // a hint states only a box
-			recipe.Domain = recipe.Domain.With(own.Rows...).Tidy()
-		}
-		return []compile.Recipe{recipe}
-	}
-	neuron := func(g circuit.Gate) bool { return len(g.Args) == 2 && (g.Args[0].IsZero() || g.Args[1].IsZero()) }
-	trained := dense(file.Network())
-	switch n := source.Network(); {
-	case slices.ContainsFunc(c.Gates, func(g circuit.Gate) bool { return !neuron(g) }):
-		return nil
-	case n != nil && n.Skip == nil && len(n.Hidden()) <= depth: // it would have been kept as it is
-		return nil
-	case len(c.Gates) <= fewNeurons || trained && (source.Neural || source.Piecewise()): // compiling would take longer than its cells
-		return nil
-	}
-	return guesses(c, depth, most, trained, likelyDomains(file, source, own))
+	return function.New(f.Inputs, f.Outputs, function.Regions{List: regions}), nil
 }
 
-func likelyDomains(file, source *function.Func, own polytope.Polyhedron) []polytope.Polyhedron {
-	domains := []polytope.Polyhedron{own}
-	if !slices.EqualFunc(own.Rows, file.Domain.Rows, linear.Form.Equal) {
-		domains = append(domains, file.Domain)
-	}
-	if len(own.Rows) > 0 && !source.Neural {
-		domains = append(domains, polytope.Polyhedron{Dim: own.Dim})
-	}
-	return domains
-}
-
-func guesses(c *circuit.Circuit, depth, most int, trained bool, domains []polytope.Polyhedron) (all []compile.Recipe) {
-	skip := depth > 0 && slices.ContainsFunc(c.Outputs, func(f linear.Form) bool { return len(f.Terms) > 0 && f.Terms[0].Var < c.Inputs })
-	options := []compile.Options{{Depth: compile.AnyDepth}, {Depth: depth}, {Depth: compile.AnyDepth, Accuracy: true}}
-	if trained && depth > 1 {
-		options = options[:1]
-	}
-	for _, o := range options {
-		for _, domain := range domains {
-			o.Skip, o.MaxNeurons = skip, most
-			all = append(all, compile.Recipe{Options: o, Domain: domain})
-		}
-	}
-	return all
-}
-
-// dense reports whether a network has nearly all the weights it could, as one does that was trained.
-func dense(n *network.Network) bool {
-	if n == nil {
-		return false
-	}
-	weights, room := 0, 0
-	for l, layer := range n.Layers {
-		for _, unit := range layer {
-			weights, room = weights+len(unit.Terms), room+n.FanIn(l)
-		}
-	}
-	return 20*weights >= 19*room
-}
-
-// against compares a file with its source's new network, which may settle the matter.
-// Failing that it returns their difference, if that is the sources' own and most neurons cancel in it.
-func (v *verifier) against(r *compile.Result, file *function.Func) *circuit.Circuit {
+// compareWithFile compares a source's new network with a file, which may give a verdict. Failing that, their
+// difference is worth a search if it is exactly that of the two sides, and most neurons cancel in it.
+func (v *verifier) compareWithFile(
+	result *compile.Result, file *function.Func, box interval.Box,
+) (difference *circuit.Circuit, worthSearch bool) {
+	rebuilt := result.Network()
+	deviation := result.Deviation()
 	own := file.AsCircuit()
-	difference := extremum.Difference(r.Network().Circuit(), own, 1)
-	same := func() bool {
-		return !slices.ContainsFunc(difference.Outputs, func(f linear.Form) bool { return !f.IsZero() })
+	difference = extremum.Difference(rebuilt.Circuit(), own, 1)
+	if !vanishes(difference) && v.withinByWeights(result, file, box) {
+		v.decideWithin(v.Tolerance, Recompiling)
+		return difference, false
 	}
-	if !same() && !v.Worst && file.Network() != nil && r.Deviation().Less(v.Tolerance) && v.withinByWeights(r, file.Network()) {
-		v.Verdict, v.Method, v.Ceiling = Within, Recompiling, v.Tolerance.FloatAbove()
-		return nil
-	}
-	if domain := file.Domain.With(r.Network().Domain.Rows...); !same() && len(domain.Rows) > 0 {
-		box := domain.Bounds()
-		// A change may lie in a neuron that is never on.
-		if pruned := extremum.Difference(simplify.ByIntervals(r.Network().Circuit(), box).Circuit, simplify.ByIntervals(own, box).Circuit, 1); len(pruned.Gates) <= len(difference.Gates) {
-			difference = pruned
+	if !vanishes(difference) && len(file.Domain.Rows)+len(rebuilt.Domain.Rows) > 0 {
+		// The two may differ only in a neuron that is never on.
+		onBox := extremum.Difference(pruned(rebuilt.Circuit(), box), pruned(own, box), 1)
+		if len(onBox.Gates) <= len(difference.Gates) {
+			difference = onBox
 		}
 	}
 	switch {
-	case same() && r.Deviation().IsZero():
-		v.decide(extremum.Peak{}, Recompiling)
-	case same() && !v.Worst && !v.Tolerance.Less(r.Deviation()):
-		v.Verdict, v.Method, v.Ceiling = Within, Recompiling, r.Deviation().FloatAbove()
+	case !vanishes(difference):
+	case deviation.IsZero():
+		v.decideEqual(Recompiling)
+	case !v.Worst && !v.Tolerance.Less(deviation):
+		v.decideWithin(deviation, Recompiling)
 	}
-	if !r.Deviation().IsZero() || 2*len(difference.Gates) > len(own.Gates) {
-		return nil
-	}
-	return difference
+	return difference, deviation.IsZero() && 2*len(difference.Gates) <= len(own.Gates)
+}
+
+func vanishes(c *circuit.Circuit) bool {
+	return !slices.ContainsFunc(c.Outputs, func(f linear.Form) bool { return !f.IsZero() })
 }
 
 // withinByWeights bounds the distance to a file from the new network, scaled in each way that the file may have been.
-func (v *verifier) withinByWeights(r *compile.Result, file *network.Network) bool {
-	box := v.Left.Domain.With(r.Network().Domain.Rows...).Bounds()
-	room := v.Tolerance.Sub(r.Deviation()).FloatBelow()
-	within := func(n *network.Network) bool { return floaterror.Within(v.ctx, n, file, box, room, 64) }
-	return slices.ContainsFunc(scalings(r.Network(), box), within)
+func (v *verifier) withinByWeights(result *compile.Result, file *function.Func, box interval.Box) bool {
+	const splits = 64 // of the box; more than in byWeights, since these are likely to be the same but for rounding
+	if v.Worst || file.Network() == nil || !result.Deviation().Less(v.Tolerance) {
+		return false
+	}
+	room := v.Tolerance.Sub(result.Deviation()).FloatBelow()
+	within := func(n *network.Network) bool { return floaterror.Within(v.ctx, n, file.Network(), box, room, splits) }
+	return slices.ContainsFunc(scalings(result.Network(), box), within)
 }
 
 // scalings returns n as a file of each float format would scale it, and as it is.
 func scalings(n *network.Network, box interval.Box) []*network.Network {
-	return slices.Compact([]*network.Network{floaterror.Rescale(n, network.Float32, box), floaterror.Rescale(n, network.Float64, box), n})
+	single, double := floaterror.Rescale(n, network.Float32, box), floaterror.Rescale(n, network.Float64, box)
+	return slices.Compact([]*network.Network{single, double, n})
 }

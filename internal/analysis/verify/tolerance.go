@@ -21,8 +21,8 @@ import (
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
-// patienceForTolerance limits each attempt to prove a tolerance, since the verdict is known and the user waits.
-const patienceForTolerance = 2 * time.Second
+// attemptTime limits each attempt to prove a tolerance, since the verdict is known and the user waits.
+const attemptTime = 2 * time.Second
 
 // ErrNoToleranceInTime says that every gap that was found is as small as rounding, but no bound was proved.
 var ErrNoToleranceInTime = errors.New("no tolerance was proved in time")
@@ -46,7 +46,7 @@ func RoundingTolerance(ctx context.Context, a, b *function.Func, c *Comparison, 
 	}
 	for {
 		tolerance = rat.Min(tolerance, limit)
-		attempt, cancel := context.WithTimeout(ctx, patienceForTolerance)
+		attempt, cancel := context.WithTimeout(ctx, attemptTime)
 		next, err := Verify(attempt, a, b, Question{Tolerance: tolerance, Options: o})
 		cancel()
 		switch {
@@ -95,7 +95,7 @@ func roundingLimit(ctx context.Context, left, right *function.Func, box interval
 		single = 0x1p-18 // float32 weights, in a graph for which there is no bound: 64 roundings
 		most   = 0x1p-13 // bounds for deep networks are loose, so they count only up to this
 		margin = 4       // the bound covers the rounding of sums; that of the weights is of the same order
-		points = 256
+		points = 256     // enough for the order of magnitude of the largest output
 	)
 	within := left.Domain.With(polytope.FromBox(box).Rows...)
 	s := witness.NewSampler(ctx, left.On(within))
@@ -111,8 +111,10 @@ func roundingLimit(ctx context.Context, left, right *function.Func, box interval
 			continue
 		}
 		explained := scale * single
-		if n := f.Network(); n != nil {
-			if stored, err := n.Store(network.Float32); err == nil {
+		n := f.Network()
+		if n != nil {
+			stored, err := n.Store(network.Float32)
+			if err == nil {
 				explained = min(margin*slices.Max(floaterror.Run(stored, box)), scale*most)
 			}
 		}

@@ -1,77 +1,110 @@
 // Package layer turns a circuit of two-way gates into the layers of a network.
+//
+// It works from the outputs backwards. A gate is a base plus a hinge: max(a, b) = a + relu(b - a). Each value that
+// the next layer needs is then a sum of this layer's hinges (hinges.go) and a remainder, which has to be carried
+// across the layer (carry.go). The hinges' arguments and the carried values are what the layer before must supply.
+// Only the layout that is chosen gets its weights worked out (network.go).
 package layer
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
 // Layout is a circuit of two-way gates, arranged in layers.
-//
-// It is made from the outputs backwards. A gate is a base plus a hinge: max(a, b)
-// = a + relu(b - a). Each value that the next layer needs is then a sum of this
-// layer's hinges and a remainder, which has to cross the layer (carry.go). The
-// hinges' arguments and the carried values are what the layer before must supply.
 type Layout struct {
-	c       *circuit.Circuit
-	ranges  interval.Box
-	levels  []int
-	stages  []*stage // from the last hidden layer to the first
-	first   []linear.Form
-	skip    network.Layer
 	Neurons int
-	late    bool
-	plain   bool // carry every variable that is read, not a basis
+
+	options
+	circuit *circuit.Circuit
+	ranges  interval.Box  // of the circuit's variables
+	levels  []int         // by variable, the hidden layer that computes it; 0 for an input
+	stages  []*stage      // from the last hidden layer to the first
+	pending []linear.Form // what is still to be computed; in the end, the first layer
+	direct  network.Layer // with skip: by output, what it reads of the inputs
+}
+
+// options are the choices in a layout.
+type options struct {
+	late     bool // compute each gate as late as its readers allow, and not as early as possible
+	skip     bool // the outputs may read the inputs directly
+	carryAll bool // carry every variable that is read, and not just a basis
 }
 
 // stage is one hidden layer.
 type stage struct {
-	needs  []need        // of the layer after
-	units  []linear.Form // the neurons' arguments, over the circuit's variables
-	hinges int           // how many of the units, the first, are hinges
-
-	bases    []linear.Form
+	needs    []need        // of the layer after
+	units    []linear.Form // the neurons' arguments, over the circuit's variables
+	hinges   int           // how many of the units, the first, are hinges
+	bases    []linear.Form // of the gates, over the circuit's variables
 	carriers []carrier
 }
 
-// need is a value as a form of a stage's hinges, plus a remainder, which is rest plus a form of its bases.
-type need struct{ hinges, remainder, rest, bases linear.Form }
+// need is a value that the next layer reads. It equals hinges + remainder, and the remainder equals bases + earlier.
+type need struct {
+	hinges    linear.Form // over the stage's units
+	bases     linear.Form // over the stage's bases
+	earlier   linear.Form // over the variables of earlier layers
+	remainder linear.Form // likewise
+}
 
-// arrange arranges c. With late, each gate is computed as late as its readers allow, and otherwise as early as possible.
-func arrange(c *circuit.Circuit, ranges interval.Box, late, skip, plain bool) *Layout {
-	l := &Layout{c: c, ranges: ranges, levels: c.Levels(), first: c.Outputs, late: late, plain: plain}
+// maxLateGates is the most gates for which a second layout is worth its time.
+const maxLateGates = 50_000
+
+// Layouts returns the layouts of c on a box that are worth comparing: with its gates as early as possible
+// and, if alsoLate is set and it makes a difference, as late. With skip, the outputs may read the inputs directly.
+func Layouts(c *circuit.Circuit, box interval.Box, skip, alsoLate bool) []*Layout {
+	ranges := c.Ranges(box)
+	layouts := []*Layout{arrange(c, ranges, options{skip: skip})}
+	if !alsoLate || len(c.Gates) > maxLateGates {
+		return layouts
+	}
+	early := c.Levels()
+	if !slices.Equal(early, lateLevels(c, circuit.Level(early, c.Outputs...))) {
+		layouts = append(layouts, arrange(c, ranges, options{skip: skip, late: true}))
+	}
+	return layouts
+}
+
+// Depth returns the number of hidden layers.
+func (l *Layout) Depth() int { return len(l.stages) }
+
+func arrange(c *circuit.Circuit, ranges interval.Box, o options) *Layout {
+	l := &Layout{options: o, circuit: c, ranges: ranges, levels: c.Levels(), pending: c.Outputs}
 	depth := circuit.Level(l.levels, c.Outputs...)
-	if late {
+	if o.late {
 		l.levels = lateLevels(c, depth)
 	}
-	if skip && depth > 0 {
-		l.first = nil
+	if o.skip && depth > 0 {
+		l.pending = nil
 		for _, out := range c.Outputs {
 			direct, gates := out.Split(c.Inputs)
-			l.skip, l.first = append(l.skip, direct.Linear()), append(l.first, gates.Shift(out.Const))
+			l.direct = append(l.direct, direct.Linear())
+			l.pending = append(l.pending, gates.Shift(out.Const))
 		}
 	}
 	for level := depth; level > 0; level-- {
 		s := l.takeHinges(level)
-		if s.hinges == 0 { // its hinges cancel
-			l.first = make([]linear.Form, len(s.needs))
+		if s.hinges == 0 { // they cancel, so the layer is not needed
+			l.pending = make([]linear.Form, len(s.needs))
 			for i, n := range s.needs {
-				l.first[i] = n.remainder
+				l.pending[i] = n.remainder
 			}
 			continue
 		}
 		l.carry(s)
-		l.stages, l.first, l.Neurons = append(l.stages, s), s.units, l.Neurons+len(s.units)
+		l.stages = append(l.stages, s)
+		l.pending = s.units
+		l.Neurons += len(s.units)
 	}
 	return l
 }
 
+// lateLevels returns, by variable, the last layer in which it can be computed.
 func lateLevels(c *circuit.Circuit, depth int) []int {
 	levels := slices.Repeat([]int{depth}, c.Vars())
 	for i, g := range slices.Backward(c.Gates) {
@@ -83,107 +116,4 @@ func lateLevels(c *circuit.Circuit, depth int) []int {
 	}
 	clear(levels[:c.Inputs])
 	return levels
-}
-
-// split is a gate as bases[base] + weight times a hinge.
-type split struct {
-	base, hinge int
-	weight      rat.Rat
-}
-
-// takeHinges writes the current needs in terms of the hinges of one level.
-func (l *Layout) takeHinges(level int) *stage {
-	s, splits := &stage{}, map[int]split{}
-	var gates []int
-	for _, f := range l.first {
-		for _, t := range f.Terms {
-			if _, seen := splits[t.Var]; !seen && l.levels[t.Var] == level {
-				splits[t.Var], gates = split{}, append(gates, t.Var)
-			}
-		}
-	}
-	slices.Sort(gates)
-	tests := l.splitGates(s, gates, splits)
-
-	used := make([]int, len(tests)) // by test: its unit plus 1
-	for _, f := range l.first {
-		hinges, bases := make([]linear.Term, 0, len(f.Terms)), make([]linear.Term, 0, len(f.Terms))
-		var rest []linear.Term
-		for _, t := range f.Terms {
-			if l.levels[t.Var] != level {
-				rest = append(rest, t)
-				continue
-			}
-			g := splits[t.Var]
-			hinges, bases = append(hinges, linear.Term{Var: g.hinge, Coef: t.Coef.Mul(g.weight)}), append(bases, linear.Term{Var: g.base, Coef: t.Coef})
-		}
-		n := need{hinges: linear.FromTerms(hinges, rat.Zero), rest: linear.Form{Terms: rest, Const: f.Const}, bases: linear.FromTerms(bases, rat.Zero)}
-		n.remainder = n.bases.Substitute(s.bases).Add(n.rest)
-		for _, t := range n.hinges.Terms {
-			used[t.Var] = 1
-		}
-		s.needs = append(s.needs, n)
-	}
-	for i, test := range tests {
-		if used[i] != 0 {
-			used[i], s.units = len(s.units), append(s.units, test)
-		}
-	}
-	for _, n := range s.needs {
-		for i, t := range n.hinges.Terms {
-			n.hinges.Terms[i].Var = used[t.Var]
-		}
-	}
-	s.hinges = len(s.units)
-	return s
-}
-
-// splitGates chooses each gate's base, so that few are carried, and returns the distinct arguments of the hinges.
-func (l *Layout) splitGates(s *stage, gates []int, splits map[int]split) (tests []linear.Form) {
-	var args, monics, bases linear.Set
-	var leads []rat.Rat
-	counts, ids := []int{}, make([][2]int, len(gates))
-	for i, v := range gates {
-		for side, a := range l.c.Gate(v).Args {
-			id, added := args.Add(a.Linear())
-			if ids[i][side] = id; added {
-				counts = append(counts, 0)
-			}
-			counts[id]++
-		}
-	}
-	for i, v := range gates {
-		g := l.c.Gate(v)
-		side := 0
-		if cmp.Or(l.price(g.Args[1])-l.price(g.Args[0]), counts[ids[i][0]]-counts[ids[i][1]]) < 0 {
-			side = 1
-		}
-		test := g.Args[1-side].Sub(g.Args[side]).Scale(g.Op.Sense())
-		monic, lead := test.Monic()
-		hinge, added := monics.Add(monic)
-		if added {
-			tests, leads = append(tests, test), append(leads, lead)
-		}
-		ratio := lead.Div(leads[hinge])
-		if ratio.Sign() < 0 { // the hinge that exists serves the other base
-			side = 1 - side
-		}
-		base, _ := bases.Add(g.Args[side])
-		splits[v] = split{base, hinge, ratio.Abs().Mul(g.Op.Sense())}
-	}
-	s.bases = bases.Forms
-	return tests
-}
-
-// price ranks bases: a constant is free, and the inputs often cross a layer anyway.
-func (l *Layout) price(base linear.Form) int {
-	switch _, gates := base.Split(l.c.Inputs); {
-	case base.IsConstant():
-		return 0
-	case gates.IsConstant():
-		return 1
-	case l.oneSided(base):
-		return 2
-	}
-	return 3
 }

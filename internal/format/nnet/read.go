@@ -81,7 +81,7 @@ func (f *File) readSizes(l *lines) ([]int, error) {
 			layers, layers+1, len(sizes))
 	}
 	sizes = sizes[:layers+1]
-	// The rows of weights bear out the sizes, so those settle a disagreement.
+	// The rows of weights confirm the sizes, so those decide a disagreement.
 	if len(counts) >= 3 && (counts[1] != sizes[0] || counts[2] != sizes[layers]) {
 		f.Warnings = append(f.Warnings, fmt.Sprintf("the first line of the header says %s and %s, "+
 			"but the layers, which were read, have %d and %d",

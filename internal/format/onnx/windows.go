@@ -89,7 +89,7 @@ func (n *node) extents(name string, count, least int) []int {
 
 func (t *track) span() int { return (t.kernel-1)*t.dilation + 1 }
 
-// windowCounts settles the padding and returns the number of windows along each axis.
+// windowCounts works out the padding and returns the number of windows along each axis.
 func (n *node) windowCounts(tracks []track, autoPad string) ([]int, error) {
 	counts := make([]int, len(tracks))
 	for axis := range tracks {
@@ -142,7 +142,7 @@ func (t *track) share(total int, upper bool) {
 	}
 }
 
-// spreadSizes settles the padding of a transposed convolution, and returns the size of its result along each axis.
+// spreadSizes works out the padding of a transposed convolution, and returns the size of its result along each axis.
 func (n *node) spreadSizes(tracks []track, autoPad string) ([]int, error) {
 	extra, stated := n.extents("output_padding", len(tracks), 0), n.has("output_shape")
 	sizes := n.extents("output_shape", len(tracks), 1)

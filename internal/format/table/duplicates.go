@@ -61,7 +61,7 @@ func (d *duplicates) firstConflict() string {
 	return d.example
 }
 
-// refusal returns an error if there were conflicts, and no rule to settle them.
+// refusal returns an error if there were conflicts, and no rule to resolve them.
 func (d *duplicates) refusal() error {
 	if d.conflicts == 0 || d.rule != "" && d.rule != "refuse" {
 		return nil

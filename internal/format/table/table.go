@@ -54,7 +54,7 @@ func Read(text string, o Options) (*Table, error) {
 }
 
 // ReadLarge is Read for a text that is not held in memory. Each call of open returns it from its start.
-// Where a decimal mark is in doubt, only the rows near the doubtful one are searched for a number that settles it.
+// Where a decimal mark is in doubt, only the rows near the doubtful one are searched for a number that decides it.
 func ReadLarge(open func() (io.Reader, error), o Options) (*Table, error) {
 	if err := o.checkForText(); err != nil {
 		return nil, err

@@ -36,7 +36,8 @@ func TestExtendedKeepsTheLawsOfTheBorder(t *testing.T) {
 				share := rat.New(1+rng.Int64N(1_000_002), 1_000_003) // of a prime, so that x is on no crease
 				x[k] = axis[0].Add(axis[len(axis)-1].Sub(axis[0]).Mul(share))
 			}
-			if got, want := extended.Eval(x)[0], g.Eval(x)[0]; !got.Equal(want) {
+			got, want := extended.Eval(x)[0], g.Eval(x)[0]
+			if !got.Equal(want) {
 				t.Fatalf("%v at %v: got %v, want %v", sizes, x, got, want)
 			}
 			k, outwards := rng.IntN(len(sizes)), rat.Pow2(-60)
@@ -58,7 +59,8 @@ func TestExtendedKeepsAnAffineFunction(t *testing.T) {
 	extended := sampled(rand.New(rand.NewPCG(1, 2)), []int{4, 2, 3}, affine).Extended()
 	for _, far := range [][3]int64{{-90, 70, 2}, {500, -300, -41}, {99, 98, 97}} {
 		x := []rat.Rat{rat.Int(far[0]), rat.Int(far[1]), rat.Int(far[2])}
-		if got := extended.Eval(x)[0]; !got.Equal(affine(x)) {
+		got := extended.Eval(x)[0]
+		if !got.Equal(affine(x)) {
 			t.Errorf("at %v: got %v, want %v", x, got, affine(x))
 		}
 	}

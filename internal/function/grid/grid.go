@@ -21,9 +21,11 @@ type Grid struct {
 
 // strides returns how far apart in Values the neighbours along each axis are.
 func (g *Grid) strides() []int {
-	strides, size := make([]int, len(g.Axes)), 1
+	strides := make([]int, len(g.Axes))
+	size := 1
 	for k := len(g.Axes) - 1; k >= 0; k-- {
-		strides[k], size = size, size*len(g.Axes[k])
+		strides[k] = size
+		size *= len(g.Axes[k])
 	}
 	return strides
 }
@@ -32,7 +34,8 @@ func (g *Grid) strides() []int {
 func (g *Grid) Index(node int) []int {
 	index := make([]int, len(g.Axes))
 	for k := len(index) - 1; k >= 0; k-- {
-		index[k], node = node%len(g.Axes[k]), node/len(g.Axes[k])
+		index[k] = node % len(g.Axes[k])
+		node /= len(g.Axes[k])
 	}
 	return index
 }
@@ -61,12 +64,14 @@ func (g *Grid) Eval(x []rat.Rat) []rat.Rat {
 		stride   int
 		fraction rat.Rat
 	}
-	steps, node := make([]step, len(x)), 0
+	steps := make([]step, len(x))
+	node := 0
 	for k, stride := range g.strides() {
 		axis := g.Axes[k]
 		i := cell(axis, x[k])
 		fraction := x[k].Sub(axis[i]).Div(axis[i+1].Sub(axis[i]))
-		steps[k], node = step{stride, interval.Between(rat.Zero, rat.One).Clamp(fraction)}, node+i*stride
+		steps[k] = step{stride, interval.Between(rat.Zero, rat.One).Clamp(fraction)}
+		node += i * stride
 	}
 	slices.SortFunc(steps, func(a, b step) int { return b.fraction.Cmp(a.fraction) })
 	y := make([]rat.Rat, len(g.Values))
@@ -74,7 +79,9 @@ func (g *Grid) Eval(x []rat.Rat) []rat.Rat {
 		at := node
 		y[o] = values[at]
 		for _, s := range steps {
-			y[o], at = y[o].Add(s.fraction.Mul(values[at+s.stride].Sub(values[at]))), at+s.stride
+			rise := values[at+s.stride].Sub(values[at])
+			y[o] = y[o].Add(s.fraction.Mul(rise))
+			at += s.stride
 		}
 	}
 	return y
@@ -82,18 +89,23 @@ func (g *Grid) Eval(x []rat.Rat) []rat.Rat {
 
 // Crop returns the fewest cells of g that give the same function on a box.
 func (g *Grid) Crop(box interval.Box) *Grid {
-	out, first, nodes := &Grid{}, make([]int, len(box)), 1
+	out := &Grid{}
+	first := make([]int, len(box)) // by axis, the first cell that is kept
+	nodes := 1
 	for k, axis := range g.Axes {
 		last := len(axis) - 2
 		if box[k].HasLo {
 			first[k] = cell(axis, box[k].Lo)
 		}
 		if box[k].HasHi {
-			if last = cell(axis, box[k].Hi); last > first[k] && axis[last].Equal(box[k].Hi) {
+			last = cell(axis, box[k].Hi)
+			if last > first[k] && axis[last].Equal(box[k].Hi) {
 				last--
 			}
 		}
-		out.Axes, nodes = append(out.Axes, axis[first[k]:last+2]), nodes*(last+2-first[k])
+		kept := axis[first[k] : last+2]
+		out.Axes = append(out.Axes, kept)
+		nodes *= len(kept)
 	}
 	if nodes == len(g.Values[0]) {
 		return g
@@ -118,9 +130,9 @@ func (g *Grid) Crop(box interval.Box) *Grid {
 // node's, the hat is relu(1 - max(0, u...) + min(0, u...)), which for two inputs
 // is relu(1 - (|u1| + |u2| + |u1 - u2|)/2).
 //
-// With neck, each warp passes through a neuron of its own, which it never cuts
+// With relays, each warp passes through a neuron of its own, which it never cuts
 // off. That costs a layer, and keeps the later ones sparse.
-func (g *Grid) Circuit(neck bool) *circuit.Circuit {
+func (g *Grid) Circuit(relays bool) *circuit.Circuit {
 	c := circuit.New(len(g.Axes))
 	warps := make([]linear.Form, len(g.Axes))
 	for k, axis := range g.Axes {
@@ -130,7 +142,7 @@ func (g *Grid) Circuit(neck bool) *circuit.Circuit {
 		}
 		warp := splineops.Hold(splineops.FromPoints(axis, index), interval.Between(axis[0], axis[len(axis)-1]))
 		warps[k] = splineops.Form(warp, c, linear.Variable(k))
-		if neck {
+		if relays {
 			warps[k] = c.Relu(warps[k])
 		}
 	}

@@ -49,8 +49,10 @@ func equal(a, b []rat.Rat) bool { return slices.EqualFunc(a, b, rat.Rat.Equal) }
 func TestCellsAreCutAlongTheRisingDiagonal(t *testing.T) {
 	unit := []rat.Rat{rat.Zero, rat.One}
 	g := &grid.Grid{Axes: [][]rat.Rat{unit, unit}, Values: [][]rat.Rat{{rat.Zero, rat.Zero, rat.Zero, rat.One}}}
-	for _, x := range [][]rat.Rat{{rat.New(1, 2), rat.New(1, 2)}, {rat.New(1, 4), rat.New(1, 3)}, {rat.Int(9), rat.New(1, 3)}} {
-		if got := g.Eval(x)[0]; !got.Equal(rat.Min(x[0], x[1])) {
+	for _, x := range [][]rat.Rat{{rat.New(1, 2), rat.New(1, 2)}, {rat.New(1, 4), rat.New(1, 3)},
+		{rat.Int(9), rat.New(1, 3)}} {
+		got := g.Eval(x)[0]
+		if !got.Equal(rat.Min(x[0], x[1])) {
 			t.Errorf("%v at %v, want the smaller coordinate", got, x)
 		}
 	}
@@ -60,18 +62,19 @@ func TestEvalCircuitsAndRegionsAgree(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for _, shape := range shapes {
 		g, dim := randomGrid(rng, shape), len(shape)
-		necked, plain := g.Circuit(true), g.Circuit(false)
+		relayed, plain := g.Circuit(true), g.Circuit(false)
 		regions := slices.Collect(g.Regions(dim, linear.Variables(dim), make(interval.Box, dim)))
 		for node := range g.Values[0] {
-			if got := g.Eval(g.Node(node)); !equal(got, []rat.Rat{g.Values[0][node], g.Values[1][node]}) {
+			got := g.Eval(g.Node(node))
+			if !equal(got, []rat.Rat{g.Values[0][node], g.Values[1][node]}) {
 				t.Fatalf("%v has %v at node %d", g, got, node)
 			}
 		}
 		for range 200 {
 			x := randomPoint(rng, dim)
 			want := g.Eval(x)
-			if !equal(necked.Eval(x), want) || !equal(plain.Eval(x), want) || partition.Find(regions, x) < 0 {
-				t.Fatalf("%v at %v: %v and %v, want %v", g, x, necked.Eval(x), plain.Eval(x), want)
+			if !equal(relayed.Eval(x), want) || !equal(plain.Eval(x), want) || partition.Find(regions, x) < 0 {
+				t.Fatalf("%v at %v: %v and %v, want %v", g, x, relayed.Eval(x), plain.Eval(x), want)
 			}
 			for _, r := range regions {
 				if r.Shape.Contains(x) && !equal(linear.EvalAll(r.Laws, x), want) {
@@ -83,10 +86,10 @@ func TestEvalCircuitsAndRegionsAgree(t *testing.T) {
 }
 
 // largestGap compares the simplices of g with the hats of other, cell by cell over all of space.
-func largestGap(t *testing.T, g, other *grid.Grid, neck bool) rat.Rat {
+func largestGap(t *testing.T, g, other *grid.Grid, relays bool) rat.Rat {
 	t.Helper()
 	f := function.New(network.Names("x", len(g.Axes)), network.Names("y", 2), function.Grid{Grid: g})
-	s := extremum.Search{F: f, G: f.With(function.Circuit{Circuit: other.Circuit(neck)}), Signs: []int{1, -1}}
+	s := extremum.Search{F: f, G: f.With(function.Circuit{Circuit: other.Circuit(relays)}), Signs: []int{1, -1}}
 	s.Threads = 1
 	if err := s.Run(t.Context()); err != nil || !s.Met || s.Best.Ray != nil {
 		t.Fatalf("%v: %v, %+v", g, err, s.Best)
@@ -98,12 +101,14 @@ func TestHatsEqualSimplicesEverywhere(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for _, shape := range shapes[:5] {
 		g := randomGrid(rng, shape)
-		for _, neck := range []bool{false, true} {
-			if gap := largestGap(t, g, g, neck); !gap.IsZero() {
-				t.Errorf("%v, neck %v: a gap of %v", g, neck, gap)
+		for _, relays := range []bool{false, true} {
+			gap := largestGap(t, g, g, relays)
+			if !gap.IsZero() {
+				t.Errorf("%v, relays %v: a gap of %v", g, relays, gap)
 			}
 		}
-		moved, node := &grid.Grid{Axes: g.Axes, Values: [][]rat.Rat{g.Values[0], slices.Clone(g.Values[1])}}, rng.IntN(len(g.Values[1]))
+		moved, node := &grid.Grid{Axes: g.Axes,
+			Values: [][]rat.Rat{g.Values[0], slices.Clone(g.Values[1])}}, rng.IntN(len(g.Values[1]))
 		moved.Values[1][node] = moved.Values[1][node].Add(rat.Pow2(-70))
 		if gap := largestGap(t, g, moved, true); !gap.Equal(rat.Pow2(-70)) {
 			t.Errorf("%v: moving node %d by 2^-70 gives a gap of %v", g, node, gap)
@@ -119,17 +124,20 @@ func TestCropAndSlices(t *testing.T) {
 		x, lo, hi := randomPoint(rng, dim), randomPoint(rng, dim), randomPoint(rng, dim)
 		box, through := make(interval.Box, dim), make([]linear.Form, dim) // a line that is at x for t = 0
 		for k := range box {
-			box[k] = interval.Exact{Lo: rat.Min(lo[k], x[k]), Hi: rat.Max(hi[k], x[k]), HasLo: rng.IntN(4) > 0, HasHi: rng.IntN(4) > 0}
+			box[k] = interval.Exact{Lo: rat.Min(lo[k], x[k]), Hi: rat.Max(hi[k], x[k]), HasLo: rng.IntN(4) > 0,
+				HasHi: rng.IntN(4) > 0}
 			through[k] = linear.Variable(0).Scale(rat.Int(rng.Int64N(3) - 1)).Shift(x[k])
 		}
 		regions, origin := slices.Collect(g.Regions(1, through, box)), []rat.Rat{rat.Zero}
 		i := partition.Find(regions, origin)
-		if i < 0 || !equal(linear.EvalAll(regions[i].Laws, origin), g.Eval(x)) || !equal(g.Crop(box).Eval(x), g.Eval(x)) {
+		if i < 0 || !equal(linear.EvalAll(regions[i].Laws, origin), g.Eval(x)) ||
+			!equal(g.Crop(box).Eval(x), g.Eval(x)) {
 			t.Fatalf("%v in %v along %v is wrong at %v", g, box, through, x)
 		}
 	}
 	g := randomGrid(rng, []int{4, 3})
-	if cropped := g.Crop(interval.Box{interval.Between(g.Axes[0][1], g.Axes[0][2]), {}}); len(cropped.Values[0]) != 6 {
+	cropped := g.Crop(interval.Box{interval.Between(g.Axes[0][1], g.Axes[0][2]), {}})
+	if len(cropped.Values[0]) != 6 {
 		t.Errorf("one row of cells was cropped to %v", cropped.Axes)
 	}
 }
@@ -150,7 +158,8 @@ func TestMultilinearGapOfPublicGrids(t *testing.T) {
 // the product. They are furthest apart on the diagonal, by the largest t - t^d.
 func TestMultilinearGapOfOneCorner(t *testing.T) {
 	for dim := 2; dim <= 8; dim++ {
-		g := &grid.Grid{Axes: slices.Repeat([][]rat.Rat{{rat.Zero, rat.One}}, dim), Values: [][]rat.Rat{make([]rat.Rat, 1<<dim)}}
+		g := &grid.Grid{Axes: slices.Repeat([][]rat.Rat{{rat.Zero, rat.One}}, dim),
+			Values: [][]rat.Rat{make([]rat.Rat, 1<<dim)}}
 		g.Values[0][1<<dim-1] = rat.One
 		d := float64(dim)
 		most := math.Pow(d, -1/(d-1)) * (1 - 1/d)

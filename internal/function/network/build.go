@@ -9,13 +9,20 @@ import (
 
 // Precompose returns n after an affine map of new inputs, with the same hidden layers.
 func (n *Network) Precompose(inputs []string, affine []linear.Form) *Network {
-	out := &Network{Inputs: inputs, Outputs: n.Outputs, Layers: slices.Clone(n.Layers), Domain: n.Domain.Preimage(len(inputs), affine)}
+	out := &Network{
+		Inputs:  inputs,
+		Outputs: n.Outputs,
+		Layers:  slices.Clone(n.Layers),
+		Domain:  n.Domain.Preimage(len(inputs), affine),
+	}
 	out.Layers[0] = linear.SubstituteAll(n.Layers[0], affine)
 	if n.Skip != nil {
 		last := slices.Clone(out.Last())
-		out.Skip, out.Layers[len(out.Layers)-1] = linear.SubstituteAll(n.Skip, affine), last
+		out.Layers[len(out.Layers)-1] = last
+		out.Skip = linear.SubstituteAll(n.Skip, affine)
 		for o, direct := range out.Skip {
-			last[o], out.Skip[o] = last[o].Shift(direct.Const), direct.Linear()
+			last[o] = last[o].Shift(direct.Const) // a skip connection has no bias
+			out.Skip[o] = direct.Linear()
 		}
 	}
 	return out

@@ -7,8 +7,12 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
-// maxDenominator bounds the bits of a layer's common denominator. Weights that were floats or decimals stay far below it.
+// maxDenominator bounds the bits of a layer's common denominator. Weights that were floats or decimals stay far below
+// it.
 const maxDenominator = 2048
+
+// maxTotalDenominator bounds those of all layers together, since the integers grow by each in turn.
+const maxTotalDenominator = 4 * maxDenominator
 
 // integralLayer is a layer as integers over one denominator.
 type integralLayer struct {
@@ -28,7 +32,8 @@ func newIntegralLayer(layer Layer) (l integralLayer, ok bool) {
 		var weights linear.Ints
 		weights, dens[i] = linear.CommonDenominator(append(coefs, unit.Const))
 		l.weights = append(l.weights, weights)
-		if linear.LCM(l.den, dens[i]); l.den.BitLen() > maxDenominator {
+		linear.LCM(l.den, dens[i])
+		if l.den.BitLen() > maxDenominator {
 			return l, false
 		}
 	}
@@ -41,7 +46,7 @@ func newIntegralLayer(layer Layer) (l integralLayer, ok bool) {
 	return l, true
 }
 
-// apply maps a generator to the generator of the layer's values.
+// apply returns the layer's values. They and x are integers, followed by their common denominator.
 func (l integralLayer) apply(x linear.Ints, relu bool) linear.Ints {
 	y := make(linear.Ints, len(l.units)+1)
 	var product big.Int
@@ -63,20 +68,20 @@ func (l integralLayer) apply(x linear.Ints, relu bool) linear.Ints {
 // Integral returns Eval for many points. Where each layer has a short common
 // denominator it works in integers, which spares a greatest common divisor per weight.
 func (n *Network) Integral() func(x []rat.Rat) []rat.Rat {
-	layers, bits := make([]integralLayer, len(n.Layers)), 0
+	layers := make([]integralLayer, len(n.Layers))
+	bits := 0
 	for l, layer := range n.Layers {
 		for _, unit := range layer {
 			if len(unit.Terms) > maxDenominator { // its own denominator might be too long to find
 				return n.Eval
 			}
 		}
-		var ok bool
-		if layers[l], ok = newIntegralLayer(layer); ok {
-			bits += layers[l].den.BitLen()
-		}
-		if !ok || bits > 4*maxDenominator {
+		integral, ok := newIntegralLayer(layer)
+		bits += integral.den.BitLen()
+		if !ok || bits > maxTotalDenominator {
 			return n.Eval
 		}
+		layers[l] = integral
 	}
 	return func(x []rat.Rat) []rat.Rat {
 		values := linear.Homogeneous(x)

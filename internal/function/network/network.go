@@ -139,13 +139,15 @@ func FromCircuit(c *circuit.Circuit, widths []int) (*Network, bool) {
 			}
 			layer[i] = renumber(g.Args[1], -first)
 		}
-		layers, first, next = append(layers, layer), next, next+width
+		layers = append(layers, layer)
+		first, next = next, next+width
 	}
 	last, skip := make(Layer, len(c.Outputs)), make(Layer, len(c.Outputs))
 	for i, f := range c.Outputs {
 		if first > 0 {
 			direct, rest := f.Split(c.Inputs)
-			skip[i], f = direct.Linear(), rest.Shift(f.Const)
+			skip[i] = direct.Linear()
+			f = rest.Shift(f.Const)
 		}
 		if !reads(f) {
 			return nil, false

@@ -48,7 +48,8 @@ func TestCircuitAndBack(t *testing.T) {
 	for range 1000 {
 		n, x := randomNetwork(rng), linear.EvalAll(randomLayer(rng, 2, 1), []rat.Rat{rat.New(7, 3)})
 		back, ok := FromCircuit(n.Circuit(), n.Widths())
-		if !ok || back.Neurons() != len(n.Circuit().Gates) || !same(back.Circuit(), n.Circuit()) || !slices.EqualFunc(n.Eval(x), n.Circuit().Eval(x), rat.Rat.Equal) {
+		if !ok || back.Neurons() != len(n.Circuit().Gates) || !same(back.Circuit(), n.Circuit()) ||
+			!slices.EqualFunc(n.Eval(x), n.Circuit().Eval(x), rat.Rat.Equal) {
 			t.Fatalf("%v came back as %v", n, back)
 		}
 	}
@@ -81,8 +82,10 @@ func TestPrecomposeKeepsTheWidths(t *testing.T) {
 		n.Domain.Rows = randomLayer(rng, 1, 2)
 		before, affine := n.Circuit(), randomLayer(rng, 2, dim)
 		after := n.Precompose(Names("t", dim), affine)
-		if !slices.Equal(after.Widths(), n.Widths()) || !same(after.Circuit(), before.Precompose(dim, affine)) || !same(n.Circuit(), before) ||
-			!after.Domain.Rows[0].Equal(n.Domain.Rows[0].Substitute(affine)) || slices.ContainsFunc(after.Skip, func(f linear.Form) bool { return !f.Const.IsZero() }) {
+		if !slices.Equal(after.Widths(), n.Widths()) || !same(after.Circuit(), before.Precompose(dim, affine)) ||
+			!same(n.Circuit(), before) ||
+			!after.Domain.Rows[0].Equal(n.Domain.Rows[0].Substitute(affine)) ||
+			slices.ContainsFunc(after.Skip, func(f linear.Form) bool { return !f.Const.IsZero() }) {
 			t.Fatalf("%v after %v is %v", n, affine, after)
 		}
 	}
@@ -91,10 +94,12 @@ func TestPrecomposeKeepsTheWidths(t *testing.T) {
 func TestMaximumOfTwoInThreeNeurons(t *testing.T) {
 	x, y := linear.Variable(0), linear.Variable(1)
 	n, c := New(2, []Layer{{y.Sub(x), x, x.Neg()}, {x.Add(y).Sub(linear.Variable(2))}}), circuit.New(2)
-	if c.Outputs = []linear.Form{c.Max(x, y)}; !same(n.Circuit(), c) {
+	c.Outputs = []linear.Form{c.Max(x, y)}
+	if !same(n.Circuit(), c) {
 		t.Error("it is not the maximum")
 	}
-	if repeated := n.Precompose([]string{"x"}, []linear.Form{x, x}); !same(repeated.Circuit(), circuit.Affine(1, []linear.Form{x})) {
+	repeated := n.Precompose([]string{"x"}, []linear.Form{x, x})
+	if !same(repeated.Circuit(), circuit.Affine(1, []linear.Form{x})) {
 		t.Error("repeating an input does not give the maximum of fewer")
 	}
 }
@@ -102,7 +107,8 @@ func TestMaximumOfTwoInThreeNeurons(t *testing.T) {
 func TestStore(t *testing.T) {
 	n := New(3, []Layer{{linear.FromDense([]rat.Rat{rat.New(1, 10), rat.Zero, rat.Pow2(-200)}, rat.Pow2(100))}})
 	for d, want := range map[Dtype][]float64{Float32: {float64(float32(0.1)), 0, 0}, Float64: {0.1, 0, 0x1p-200}} {
-		if s, err := n.Store(d); err != nil || !slices.Equal(s.Layers[0].Dense(), want) || s.Layers[0].Bias[0] != 0x1p100 || len(s.Layers[0].Weight) != 2 {
+		if s, err := n.Store(d); err != nil || !slices.Equal(s.Layers[0].Dense(), want) ||
+			s.Layers[0].Bias[0] != 0x1p100 || len(s.Layers[0].Weight) != 2 {
 			t.Errorf("%v: %v, %v", d, s, err)
 		}
 	}
@@ -119,7 +125,8 @@ func TestIntegralIsEval(t *testing.T) {
 		if trial%10 == 0 { // too long for a common denominator
 			n.Layers[0][0] = n.Layers[0][0].Shift(rat.Pow2(-3000))
 		}
-		if got := n.Integral()(x); !slices.EqualFunc(got, n.Eval(x), rat.Rat.Equal) {
+		got := n.Integral()(x)
+		if !slices.EqualFunc(got, n.Eval(x), rat.Rat.Equal) {
 			t.Fatalf("%v at %v gives %v, not %v", n, x, got, n.Eval(x))
 		}
 	}

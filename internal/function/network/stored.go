@@ -78,7 +78,13 @@ func storeLayer(layer Layer, l, columns int, d Dtype) (m *Matrix, err error) {
 	for _, unit := range layer {
 		size += len(unit.Terms)
 	}
-	m = &Matrix{columns, make([]int, 1, len(layer)+1), make([]int32, 0, size), make([]float64, 0, size), make([]float64, 0, len(layer))}
+	m = &Matrix{
+		Columns: columns,
+		Start:   make([]int, 1, len(layer)+1),
+		Column:  make([]int32, 0, size),
+		Weight:  make([]float64, 0, size),
+		Bias:    make([]float64, 0, len(layer)),
+	}
 	round := func(x rat.Rat) float64 {
 		f := d.Round(x)
 		if math.IsInf(f, 0) && err == nil {
@@ -90,9 +96,11 @@ func storeLayer(layer Layer, l, columns int, d Dtype) (m *Matrix, err error) {
 	}
 	for _, unit := range layer {
 		for _, t := range unit.Terms {
-			m.Column, m.Weight = append(m.Column, int32(t.Var)), append(m.Weight, round(t.Coef))
+			m.Column = append(m.Column, int32(t.Var))
+			m.Weight = append(m.Weight, round(t.Coef))
 		}
-		m.Start, m.Bias = append(m.Start, len(m.Weight)), append(m.Bias, round(unit.Const))
+		m.Start = append(m.Start, len(m.Weight))
+		m.Bias = append(m.Bias, round(unit.Const))
 	}
 	return m, err
 }

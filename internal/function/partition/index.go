@@ -53,12 +53,12 @@ func (index *Index) Nearest(x []rat.Rat) int {
 // excludes reports whether some row is certainly negative. After an overflow none is.
 func excludes(rows, point []float64) bool {
 	for ; len(rows) > 0; rows = rows[len(point):] {
-		value, mass := 0.0, 0.0
+		var value, magnitudes float64
 		for k, x := range point {
 			value += rows[k] * x
-			mass += math.Abs(rows[k] * x)
+			magnitudes += math.Abs(rows[k] * x)
 		}
-		if value < -mass*interval.Rounding(len(point)) {
+		if value < -magnitudes*interval.Rounding(len(point)) {
 			return true
 		}
 	}

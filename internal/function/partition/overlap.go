@@ -43,7 +43,7 @@ func Visible(shape polytope.Polyhedron, earlier []Region) iter.Seq[polytope.Poly
 		}
 		for rest := range Without(shape, earlier[i].Shape) {
 			later := earlier[i+1:]
-			if _, solid := rest.Interior(); !solid { // it may lie in a border that was passed over
+			if _, solid := rest.Interior(); !solid { // a flat rest may lie in a region that only touched the shape
 				later = earlier
 			}
 			for part := range Visible(rest, later) {

@@ -17,6 +17,7 @@ type Region struct {
 }
 
 // GapWidth is the widest gap between regions that counts as rounding, relative to the size of a point.
+// It leaves room for a solver that has lost some of the 16 digits of a float64.
 var GapWidth = rat.New(1, 1_000_000_000)
 
 // Find returns the number of the first region that contains x, or -1.
@@ -26,10 +27,12 @@ func Find(regions []Region, x []rat.Rat) int {
 
 // Nearest is Find, except that a point in a rounding gap gets the region whose rows it misses by least.
 func Nearest(regions []Region, x []rat.Rat) int {
-	if i := Find(regions, x); i >= 0 {
-		return i
+	first := Find(regions, x)
+	if first >= 0 {
+		return first
 	}
-	best, least := -1, GapWidth
+	best := -1
+	least := GapWidth
 	for i, r := range regions {
 		miss, ok := Miss(r.Shape, x, least)
 		if ok && (best < 0 || miss.Less(least)) {

@@ -83,13 +83,13 @@ func (p *prover) laws(side int) ([]linear.Form, *cases.Open) {
 	for {
 		laws, open := p.Laws(side)
 		known := len(p.lemmas)
-		if open == nil || p.Cell.Exact() || !p.settles(open) || len(p.lemmas) == known {
+		if open == nil || p.Cell.Exact() || !p.decides(open) || len(p.lemmas) == known {
 			return laws, open
 		}
 	}
 }
 
-func (p *prover) settles(open *cases.Open) bool {
+func (p *prover) decides(open *cases.Open) bool {
 	switch {
 	case open.Kind == proof.OnPlane:
 		return p.holds(open.Plane) || p.holds(open.Plane.Neg())

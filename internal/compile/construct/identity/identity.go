@@ -12,6 +12,7 @@ package identity
 
 import (
 	_ "embed"
+	"fmt"
 	"slices"
 	"strings"
 	"sync"
@@ -33,10 +34,13 @@ const (
 // Size returns the number of terms of For(n), which need not be expanded for it.
 func Size(n int) int { return [...]int{4, 66, 61_145, 171_395}[n-Least] }
 
-// Uses reports whether For(n) reads m_ij.
-func Uses(n, i, j int) bool {
-	return n > Least || slices.Contains([]int{proof.Pair(0, 1), proof.Pair(0, 2), proof.Pair(1, 2), proof.Pair(1, 3), proof.Pair(1, 4), proof.Pair(3, 4)}, proof.Pair(i, j))
+// pairsOfFive are the six of the ten m_ij that the identity for 5 reads.
+var pairsOfFive = []int{
+	proof.Pair(0, 1), proof.Pair(0, 2), proof.Pair(1, 2), proof.Pair(1, 3), proof.Pair(1, 4), proof.Pair(3, 4),
 }
+
+// Uses reports whether For(n) reads m_ij.
+func Uses(n, i, j int) bool { return n > Least || slices.Contains(pairsOfFive, proof.Pair(i, j)) }
 
 var expanded [Most + 1]struct {
 	once     sync.Once
@@ -50,44 +54,64 @@ func For(n int) *proof.Identity {
 	return e.identity
 }
 
+// expand reads the identity for n numbers from sums.txt, and collects like terms.
 func expand(n int) *proof.Identity {
-	_, text, _ := strings.Cut(sums, "\nmax "+string(rune('0'+n))+" ")
+	_, text, _ := strings.Cut(sums, fmt.Sprintf("\nmax %d ", n))
 	text, _, _ = strings.Cut(text, "\nmax ")
 	lines := strings.Split(strings.TrimSpace(text), "\n")
 	orders := [][]int{{0, 1, 2, 3, 4, 5, 6, 7}}
 	if lines[0] == "symmetric" {
 		orders = permutations(n)
 	}
-	s, index := &proof.Identity{N: n, Linear: make([]rat.Rat, n*(n-1)/2)}, map[proof.PairSum]int{}
+	identity := &proof.Identity{N: n, Linear: make([]rat.Rat, n*(n-1)/2)}
+	positions := map[proof.PairSum]int{} // in identity.Terms
 	for _, line := range lines[1:] {
 		fields := strings.Fields(line)
-		lin, abs := literal.MustParse(fields[0]), rat.Zero
-		switch fields[1] {
-		case "abs":
-			lin, abs = abs, lin
-		case "relu":
-			lin = lin.Div(rat.Int(2))
-			abs = lin
-		}
+		linearCoef, absCoef := coefficients(literal.MustParse(fields[0]), fields[1])
 		for _, order := range orders {
-			var u proof.PairSum
-			for _, pair := range fields[2:] {
-				u[proof.Pair(order[pair[1]-'0'], order[pair[2]-'0'])] += int8(',' - pair[0]) // 1 for +, -1 for -
+			u := pairSum(fields[2:], order)
+			for p := 0; !linearCoef.IsZero() && p < len(identity.Linear); p++ {
+				identity.Linear[p] = identity.Linear[p].Add(linearCoef.Mul(rat.Int(int64(u[p]))))
 			}
-			for p := 0; !lin.IsZero() && p < len(s.Linear); p++ {
-				s.Linear[p] = s.Linear[p].Add(lin.Mul(rat.Int(int64(u[p]))))
+			factor := proof.Reduce(u[:])
+			if factor == 0 {
+				continue
 			}
-			if factor := proof.Reduce(u[:]); factor != 0 {
-				if _, ok := index[u]; !ok {
-					index[u], s.Terms = len(s.Terms), append(s.Terms, proof.AbsTerm{Of: u})
-				}
-				t := &s.Terms[index[u]]
-				t.Coef = t.Coef.Add(abs.Mul(rat.Int(int64(factor))))
+			if _, ok := positions[u]; !ok {
+				positions[u] = len(identity.Terms)
+				identity.Terms = append(identity.Terms, proof.AbsTerm{Of: u})
 			}
+			term := &identity.Terms[positions[u]]
+			term.Coef = term.Coef.Add(absCoef.Mul(rat.Int(int64(factor))))
 		}
 	}
-	s.Terms = slices.DeleteFunc(s.Terms, func(t proof.AbsTerm) bool { return t.Coef.IsZero() })
-	return s
+	identity.Terms = slices.DeleteFunc(identity.Terms, func(t proof.AbsTerm) bool { return t.Coef.IsZero() })
+	return identity
+}
+
+// coefficients writes c op(u) as a multiple of u plus a multiple of |u|.
+func coefficients(c rat.Rat, op string) (linearCoef, absCoef rat.Rat) {
+	switch op {
+	case "abs":
+		return rat.Zero, c
+	case "relu":
+		half := c.Div(rat.Int(2))
+		return half, half
+	}
+	return c, rat.Zero
+}
+
+// pairSum reads signed pairs such as "+12" and "-01", with the numbers taken in the given order.
+func pairSum(pairs []string, order []int) (u proof.PairSum) {
+	for _, pair := range pairs {
+		p := proof.Pair(order[pair[1]-'0'], order[pair[2]-'0'])
+		if pair[0] == '+' {
+			u[p]++
+		} else {
+			u[p]--
+		}
+	}
+	return u
 }
 
 func permutations(n int) [][]int {

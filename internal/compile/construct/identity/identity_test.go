@@ -38,7 +38,9 @@ func TestSums(t *testing.T) {
 		for j := range n {
 			for i := range j {
 				p := proof.Pair(i, j)
-				if read := !s.Linear[p].IsZero() || slices.ContainsFunc(s.Terms, func(t proof.AbsTerm) bool { return t.Of[p] != 0 }); read != Uses(n, i, j) || read != Uses(n, j, i) {
+				read := !s.Linear[p].IsZero() ||
+					slices.ContainsFunc(s.Terms, func(t proof.AbsTerm) bool { return t.Of[p] != 0 })
+				if read != Uses(n, i, j) || read != Uses(n, j, i) {
 					t.Errorf("Uses(%d, %d, %d) is not %v", n, i, j, read)
 				}
 			}
@@ -55,7 +57,8 @@ func TestSums(t *testing.T) {
 			for i := range x {
 				x[i] = rng.Int64N(21) - 10
 			}
-			if got := eval(s, x); !got.Equal(rat.Int(slices.Max(x))) {
+			got := eval(s, x)
+			if !got.Equal(rat.Int(slices.Max(x))) {
 				t.Fatalf("the maximum of %v is not %v", x, got)
 			}
 		}
@@ -63,8 +66,10 @@ func TestSums(t *testing.T) {
 }
 
 func TestReduce(t *testing.T) {
-	for factor, c := range map[int8][2][]int8{0: {{0, 0}, {0, 0}}, 1: {{-2, 3}, {2, -3}}, 2: {{0, -4, 6}, {0, 2, -3}}, 3: {{3, -9}, {1, -3}}} {
-		if got := proof.Reduce(c[0]); got != factor || !slices.Equal(c[0], c[1]) {
+	for factor, c := range map[int8][2][]int8{0: {{0, 0}, {0, 0}}, 1: {{-2, 3}, {2, -3}}, 2: {{0, -4, 6}, {0, 2, -3}},
+		3: {{3, -9}, {1, -3}}} {
+		got := proof.Reduce(c[0])
+		if got != factor || !slices.Equal(c[0], c[1]) {
 			t.Errorf("got %d and %v, want %d and %v", got, c[0], factor, c[1])
 		}
 	}

@@ -22,8 +22,9 @@ const (
 // Built is a network that equals some splines everywhere.
 type Built struct {
 	*network.Network
-	Kind   Kind
-	Anchor *rat.Rat // for Hinges: the knot that they face away from, or nil if they are turned so that the linear term cancels
+	Kind Kind
+	// Anchor is the knot that Hinges face away from, or nil if they are turned so that the linear term cancels.
+	Anchor *rat.Rat
 }
 
 // Options says which networks are of use.
@@ -37,17 +38,18 @@ type Options struct {
 
 // Build returns the networks that are worth comparing.
 func Build(splines []*spline.Spline, o Options) []Built {
-	t := align(splines)
-	if len(t.knots) == 0 {
-		return []Built{{Network: t.affine(), Kind: Affine}}
+	const gain = 2 // ramps take twice the neurons, so they must at least halve the error
+	a := align(splines)
+	if len(a.knots) == 0 {
+		return []Built{{Network: a.affine(), Kind: Affine}}
 	}
-	n, anchor, mass := t.hinges(o.On, o.Skip, !o.Accuracy)
-	if o.Accuracy && o.Ramps && 2*t.rampMass(o.On) < mass {
-		return []Built{{Network: t.ramps(), Kind: Ramps}}
+	hinges, condition := a.hinges(o.On, o.Skip, !o.Accuracy)
+	if o.Accuracy && o.Ramps && gain*a.rampCondition(o.On) < condition {
+		return []Built{{Network: a.ramps(), Kind: Ramps}}
 	}
-	built := []Built{{n, Hinges, anchor}}
+	built := []Built{hinges}
 	if o.Zigzags && !o.Accuracy {
-		if smaller := zigzags(t, splines, o.On, n.Neurons()); smaller != nil {
+		if smaller, ok := a.zigzags(splines, o.On, hinges.Neurons()); ok {
 			built = append(built, Built{Network: smaller, Kind: Zigzags})
 		}
 	}

@@ -1,4 +1,8 @@
 // Package onelayer decides whether one hidden layer computes a function, and finds that layer.
+//
+// One layer is an affine map plus hinges, and the gradient of such a sum jumps by the same amount all along each
+// hyperplane. So the function is followed along lines, which collects its creases with their jumps. Either
+// their hinges add up to the function, or one hyperplane shows two different jumps, which is a Witness.
 package onelayer
 
 import (
@@ -11,7 +15,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/proof"
-	"github.com/hinge-relu/hinge/internal/search/atlas"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
 	"github.com/hinge-relu/hinge/internal/search/simplify"
@@ -29,13 +32,14 @@ func (o Outcome) Open() bool { return o.Circuit == nil && o.Witness == nil }
 
 // isLarge reports whether a circuit has so many terms that work on all of it should be put off.
 func isLarge(c *circuit.Circuit) bool {
+	const manyTerms = 3000 // about two dense layers of 50, whose knots along one line take milliseconds
 	terms := 0
 	for _, g := range c.Gates {
 		for _, a := range g.Args {
 			terms += len(a.Terms)
 		}
 	}
-	return terms > 3000
+	return terms > manyTerms
 }
 
 // Decide decides for a grid or a continuous circuit on its domain. The derivation has led to f.
@@ -43,8 +47,10 @@ func Decide(ctx context.Context, f *function.Func, from evidence.Lazy, o cells.O
 	return decide(ctx, f, from, o, nil)
 }
 
-// decide searches on past the witnesses that accept rejects, if the domain has an interior.
-func decide(ctx context.Context, f *function.Func, from evidence.Lazy, o cells.Options, accept func(*Witness) bool) (Outcome, error) {
+// decide is Decide with a test for witnesses. It searches on past those that fail, unless the domain is flat.
+func decide(
+	ctx context.Context, f *function.Func, from evidence.Lazy, o cells.Options, accept func(*Witness) bool,
+) (Outcome, error) {
 	chart, _ := f.Domain.Hull()
 	flat := len(chart.Coords) < len(f.Inputs)
 	c := f.AsCircuit()
@@ -53,23 +59,16 @@ func decide(ctx context.Context, f *function.Func, from evidence.Lazy, o cells.O
 			c, from = onHull(c, from, chart)
 		}
 		c, from = simplify.Derive(c, from, f.Domain.Bounds())
-		if outcome := alreadyOneLayer(c, from, f.Domain); outcome.Circuit != nil {
+		if outcome, ok := alreadyOneLayer(c, from, f.Domain); ok {
 			return outcome, nil
 		}
 	}
-	solid, traced := f, c
+	var outcome Outcome
+	var err error
 	if flat {
-		solid, accept = f.Precompose(make([]string, len(chart.Coords)), chart.Point), nil
-		traced = c.Precompose(len(chart.Coords), chart.Point)
-	}
-	tracer := newTracer(ctx, solid, traced, solid.Domain.Bounds(), solid.Domain.Inside())
-	outcome, err := (&collector{tracer: tracer, options: o, accept: accept}).run()
-	if w := outcome.Witness; w != nil && flat {
-		w.Plane = w.Plane.Substitute(chart.Coords)
-		w.Points = [2][]rat.Rat{linear.EvalAll(chart.Point, w.Points[0]), linear.EvalAll(chart.Point, w.Points[1])}
-	}
-	if outcome.Circuit != nil && flat {
-		outcome.Circuit = outcome.Circuit.Precompose(len(f.Inputs), chart.Coords)
+		outcome, err = collectInChart(ctx, f, c, chart, o)
+	} else {
+		outcome, err = collect(ctx, f, c, o, accept)
 	}
 	outcome.Derivation = from.Then(func(d evidence.Derivation) evidence.Derivation {
 		if f.Piecewise() {
@@ -80,6 +79,31 @@ func decide(ctx context.Context, f *function.Func, from evidence.Lazy, o cells.O
 	return outcome, err
 }
 
+// collect decides for a function with the given circuit, on a domain that has an interior.
+func collect(
+	ctx context.Context, f *function.Func, c *circuit.Circuit, o cells.Options, accept func(*Witness) bool,
+) (Outcome, error) {
+	tracer := newTracer(ctx, f, c, f.Domain.Bounds(), f.Domain.Inside())
+	return (&collector{tracer: tracer, options: o, accept: accept}).run()
+}
+
+// collectInChart is collect for a flat domain, which has an interior in the coordinates of its chart.
+func collectInChart(
+	ctx context.Context, f *function.Func, c *circuit.Circuit, chart polytope.Chart, o cells.Options,
+) (Outcome, error) {
+	dim := len(chart.Coords)
+	outcome, err := collect(ctx, f.Precompose(make([]string, dim), chart.Point), c.Precompose(dim, chart.Point), o, nil)
+	w := outcome.Witness
+	if w != nil {
+		w.Plane = w.Plane.Substitute(chart.Coords)
+		w.Points = [2][]rat.Rat{linear.EvalAll(chart.Point, w.Points[0]), linear.EvalAll(chart.Point, w.Points[1])}
+	}
+	if outcome.Circuit != nil {
+		outcome.Circuit = outcome.Circuit.Precompose(len(f.Inputs), chart.Coords)
+	}
+	return outcome, err
+}
+
 // onHull returns c in terms of only those inputs that are free on a flat domain.
 func onHull(c *circuit.Circuit, from evidence.Lazy, chart polytope.Chart) (*circuit.Circuit, evidence.Lazy) {
 	inputs := linear.SubstituteAll(chart.Point, chart.Coords)
@@ -87,7 +111,8 @@ func onHull(c *circuit.Circuit, from evidence.Lazy, chart polytope.Chart) (*circ
 	return restricted, from.Then(func(d evidence.Derivation) evidence.Derivation {
 		var equalities []linear.Form
 		for k, form := range inputs {
-			if gap := form.Sub(linear.Variable(k)); !gap.IsZero() {
+			gap := form.Sub(linear.Variable(k))
+			if !gap.IsZero() {
 				equalities = append(equalities, gap, gap.Neg())
 			}
 		}
@@ -96,17 +121,17 @@ func onHull(c *circuit.Circuit, from evidence.Lazy, chart polytope.Chart) (*circ
 }
 
 // alreadyOneLayer returns the normal form of c, without the hinges that miss the domain, if it has one layer.
-func alreadyOneLayer(c *circuit.Circuit, from evidence.Lazy, domain polytope.Polyhedron) (outcome Outcome) {
+func alreadyOneLayer(c *circuit.Circuit, from evidence.Lazy, domain polytope.Polyhedron) (outcome Outcome, ok bool) {
 	if circuit.Level(c.Levels(), c.Outputs...) > 1 && isLarge(c) {
-		return outcome
+		return outcome, false
 	}
 	normal := c.Normalize()
 	wide := slices.ContainsFunc(normal.Gates, func(g circuit.Gate) bool { return len(g.Args) > 2 })
 	if wide || circuit.Level(normal.Levels(), normal.Outputs...) > 1 {
-		return outcome
+		return outcome, false
 	}
 	box, whole := domain.AsBox()
-	crossing := func(g circuit.Gate, both []int) []int { // the gate is max(0, u)
+	winners := func(g circuit.Gate, both []int) []int { // the gate is max(0, u)
 		r := box.Range(g.Args[1])
 		if !whole {
 			r = domain.Range(g.Args[1])
@@ -119,44 +144,7 @@ func alreadyOneLayer(c *circuit.Circuit, from evidence.Lazy, domain polytope.Pol
 		}
 		return both
 	}
-	outcome.Circuit, outcome.Derivation = simplify.DropLosers(normal, from.Step(proof.Normal{}, normal), domain, crossing)
-	return outcome
-}
-
-// OfRegions decides for regions, as far as their own creases do. The derivation has led to a function with those regions.
-func OfRegions(ctx context.Context, f *function.Func, s *atlas.Survey, from evidence.Lazy, o cells.Options) (outcome Outcome, err error) {
-	goal := evidence.Goal{Tight: true, Rows: s.Stated.Rows}
-	solid := slices.IndexFunc(s.Bodies, func(b *cells.Body) bool { return b.Solid })
-	switch {
-	case solid < 0:
-		outcome.Circuit = affineThrough(s.Atlas)
-	case !s.Rounded || s.Box.Bounded():
-		tracer := newTracer(ctx, f, nil, s.Box, s.Bodies[solid].Shape.Inside())
-		if s.Rounded {
-			goal.Allowed = s.Tolerances
-		}
-		outcome, err = (&collector{tracer: tracer, options: o, atlas: s.Atlas, tolerances: goal.Allowed}).run()
-	}
-	outcome.Derivation = from.Then(func(d evidence.Derivation) evidence.Derivation {
-		return d.Cases(&proof.Body{Circuit: outcome.Circuit}, goal)
-	})
-	return outcome, err
-}
-
-// OfLattice serves rounded regions, which have no exact creases, though their lattice has.
-// It decides for the lattice on a hull of the regions. The derivation has led to the lattice.
-func OfLattice(ctx context.Context, lattice *function.Func, s *atlas.Survey, from evidence.Lazy, o cells.Options) (Outcome, error) {
-	if err := from().Err(); err != nil {
-		return Outcome{}, err
-	}
-	accept := func(w *Witness) bool {
-		w.Rounded = !from().Bound().IsZero()
-		return borneOut(s, w)
-	}
-	onHull := from.Then(func(d evidence.Derivation) evidence.Derivation { return d.Narrow(lattice.Domain.Rows...) })
-	outcome, err := decide(ctx, lattice, onHull, o, accept)
-	if outcome.Witness != nil && !accept(outcome.Witness) {
-		outcome.Witness = nil
-	}
-	return outcome, err
+	from = from.Step(proof.Normal{}, normal)
+	outcome.Circuit, outcome.Derivation = simplify.DropLosers(normal, from, domain, winners)
+	return outcome, true
 }

@@ -11,96 +11,92 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // tracer follows a function along lines.
 type tracer struct {
-	ctx    context.Context
-	f      *function.Func
-	c      *circuit.Circuit // of f; nil for regions
-	walls  [][]*cells.Law   // of each region
-	box    interval.Box
-	base   []rat.Rat // in the interior of the domain
-	rng    *rand.Rand
-	traced int
-	span   int64 // of the random integers, which grows so that accidents do not repeat
+	ctx        context.Context
+	f          *function.Func
+	circuit    *circuit.Circuit // of f; nil for regions
+	rows       [][]*cells.Law   // of each region
+	box        interval.Box
+	base       []rat.Rat // in the interior of the domain
+	rng        *rand.Rand
+	span       int64 // of the random integers, which grows so that accidents do not repeat
+	shortLines int   // how many were traced only in part
 }
 
+const (
+	firstSpan = 4       // small, so that a witness from one of the first lines has short numbers
+	lastSpan  = 1 << 20 // by which an accident is as good as impossible
+)
+
+// noPlane stands for a plane where a point is bound to none.
+var noPlane linear.Form
+
+// newTracer prepares to trace f, given its circuit unless it is regions, and a point in the interior of its domain.
 func newTracer(ctx context.Context, f *function.Func, c *circuit.Circuit, box interval.Box, inside []rat.Rat) *tracer {
-	t := &tracer{ctx: ctx, f: f, c: c, box: box, rng: rand.New(rand.NewPCG(1, 1)), span: 4}
+	t := &tracer{ctx: ctx, f: f, circuit: c, box: box, rng: rand.New(rand.NewPCG(1, 1)), span: firstSpan}
 	for _, r := range f.Regions() {
-		walls := make([]*cells.Law, len(r.Shape.Rows))
+		rows := make([]*cells.Law, len(r.Shape.Rows))
 		for i, row := range r.Shape.Rows {
-			walls[i] = cells.NewLaw(row, r.Shape.Dim)
+			rows[i] = cells.NewLaw(row, r.Shape.Dim)
 		}
-		t.walls = append(t.walls, walls)
+		t.rows = append(t.rows, rows)
 	}
-	// The middle of a domain often lies on many creases.
-	if t.base = t.randomPoint(inside, linear.Form{}); c == nil {
-		for t.base = slices.Clone(t.base); t.laws(t.base, linear.Form{}, 0) == nil; {
-			for k := range t.base {
-				t.base[k] = rat.Mid(t.base[k], inside[k])
-			}
+	t.base = t.randomPoint(inside, noPlane) // the middle of a domain often lies on many creases
+	for c == nil {                          // the random point may lie in a hole between regions
+		if _, defined := t.lawsAt(t.base); defined {
+			break
+		}
+		for k := range t.base {
+			t.base[k] = rat.Mid(t.base[k], inside[k])
 		}
 	}
 	return t
 }
 
-// signAt returns the signs of affine forms at a point in general position, infinitely
-// near x: within the plane, if there is one, and then off it to the given side.
-func signAt(x []rat.Rat, plane linear.Form, side int) func(linear.Form) int {
-	return func(f linear.Form) int {
-		if sign := f.Eval(x).Sign(); sign != 0 {
-			return sign
-		}
-		multiple := rat.Zero
-		if side != 0 {
-			multiple = f.Coef(plane.Terms[0].Var).Div(plane.Terms[0].Coef)
-		}
-		if f = f.AddScaled(multiple.Neg(), plane); !f.IsConstant() {
-			return f.Terms[0].Coef.Sign()
-		}
-		return side * multiple.Sign()
+// line is a point as forms of one parameter.
+type line []linear.Form
+
+func lineThrough(x, direction []rat.Rat) line {
+	l := make(line, len(x))
+	for k := range l {
+		l[k] = linear.FromDense(direction[k:k+1], x[k])
 	}
+	return l
 }
 
-// laws returns the function's laws at the point that signAt describes, or nil outside its domain.
-func (t *tracer) laws(x []rat.Rat, plane linear.Form, side int) []linear.Form {
-	sign, near := signAt(x, plane, side), rat.Approxes(x)
-	violated := func(row linear.Form) bool { return sign(row) < 0 }
-	if slices.ContainsFunc(t.f.Domain.Rows, violated) {
-		return nil
-	}
-	if t.c != nil {
-		return lawsOf(t.c, sign)
-	}
-	for i, r := range t.f.Regions() {
-		far := slices.ContainsFunc(t.walls[i], func(wall *cells.Law) bool { _, hi := wall.Enclose(near); return hi < 0 })
-		if !far && !slices.ContainsFunc(r.Shape.Rows, violated) {
-			return r.Laws
-		}
-	}
-	return nil
-}
+func (l line) at(t rat.Rat) []rat.Rat { return linear.EvalAll(l, []rat.Rat{t}) }
 
-func lineThrough(x, direction []rat.Rat) []linear.Form {
-	line := make([]linear.Form, len(x))
-	for k := range line {
-		line[k] = linear.FromDense(direction[k:k+1], x[k])
-	}
-	return line
-}
-
-func pointOn(line []linear.Form, t rat.Rat) []rat.Rat { return linear.EvalAll(line, []rat.Rat{t}) }
-
-// randomPoint returns a point of the domain, with short numbers, in a random direction from x: within the plane, if there is one.
+// randomPoint returns a point of the domain, with short numbers, in a random direction from x within a plane.
 func (t *tracer) randomPoint(x []rat.Rat, plane linear.Form) []rat.Rat {
-	t.span = min(t.span+2, 1<<20)
-	direction := make([]rat.Rat, len(x))
+	direction := t.randomDirection(plane)
+	l := lineThrough(x, direction)
+	room := t.f.Domain.Preimage(1, l).Bounds()[0]
 	for k, side := range t.box {
-		if direction[k] = rat.Int(t.rng.Int64N(2*t.span+1) - t.span); side.Bounded() {
+		if !direction[k].IsZero() {
+			fromX := side.Add(interval.Between(x[k], x[k]).Neg())
+			room = room.Intersect(fromX.Scale(direction[k].Inv()))
+		}
+	}
+	if !room.HasHi {
+		return l.at(rat.One)
+	}
+	// From a half to nine tenths of the way to the border: far from x, and still inside.
+	return l.at(literal.Shortest(room.Hi.Mul(rat.New(1, 2)), room.Hi.Mul(rat.New(9, 10))))
+}
+
+// randomDirection returns a direction within a plane, whose coordinates are about as large as the sides of the box.
+func (t *tracer) randomDirection(plane linear.Form) []rat.Rat {
+	t.span = min(t.span+2, lastSpan)
+	direction := make([]rat.Rat, len(t.box))
+	for k, side := range t.box {
+		direction[k] = rat.Int(t.rng.Int64N(2*t.span+1) - t.span)
+		if side.Bounded() {
 			direction[k] = direction[k].Mul(rat.Pow2(side.Hi.Sub(side.Lo).Log2() - rat.Int(t.span).Log2()))
 		}
 	}
@@ -108,56 +104,62 @@ func (t *tracer) randomPoint(x []rat.Rat, plane linear.Form) []rat.Rat {
 		first := plane.Terms[0]
 		direction[first.Var] = direction[first.Var].Sub(plane.Linear().Eval(direction).Div(first.Coef))
 	}
-	line, step := lineThrough(x, direction), rat.One
-	reach := t.f.Domain.Preimage(1, line).Bounds()[0]
-	for k, side := range t.box {
-		if !direction[k].IsZero() {
-			reach = reach.Intersect(side.Add(interval.Between(x[k], x[k]).Neg()).Scale(direction[k].Inv()))
-		}
-	}
-	if reach.HasHi {
-		step = literal.Shortest(reach.Hi.Mul(rat.New(1, 2)), reach.Hi.Mul(rat.New(9, 10)))
-	}
-	return pointOn(line, step)
+	return direction
 }
 
-// trace returns the line through two points, its part in the domain, and where along it the law may change.
-func (t *tracer) trace(from, to []rat.Rat) (line []linear.Form, on interval.Exact, breaks []rat.Rat, err error) {
+// section is the part of a line that lies in the domain, cut into pieces with one law each.
+type section struct {
+	line   line
+	on     interval.Exact
+	breaks []rat.Rat // where the law may change
+}
+
+// trace returns the section along the line through two different points.
+func (t *tracer) trace(from, to []rat.Rat) (section, error) {
+	// A deep network mostly shows its witness on a short piece, so the first lines end at 4^-4, 4^-3, ..., 1.
+	const mostShortLines = 5
 	direction := make([]rat.Rat, len(from))
 	for k := range from {
 		direction[k] = to[k].Sub(from[k])
 	}
-	if slices.EqualFunc(from, to, rat.Rat.Equal) {
-		return nil, on, nil, nil
+	s := section{line: lineThrough(from, direction)}
+	s.on = t.f.Domain.Preimage(1, s.line).Bounds()[0]
+	if t.circuit == nil {
+		s.breaks = regionBorders(t.f.Regions(), s.line, s.on)
+		return s, nil
 	}
-	line = lineThrough(from, direction)
-	on = t.f.Domain.Preimage(1, line).Bounds()[0]
-	if t.c != nil {
-		if isLarge(t.c) && t.traced < 5 { // a deep network shows its witness on a short piece
-			on = on.Intersect(interval.Between(rat.Zero, rat.Pow2(2*t.traced-8)))
-			t.traced++
-		}
-		splines, err := splineops.FromCircuit(t.ctx, t.c.Precompose(1, line), on)
-		return line, on, splineops.Knots(splines), err
+	if isLarge(t.circuit) && t.shortLines < mostShortLines {
+		t.shortLines++
+		s.on = s.on.Intersect(interval.Between(rat.Zero, rat.Pow2(2*(t.shortLines-mostShortLines))))
 	}
-	for _, r := range t.f.Regions() {
-		box, whole := r.Shape.Preimage(1, line).AsBox()
-		if span := box[0].Intersect(on); whole && !span.Empty() {
-			if span.HasLo && (!on.HasLo || on.Lo.Less(span.Lo)) {
-				breaks = append(breaks, span.Lo)
-			}
-			if span.HasHi && (!on.HasHi || span.Hi.Less(on.Hi)) {
-				breaks = append(breaks, span.Hi)
-			}
-		}
-	}
-	slices.SortFunc(breaks, rat.Rat.Cmp)
-	return line, on, slices.CompactFunc(breaks, rat.Rat.Equal), nil
+	splines, err := splineops.FromCircuit(t.ctx, t.circuit.Precompose(1, s.line), s.on)
+	s.breaks = splineops.Knots(splines)
+	return s, err
 }
 
-// middle returns a short number well inside a piece of an interval.
-func middle(breaks []rat.Rat, piece int, on interval.Exact) rat.Rat {
-	switch span := splineops.Span(breaks, piece, on); {
+// regionBorders returns, in order, where a line enters or leaves a region in the interior of an interval.
+func regionBorders(regions []partition.Region, l line, on interval.Exact) (borders []rat.Rat) {
+	for _, r := range regions {
+		box, met := r.Shape.Preimage(1, l).AsBox()
+		span := box[0].Intersect(on)
+		if !met || span.Empty() {
+			continue
+		}
+		if span.HasLo && (!on.HasLo || on.Lo.Less(span.Lo)) {
+			borders = append(borders, span.Lo)
+		}
+		if span.HasHi && (!on.HasHi || span.Hi.Less(on.Hi)) {
+			borders = append(borders, span.Hi)
+		}
+	}
+	slices.SortFunc(borders, rat.Rat.Cmp)
+	return slices.CompactFunc(borders, rat.Rat.Equal)
+}
+
+// inside returns a short parameter well inside a piece.
+func (s section) inside(piece int) rat.Rat {
+	span := splineops.Span(s.breaks, piece, s.on)
+	switch {
 	case span.Bounded():
 		quarter := span.Hi.Sub(span.Lo).Div(rat.Int(4))
 		return literal.Shortest(span.Lo.Add(quarter), span.Hi.Sub(quarter))
@@ -167,20 +169,4 @@ func middle(breaks []rat.Rat, piece int, on interval.Exact) rat.Rat {
 		return span.Hi.Floor().Sub(rat.One)
 	}
 	return rat.Zero
-}
-
-// lawsOf returns the outputs as affine forms of the inputs, in a cell that sign describes:
-// it gives the sign that an affine form takes there.
-func lawsOf(c *circuit.Circuit, sign func(linear.Form) int) []linear.Form {
-	values := linear.Variables(c.Inputs)
-	for _, g := range c.Gates {
-		best := g.Args[0].Substitute(values)
-		for _, a := range g.Args[1:] {
-			if rival := a.Substitute(values); sign(rival.Sub(best)) == g.Op.Sense().Sign() {
-				best = rival
-			}
-		}
-		values = append(values, best)
-	}
-	return linear.SubstituteAll(c.Outputs, values)
 }

@@ -39,15 +39,19 @@ func (w *Witness) Text(f *function.Func) string {
 	return text
 }
 
-// borneOut reports whether the regions themselves bear out a witness for their lattice. They do not care what it
-// does in a hole, nor that rounding has split one of their hyperplanes into several.
-func borneOut(s *atlas.Survey, w *Witness) bool {
+// confirmedByRegions reports whether a witness for a lattice also holds for its regions. It does not if
+// a point lies in a hole between them, or if rounding has merely split one of their hyperplanes into several.
+func confirmedByRegions(s *atlas.Survey, w *Witness) bool {
+	const (
+		clearStep  = 16 // gaps: beyond any sliver that rounding has made
+		leastShare = 8  // the regions must show at least the claimed difference over this
+	)
 	var bends []linear.Form
 	for _, x := range w.Points {
 		if _, ok := bendAt(s, x, w, s.Gap); !ok {
 			return false
 		}
-		if bend, ok := bendAt(s, x, w, s.Gap.Mul(rat.Int(16))); ok {
+		if bend, ok := bendAt(s, x, w, s.Gap.Mul(rat.Int(clearStep))); ok {
 			bends = append(bends, bend)
 		}
 	}
@@ -55,10 +59,11 @@ func borneOut(s *atlas.Survey, w *Witness) bool {
 		return true
 	}
 	claimed := w.Plane.Linear().Scale(w.Jumps[0].Sub(w.Jumps[1]))
-	return !partition.Reach(bends[0].Sub(bends[1]), rat.Int(8)).Less(partition.Reach(claimed, rat.One))
+	return !partition.Reach(bends[0].Sub(bends[1]), rat.Int(leastShare)).Less(partition.Reach(claimed, rat.One))
 }
 
-// bendAt returns the change of gradient between a step to either side of the witness's plane at x, if there are regions there.
+// bendAt returns the change of gradient between a step to either side of the witness's plane at x, if there are
+// regions there.
 func bendAt(s *atlas.Survey, x []rat.Rat, w *Witness, step rat.Rat) (bend linear.Form, ok bool) {
 	for _, side := range []rat.Rat{rat.One, rat.Int(-1)} {
 		near := slices.Clone(x)

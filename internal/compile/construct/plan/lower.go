@@ -20,7 +20,7 @@ type Tree struct {
 }
 
 // Lower returns c with each gate replaced by its tree, and the rule for that step.
-// With hinges, a gate of two is written through a relu, which gates with the same test then share.
+// With hinges, a gate of two is written through a relu, which gates with the same difference then share.
 func Lower(c *circuit.Circuit, trees []*Tree, hinges bool) (*circuit.Circuit, func() proof.Normal) {
 	lowered := c.Rewrite(func(out *circuit.Circuit, v int, g circuit.Gate) linear.Form {
 		return trees[v-c.Inputs].apply(out, g, hinges)

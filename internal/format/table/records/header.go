@@ -21,7 +21,7 @@ type head struct {
 }
 
 // readHead stops at the first row that starts with a number and has enough of
-// them. Without one it settles for a row with a label in front, then a damaged row.
+// them. Without one it makes do with a row with a label in front, then a damaged row.
 func (r *Reader) readHead() (h head, err error) {
 	labelled, damaged := 0, 0
 	s := r.scanner.ahead()

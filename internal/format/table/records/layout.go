@@ -8,7 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
-// open settles the delimiter and the header, and stops above the first row of data.
+// open decides the delimiter and the header, and stops above the first row of data.
 func (r *Reader) open() (err error) {
 	s := &r.scanner
 	if r.mark, err = parseMark(r.options.Decimal); err != nil {
@@ -26,7 +26,7 @@ func (r *Reader) open() (err error) {
 	if r.options.HeaderRow == 0 && !r.options.Matrix {
 		r.skipMotor()
 	}
-	if err := r.settleDelimiter(); err != nil {
+	if err := r.chooseDelimiter(); err != nil {
 		return err
 	}
 	var given record
@@ -45,7 +45,7 @@ func (r *Reader) open() (err error) {
 	data := 0
 	switch {
 	case !r.options.Matrix:
-		data = r.settleHeader(h, given)
+		data = r.chooseHeader(h, given)
 	case r.options.HeaderRow == 0:
 		data = r.findAxis(h)
 	}
@@ -56,12 +56,12 @@ func (r *Reader) open() (err error) {
 	}
 	s.text, s.line = h.rows[data].before.text, h.rows[data].before.line
 	r.start = *s.ahead()
-	r.settleColumns(h.rows[len(h.rows)-1])
+	r.chooseColumns(h.rows[len(h.rows)-1])
 	return nil
 }
 
-// settleDelimiter also moves to --header-row, since the lines above it are no evidence.
-func (r *Reader) settleDelimiter() error {
+// chooseDelimiter also moves to --header-row, since the lines above it are no evidence.
+func (r *Reader) chooseDelimiter() error {
 	s := &r.scanner
 	given, err := parseDelimiter(r.options.Delimiter)
 	if err != nil {
@@ -103,8 +103,8 @@ func (r *Reader) isOneColumn() bool {
 	return err == nil && len(h.rows) > 1 && len(h.rows[len(h.rows)-2].cells) == 1 && r.hasWanted(h.rows[len(h.rows)-2].cells)
 }
 
-// settleHeader returns the index in h.rows of the first row of data.
-func (r *Reader) settleHeader(h head, given record) int {
+// chooseHeader returns the index in h.rows of the first row of data.
+func (r *Reader) chooseHeader(h head, given record) int {
 	sample := h.rows[len(h.rows)-1]
 	header, data := r.findHeader(h)
 	switch {
@@ -124,8 +124,8 @@ func (r *Reader) settleHeader(h head, given record) int {
 	return data
 }
 
-// settleColumns counts as columns those with a name, with a cell in sample, or with a number near it.
-func (r *Reader) settleColumns(sample headRow) {
+// chooseColumns counts as columns those with a name, with a cell in sample, or with a number near it.
+func (r *Reader) chooseColumns(sample headRow) {
 	r.width, r.widthLine = len(trimEmpty(sample.cells)), sample.line
 	if named := len(trimEmpty(r.Header)); r.Header != nil {
 		// Under a header, a number in an unnamed column may be half of 1,5.

@@ -116,11 +116,11 @@ func (r *Reader) Float(column int) (float64, error) {
 	return f, err
 }
 
-// spell rewrites a cell by the file's conventions, which the first cell that depends on them settles.
+// spell rewrites a cell by the file's conventions, which the first cell that depends on them decides.
 func (r *Reader) spell(column int) (spelling, error) {
 	cell := r.cell(column)
 	if r.mark == 0 && strings.ContainsAny(cell, ".,") {
-		if err := r.settleMark(column); err != nil {
+		if err := r.chooseMark(column); err != nil {
 			return spelling{}, err
 		}
 	}
@@ -161,8 +161,8 @@ func provenMark(cell string) byte {
 	return ','
 }
 
-// settleMark looks for a cell that only one decimal mark explains.
-func (r *Reader) settleMark(column int) error {
+// chooseMark looks for a cell that only one decimal mark explains.
+func (r *Reader) chooseMark(column int) error {
 	cell := r.cell(column)
 	if classify(cell) != number {
 		return r.notNumber(column)

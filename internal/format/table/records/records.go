@@ -1,6 +1,6 @@
 // Package records finds the rows of numbers in a table as people save it.
 //
-// Open or Stream looks at the top of the text and settles the delimiter, the
+// Open or Stream looks at the top of the text and decides the delimiter, the
 // header and the first row of data. The caller picks columns with Use, then
 // calls Next for each row and Number or Float for each cell.
 //
@@ -17,7 +17,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
-// Options settle what detection would otherwise decide.
+// Options fix what detection would otherwise decide.
 type Options struct {
 	Delimiter, Decimal string   // as on the command line
 	HeaderRow          int      // counting lines from 1; 0 to detect it

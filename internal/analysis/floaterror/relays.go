@@ -2,7 +2,7 @@ package floaterror
 
 import "slices"
 
-// neck returns the model that remains when m is cut before its second layer, and
+// fromRelays returns the model that remains when m is cut before its second layer, and
 // its box, if that layer reads a much wider first layer through no more
 // functionals than m has inputs. A grid's network does: they are the indices
 // along the axes. In terms of those, boxes are cheap to bound and few hats
@@ -10,7 +10,7 @@ import "slices"
 //
 // The functionals become the inputs, with the ranges and errors that a pass over
 // box finds for them, and the rows keep the residuals that they had in it.
-func (p *pass) neck(box []span) (*model, []span, bool) {
+func (p *pass) fromRelays(box []span) (*model, []span, bool) {
 	readsInput := func(r *row) bool { return len(r.terms) > 0 && int(r.terms[0].unit) < p.inputs }
 	if len(p.layers) < 4 || p.dim == 0 || len(p.layers[0]) <= 4*p.inputs || slices.ContainsFunc(p.outputs(), readsInput) {
 		return nil, nil, false
