@@ -104,7 +104,7 @@ func (r *page) advice(a Advice) {
 		r.line("Advice", "the gap here may be float rounding, but no bound on it was proved in a few seconds; "+
 			"a smaller --domain is quicker")
 	case a.Unbounded:
-		r.line("Advice", "the gap from rounded weights grows without limit on an unbounded domain; give a bounded --domain")
+		r.line("Advice", "on an unbounded domain the gap from rounded weights has no limit; give a bounded --domain")
 	}
 }
 

@@ -61,7 +61,8 @@ func reshape(n *node) (*tensor, error) {
 		shape[rest] = 1
 		known, err := sizeOf(shape)
 		if shape[rest] = -1; err != nil || known == 0 || x.size%known != 0 {
-			return nil, fmt.Errorf("a tensor of shape %v does not determine the -1 in the new shape (a symbolic axis has size 1)", x.shape)
+			return nil, fmt.Errorf("a tensor of shape %v does not determine the -1 in the new shape "+
+				"(a symbolic axis has size 1)", x.shape)
 		}
 		shape[rest] = x.size / known
 	}
