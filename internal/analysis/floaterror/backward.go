@@ -1,9 +1,17 @@
 package floaterror
 
-import "math"
+import (
+	"math"
 
-// backwardWork is what a thorough pass may spend on substitution.
-const backwardWork = 400_000_000
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+)
+
+const (
+	// backwardWork is what a thorough pass may spend on substitution: under half a second.
+	backwardWork = 400_000_000
+	// quickStepsPerWeight lets a quick pass substitute for about two outputs.
+	quickStepsPerWeight = 8
+)
 
 // quantity is what a substitution bounds.
 type quantity int
@@ -17,21 +25,21 @@ const (
 func (p *pass) backward(below [][]*row, rows []*row, outputs bool, e effort) {
 	stop := p.work + backwardWork/len(p.layers)
 	if e == quick {
-		stop = p.work + 8*p.size
+		stop = p.work + quickStepsPerWeight*p.size
 	}
-	both := func(r *row, q quantity) span {
-		return span{-p.substitute(below, r, -1, q), p.substitute(below, r, 1, q)}
+	both := func(r *row, q quantity) interval.Float {
+		return interval.Float{Lo: -p.substitute(below, r, -1, q), Hi: p.substitute(below, r, 1, q)}
 	}
 	for _, r := range rows {
 		u := &p.units[r.unit]
 		if p.work > stop {
 			return
 		}
-		if !outputs && u.arg.hi > 0 {
-			u.arg.narrow(both(r, values))
+		if !outputs && u.arg.Hi > 0 {
+			narrow(&u.arg, both(r, values))
 		}
-		if !p.identical && (outputs || u.arg.hi > 0) {
-			u.argErr.narrow(both(r, errors))
+		if !p.identical && (outputs || u.arg.Hi > 0) {
+			narrow(&u.argErr, both(r, errors))
 		}
 	}
 }
@@ -41,11 +49,11 @@ func (p *pass) backward(below [][]*row, rows []*row, outputs bool, e effort) {
 // safe side, so that paths through active neurons cancel. This is CROWN; the
 // errors obey the same recursion as the values, with residuals for biases.
 //
-// A coefficient c on a row adds |c| times its bulk, at most, to the magnitudes
+// A coefficient c on a row adds |c| times its mass, at most, to the magnitudes
 // that meet in p.coefs, and twice that to those in total. Each of these sums
-// has at most two terms per unit, so slack times |c| times bulk pays for both.
+// has at most two terms per unit, so p.rounding times |c| times mass pays for both.
 func (p *pass) substitute(below [][]*row, r *row, sign float64, q quantity) float64 {
-	total := p.floor + p.expand(r, sign, 1, 0, q)
+	total := p.underflow + p.expand(r, sign, 1, 0, q)
 	for l := len(below) - 1; l >= 0; l-- {
 		p.work += len(below[l])
 		for _, r := range below[l] {
@@ -63,7 +71,7 @@ func (p *pass) substitute(below [][]*row, r *row, sign float64, q quantity) floa
 		if q == errors {
 			x = p.units[i].err
 		}
-		total += x.top(c) + math.Abs(c)*x.size()*p.slack
+		total += x.Top(c) + math.Abs(c)*x.Magnitude()*p.rounding
 		p.coefs[i] = 0
 	}
 	p.work += 4 * p.inputs
@@ -76,7 +84,8 @@ func (p *pass) expand(r *row, c, slope, gap float64, q quantity) float64 {
 	u, m := &p.units[r.unit], c*slope
 	if slope != 0 {
 		for i := range r.terms {
-			if t := &r.terms[i]; p.units[t.unit].size != 0 {
+			t := &r.terms[i]
+			if p.units[t.unit].size != 0 {
 				p.coefs[t.unit] += m * t.value
 			}
 		}
@@ -84,24 +93,24 @@ func (p *pass) expand(r *row, c, slope, gap float64, q quantity) float64 {
 	}
 	p.work += 12
 	if q == errors {
-		return u.residual.top(m) + math.Abs(c)*(gap+p.slack*(u.errBulk+gap))
+		return u.residual.Top(m) + math.Abs(c)*(gap+p.rounding*(u.errMass+gap))
 	}
-	return m*r.bias.value + u.residual.withZero().top(m) + math.Abs(c)*(gap+p.slack*(u.bulk+gap))
+	return m*r.bias.value + u.residual.WithZero().Top(m) + math.Abs(c)*(gap+p.rounding*(u.mass+gap))
 }
 
 // line bounds the quantity q after the ReLU by the same before it, y: from above
 // by slope y + gap, or from below by slope y - gap.
 func (u *unit) line(above bool, q quantity) (slope, gap float64) {
 	switch {
-	case u.arg.lo >= 0:
+	case u.arg.Lo >= 0:
 		return 1, 0
 	case q == errors && above: // the error is at most relu(y)
-		return u.argErr.chord()
+		return u.argErr.Chord()
 	case q == errors: // and at least -relu(-y)
-		return span{-u.argErr.hi, -u.argErr.lo}.chord()
+		return interval.Float{Lo: -u.argErr.Hi, Hi: -u.argErr.Lo}.Chord()
 	case above:
-		return u.arg.chord()
-	case u.arg.hi > -u.arg.lo:
+		return u.arg.Chord()
+	case u.arg.Hi > -u.arg.Lo:
 		return 1, 0
 	}
 	return 0, 0

@@ -6,6 +6,8 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
 	"github.com/hinge-relu/hinge/internal/format/nnet"
 	"github.com/hinge-relu/hinge/internal/format/vnnlib"
+	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/source"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -24,5 +26,25 @@ func TestACASIsNearItsRoundingWithoutExtraSplits(t *testing.T) {
 	}
 	if bound := checkBetween(t, seeded(1), file.Network, near, box, 2); bound > 1e-4 {
 		t.Errorf("the bound is %g", bound)
+	}
+}
+
+func TestCorpusGridsAreWithin100TimesTheObservedError(t *testing.T) {
+	for name, flags := range map[string]source.Flags{
+		"autoware_accel_map":    {"grid": {"true"}},
+		"modelica_semicolon_2d": {"grid": {"true"}},
+		"motor_efficiency_map":  {"x": {"1", "2"}, "y": {"3"}},
+		"battery_r0_3d_long":    {"x": {"1", "2", "3"}, "y": {"4"}},
+	} {
+		path := testfiles.Path(t, "corpus/grids/"+name+".csv")
+		table, err := source.Open(t.Context(), source.Spec{Path: path, Flags: flags})
+		if err != nil {
+			t.Fatal(err)
+		}
+		s, box := store(t, compiled(t, table.Func), network.Float32), table.Domain.Bounds()
+		bound, seen := floaterror.Run(s, box)[0], observed(s, box, nil)
+		if bound > 100*seen || bound < seen {
+			t.Errorf("%s: the bound is %g, and %g was observed", name, bound, seen)
+		}
 	}
 }

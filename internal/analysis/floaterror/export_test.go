@@ -24,3 +24,8 @@ func Between(a, b *network.Network, box interval.Box) (bound []float64, ok bool)
 	}
 	return newPass(context.Background(), m).bound(inputs), true
 }
+
+// ByNodes shows tests the bound for grids alone. It reports false if that does not apply.
+func ByNodes(s *network.Stored, box interval.Box) ([]float64, bool) {
+	return newPass(context.Background(), storedModel(s)).gridBound(box.Outward())
+}

@@ -1,4 +1,4 @@
-// Package floaterror proves bounds on how far a network strays from its exact self
+// Package floaterror proves bounds on how far a network may be from its exact self
 // when it is run in floats, or from another network of the same shape.
 //
 // Both questions have one form. Unit j of the reference network computes
@@ -8,14 +8,15 @@
 // the values of both networks and the error â - a. Each method tightens what
 // the others found, within its own allowance of work:
 //
-//	forward.go   intervals and affine forms; always applies
-//	backward.go  linear relaxations substituted back to the inputs, for dense layers
-//	lattice.go   maxima and minima recovered from the rows, for compiled circuits
-//	split.go     smaller boxes on which most units are off, for grids and few inputs
-//	relays.go    the same in terms of a grid's indices
-//	sweep.go     hinges and ramps of one input, in linear time
+//	forward.go     intervals and affine forms; always applies
+//	backward.go    linear relaxations substituted back to the inputs, for dense layers
+//	lattice.go     maxima and minima recovered from the rows, for compiled circuits
+//	split.go       smaller boxes on which most units are off, for few inputs
+//	relays.go      the same in terms of a grid's indices
+//	grid.go        a grid node by node, where a layer holds its indices
+//	sweep.go       hinges and ramps of one input, in linear time
 //
-// The arithmetic is float64, widened by the allowances derived in outward.go.
+// The arithmetic is float64, widened by the allowances derived in rounding.go.
 // Work is counted, never timed, so a bound is the same on every run. A bound of
 // +Inf means that none was found.
 package floaterror
@@ -30,9 +31,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
-// sweepAlone is the number of neurons above which the general methods would
-// add time to the sweep but little sharpness.
-const sweepAlone = 4096
+// Above these sizes the general methods would add time to a special one, but little sharpness.
+const (
+	sweepAlone = 4096 // neurons
+	gridAlone  = 2000 // weights
+)
 
 // Run bounds, per output, the distance on box between s.Exact and s run in its
 // dtype. It covers the rounding of the input and of the weights, sums in any
@@ -45,11 +48,19 @@ func Run(s *network.Stored, box interval.Box) []float64 {
 		return bound
 	}
 	if swept, ok := sweep(s, inputs); ok {
-		if bound = swept; s.Exact.Neurons() > sweepAlone {
+		bound = swept
+		if s.Exact.Neurons() > sweepAlone {
 			return bound
 		}
 	}
-	return tighter(bound, newPass(context.Background(), storedModel(s)).bound(inputs))
+	p := newPass(context.Background(), storedModel(s))
+	if byNodes, ok := p.gridBound(inputs); ok {
+		bound = tighter(bound, byNodes)
+		if p.size > gridAlone {
+			return bound
+		}
+	}
+	return tighter(bound, p.bound(inputs))
 }
 
 // Within tries to prove that a and b differ by at most tol on box, in every
@@ -81,7 +92,7 @@ func Ranges(n *network.Network, box interval.Box) []interval.Box {
 		for i, f := range layer {
 			if l > 0 && p != nil && l < p.finished {
 				z := p.units[p.layers[l][i].unit].arg
-				ranges[l][i] = interval.Between(rat.FromFloat(z.lo), rat.FromFloat(z.hi))
+				ranges[l][i] = interval.Between(rat.FromFloat(z.Lo), rat.FromFloat(z.Hi))
 			} else {
 				ranges[l][i] = values.Range(f)
 			}
@@ -117,15 +128,14 @@ func holds(m *network.Matrix, layer network.Layer) bool {
 }
 
 // enclose returns the smallest box of finite floats around box, if there is one.
-func enclose(box interval.Box) ([]span, bool) {
-	spans := make([]span, len(box))
+func enclose(box interval.Box) ([]interval.Float, bool) {
+	sides := box.Outward()
 	for i, r := range box {
-		spans[i] = span{r.Lo.FloatBelow(), r.Hi.FloatAbove()}
-		if !r.Bounded() || r.Empty() || !rat.Finite(spans[i].size()) {
+		if r.Empty() || !rat.Finite(sides[i].Magnitude()) {
 			return nil, false
 		}
 	}
-	return spans, true
+	return sides, true
 }
 
 func unknown(outputs int) []float64 { return slices.Repeat([]float64{math.Inf(1)}, outputs) }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -33,45 +34,52 @@ func (f functional) key() (h uint64) {
 	return h
 }
 
+// coarse rounds x to 18 bits. Adding 0 turns -0 into 0.
 func coarse(x float64) uint64 { return (math.Float64bits(x+0) + 1<<33) >> 34 }
 
 // estimate describes a function of the units: its values in both networks lie
-// in the span, and at one point they differ by at most err.
+// in the interval, and at one point they differ by at most err.
 type estimate struct {
-	span
+	interval.Float
 	err float64
 }
 
-func constant(c float64) estimate { return estimate{span: around(c, math.Abs(c)*0x1p-50)} }
+func constant(c float64) estimate {
+	return estimate{Float: interval.Around(c, math.Abs(c)*approxError)}
+}
 
-func blur(size, err float64) estimate { return estimate{span{-size, size}, err} }
+// noiseOf estimates something of either sign.
+func noiseOf(size, err float64) estimate { return estimate{symmetric(size), err} }
 
-func (e estimate) plus(f estimate) estimate { return estimate{e.span.plus(f.span), up(e.err + f.err)} }
+func (e estimate) plus(f estimate) estimate {
+	return estimate{e.Float.Add(f.Float), interval.Up(e.err + f.err)}
+}
 
 func (e estimate) times(c float64) estimate {
-	return estimate{span{-up(e.top(-c)), up(e.top(c))}, up(math.Abs(c) * e.err)}
+	values := interval.Float{Lo: -interval.Up(e.Top(-c)), Hi: interval.Up(e.Top(c))}
+	return estimate{values, interval.Up(math.Abs(c) * e.err)}
 }
 
 // mixer adds up multiples of functionals.
 type mixer struct {
 	*pass
-	sum, bulk []float64 // per unit: the coefficient, and the magnitudes that went into it
+	sum, mass []float64 // per unit: the coefficient, and the magnitudes that went into it
 	touched   []int32
 	parts     int
 	steps     int // entries handled so far
 }
 
 func newMixer(p *pass) mixer {
-	return mixer{pass: p, sum: make([]float64, len(p.units)), bulk: make([]float64, len(p.units))}
+	return mixer{pass: p, sum: make([]float64, len(p.units)), mass: make([]float64, len(p.units))}
 }
 
 func (m *mixer) add(c float64, f functional) {
 	for _, e := range f {
-		if m.bulk[e.unit] == 0 {
+		if m.mass[e.unit] == 0 {
 			m.touched = append(m.touched, e.unit)
 		}
 		m.sum[e.unit] += c * e.coef
-		m.bulk[e.unit] += math.Abs(c*e.coef) + tiny
+		m.mass[e.unit] += math.Abs(c*e.coef) + underflow
 	}
 	m.parts++
 	m.steps += len(f) + 1
@@ -80,23 +88,26 @@ func (m *mixer) add(c float64, f functional) {
 // take returns the sum and an estimate of what it leaves out: rounding, and
 // coefficients that all but cancelled, as they do when weights were rounded.
 func (m *mixer) take() (functional, estimate) {
+	const cancelled = 0x1p-20 // a few roundings of float32
 	slices.Sort(m.touched)
 	f := make(functional, 0, len(m.touched))
 	var size, err float64
 	for _, j := range m.touched {
-		lost := slack(m.parts)*m.bulk[j] + tiny
-		if c := m.sum[j]; math.Abs(c) > m.bulk[j]*0x1p-20 {
+		lost := passRounding(m.parts)*m.mass[j] + underflow
+		c := m.sum[j]
+		if math.Abs(c) > m.mass[j]*cancelled {
 			f = append(f, entry{j, c})
 		} else {
 			lost += math.Abs(c)
 		}
 		// With the residual, this also holds for relu(z(â)) in place of the unit.
 		u := &m.units[j]
-		size, err = size+lost*u.size, err+lost*(max(u.err.size(), u.argErr.size())+u.residual.size())
-		m.sum[j], m.bulk[j] = 0, 0
+		size += lost * u.size
+		err += lost * (max(u.err.Magnitude(), u.argErr.Magnitude()) + u.residual.Magnitude())
+		m.sum[j], m.mass[j] = 0, 0
 	}
 	m.touched, m.parts = m.touched[:0], 0
-	return f, blur(up(size*(1+m.slack)), up(err*(1+m.slack)))
+	return f, noiseOf(interval.Up(size*(1+m.rounding)), interval.Up(err*(1+m.rounding)))
 }
 
 // mix returns f + c g as take does.
@@ -106,14 +117,16 @@ func (m *mixer) mix(f functional, c float64, g functional) (functional, estimate
 	return m.take()
 }
 
-// crude estimates f unit by unit.
-func (p *pass) crude(f functional) estimate {
-	var lo, hi, bulk, err float64
+// termwise estimates f unit by unit.
+func (p *pass) termwise(f functional) estimate {
+	var lo, hi, mass, err float64
 	for _, e := range f {
 		u := &p.units[e.unit]
-		lo, hi = lo-u.value.top(-e.coef), hi+u.value.top(e.coef)
-		bulk, err = bulk+math.Abs(e.coef)*u.size, err+math.Abs(e.coef)*u.err.size()
+		lo, hi = lo-u.value.Top(-e.coef), hi+u.value.Top(e.coef)
+		mass += math.Abs(e.coef) * u.size
+		err += math.Abs(e.coef) * u.err.Magnitude()
 	}
-	s := slack(len(f))
-	return estimate{span{down(lo - s*bulk), up(hi + s*bulk)}, up(err * (1 + s))}
+	s := passRounding(len(f))
+	values := interval.Float{Lo: interval.Down(lo - s*mass), Hi: interval.Up(hi + s*mass)}
+	return estimate{values, interval.Up(err * (1 + s))}
 }

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"math"
 	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
 // lattice bounds functionals of a layer by reading them as maxima and minima of
@@ -46,6 +48,8 @@ type known struct {
 }
 
 const (
+	// The allowance of entries to mix: enough to meet each value of a circuit a few
+	// times, and at most some tenths of a second.
 	latticeStepsPerWeight = 400
 	latticeSteps          = 12_000_000
 	// Children of the first hidden layer end the recursion, so it can afford to
@@ -55,10 +59,12 @@ const (
 
 // sparse reports whether m is deep and has rows short enough for a compiled circuit.
 func sparse(m *model) bool {
+	const gateTerms = 12 // beside the inputs, a row reads a few gates, each carried by a few neurons
 	rows, short := 0, 0
 	for _, layer := range m.layers[1:] {
 		for _, r := range layer {
-			if rows++; len(r.terms) <= 2*m.inputs+12 {
+			rows++
+			if len(r.terms) <= 2*m.inputs+gateTerms {
 				short++
 			}
 		}
@@ -66,7 +72,7 @@ func sparse(m *model) bool {
 	return len(m.layers) > 2 && 2*short >= rows
 }
 
-func newLattice(p *pass, layers [][]*row, box []span) *lattice {
+func newLattice(p *pass, layers [][]*row, box []interval.Float) *lattice {
 	n := len(p.units)
 	return &lattice{
 		mixer:   newMixer(p),
@@ -107,8 +113,8 @@ func (t *lattice) tighten(l int, rows []*row) {
 		f, rest := t.take()
 		e := t.estimate(f).plus(rest).plus(constant(r.bias.value))
 		u := &t.units[r.unit]
-		u.arg.narrow(e.span.plus(u.residual.withZero()))
-		u.argErr.narrow(span{-e.err, e.err}.plus(u.residual))
+		narrow(&u.arg, e.Float.Add(u.residual.WithZero()))
+		narrow(&u.argErr, symmetric(e.err).Add(u.residual))
 	}
 }
 
@@ -132,13 +138,14 @@ func (t *lattice) learn(rows []*row) {
 			continue
 		}
 		// |relu(z + r) - relu(z)| <= |r|
-		*n = neuron{row: t.functional(r), bias: r.bias.value, leader: r.unit, noise: u.residual.size()}
+		*n = neuron{row: t.functional(r), bias: r.bias.value, leader: r.unit, noise: u.residual.Magnitude()}
 		// A neuron that crosses 0 by no more than its error is taken not to cross.
-		switch margin := 2 * u.argErr.size(); {
-		case -u.arg.lo <= margin:
-			n.linear, n.noise = 1, up(n.noise+max(-u.arg.lo, 0))
-		case u.arg.hi <= margin:
-			n.noise = u.arg.hi
+		margin := 2 * u.argErr.Magnitude()
+		switch {
+		case -u.arg.Lo <= margin:
+			n.linear, n.noise = 1, interval.Up(n.noise+max(-u.arg.Lo, 0))
+		case u.arg.Hi <= margin:
+			n.noise = u.arg.Hi
 		default:
 			n.kink = 1
 			if len(n.row) == 0 {
@@ -146,7 +153,7 @@ func (t *lattice) learn(rows []*row) {
 			}
 			key := [2]uint64{n.row.key(), coarse(n.bias / n.row.last().coef)}
 			if leader, ok := leaders[key]; ok {
-				t.follow(n, leader, u.bulk)
+				t.follow(n, leader, u.mass)
 			} else {
 				leaders[key] = r.unit
 			}
@@ -156,19 +163,22 @@ func (t *lattice) learn(rows []*row) {
 
 // follow rewrites n by relu(c z) = |c| relu(z) + min(c, 0) z, if its argument is
 // c times that of leader to within rounding.
-func (t *lattice) follow(n *neuron, leader int32, bulk float64) {
+func (t *lattice) follow(n *neuron, leader int32, mass float64) {
 	other := &t.neurons[leader]
 	c := n.row.last().coef / other.row.last().coef
 	f, rest := t.mix(n.row, -c, other.row)
-	gap := t.crude(f).plus(rest).plus(constant(n.bias)).plus(constant(other.bias).times(-c)).size()
-	if gap <= bulk*0x1p-44 {
-		n.leader, n.linear, n.kink, n.noise = leader, min(c, 0), math.Abs(c), up(n.noise+2*gap)
+	gap := t.termwise(f).plus(rest).plus(constant(n.bias)).plus(constant(other.bias).times(-c)).Magnitude()
+	const proportional = 0x1p-44 // a few hundred roundings of our own; a larger gap would cost more than the kink
+	if gap <= mass*proportional {
+		n.leader = leader
+		n.linear, n.kink = min(c, 0), math.Abs(c)
+		n.noise = interval.Up(n.noise + 2*gap)
 	}
 }
 
 // estimate bounds f, by a multiple of a known functional if there is one.
 func (t *lattice) estimate(f functional) estimate {
-	e := t.crude(f)
+	e := t.termwise(f)
 	if len(f) == 0 || int(f.last().unit) < t.inputs {
 		return e
 	}
@@ -179,13 +189,13 @@ func (t *lattice) estimate(f functional) estimate {
 	case ok:
 		c := f.last().coef / k.last().coef
 		difference, rest := t.mix(f, -c, k.functional)
-		better = k.times(c).plus(t.crude(difference)).plus(rest)
+		better = k.times(c).plus(t.termwise(difference)).plus(rest)
 	case t.steps > t.limit:
 		return e
 	default:
 		better = t.descend(f)
 	}
-	e.narrow(better.span)
+	narrow(&e.Float, better.Float)
 	if better.err < e.err {
 		e.err = better.err
 	}
@@ -203,7 +213,7 @@ func (t *lattice) descend(f functional) estimate {
 	t.add(1, f[:start])
 	for _, e := range f[start:] {
 		n := &t.neurons[e.unit]
-		total = total.plus(blur(n.noise, n.noise).times(e.coef))
+		total = total.plus(noiseOf(n.noise, n.noise).times(e.coef))
 		if n.linear != 0 {
 			t.add(e.coef*n.linear, t.neurons[n.leader].row)
 			total = total.plus(constant(t.neurons[n.leader].bias).times(n.linear).times(e.coef))
@@ -212,7 +222,8 @@ func (t *lattice) descend(f functional) estimate {
 	base, rest := t.take()
 	total = total.plus(rest)
 	for _, e := range f[start:] {
-		if n := &t.neurons[e.unit]; n.kink != 0 {
+		n := &t.neurons[e.unit]
+		if n.kink != 0 {
 			t.add(e.coef, functional{{n.leader, n.kink}})
 		}
 	}
@@ -227,8 +238,10 @@ func (t *lattice) descend(f functional) estimate {
 	return total.plus(t.apportion(base, kinks))
 }
 
+// remember notes the first base that a kink is met with.
 func (t *lattice) remember(base functional, kink entry) {
-	if n := &t.neurons[kink.unit]; n.baseKink == 0 {
+	n := &t.neurons[kink.unit]
+	if n.baseKink == 0 {
 		n.base, n.baseKink = base, kink.coef
 	}
 }
@@ -243,9 +256,9 @@ func (t *lattice) branch(base functional, kinks functional) estimate {
 	off := t.branch(base, kinks[1:])
 	on := t.branch(sum, kinks[1:]).plus(rest).plus(constant(n.bias).times(c))
 	if c > 0 {
-		return estimate{span{max(off.lo, on.lo), max(off.hi, on.hi)}, max(off.err, on.err)}
+		return estimate{interval.Float{Lo: max(off.Lo, on.Lo), Hi: max(off.Hi, on.Hi)}, max(off.err, on.err)}
 	}
-	return estimate{span{min(off.lo, on.lo), min(off.hi, on.hi)}, max(off.err, on.err)}
+	return estimate{interval.Float{Lo: min(off.Lo, on.Lo), Hi: min(off.Hi, on.Hi)}, max(off.err, on.err)}
 }
 
 // apportion estimates the same as branch, as a sum of gates. It gives each kink
@@ -306,10 +319,12 @@ func (t *lattice) share(left functional, kink entry) functional {
 
 // crossings reports, per unit, whether its argument takes both signs on a few
 // points of box. It only orders the work.
-func crossings(layers [][]*row, box []span, units int) []bool {
-	crosses, on, value := make([]bool, units), make([]bool, units), make([]float64, units)
+func crossings(layers [][]*row, box []interval.Float, units int) []bool {
+	const trials = 12 // enough to see most gates switch
+	crosses, on := make([]bool, units), make([]bool, units)
+	value := make([]float64, units)
 	points := newSampler(box)
-	for trial := range 12 {
+	for trial := range trials {
 		points.next(value[:len(box)])
 		for _, rows := range layers {
 			for _, r := range rows {

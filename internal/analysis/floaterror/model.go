@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -20,8 +21,8 @@ type term struct {
 type row struct {
 	unit  int32
 	bias  weight
-	terms []term // ascending by unit
-	given *span  // if not nil, the residual, and the weights are the reference's alone
+	terms []term          // ascending by unit
+	given *interval.Float // if not nil, the residual, and the weights are the reference's alone
 }
 
 // model is a reference network and its twin. Units are numbered throughout,
@@ -42,15 +43,24 @@ func newModel(n *network.Network) *model {
 	for l, layer := range n.Layers {
 		rows, pointers := make([]row, len(layer)), make([]*row, len(layer))
 		for i := range rows {
-			rows[i].unit, pointers[i] = int32(m.first[l+1]+i), &rows[i]
+			rows[i].unit = int32(m.first[l+1] + i)
+			pointers[i] = &rows[i]
 		}
-		m.layers, m.first = append(m.layers, pointers), append(m.first, m.first[l+1]+len(layer))
+		m.layers = append(m.layers, pointers)
+		m.first = append(m.first, m.first[l+1]+len(layer))
 		m.size += len(layer)
 	}
 	return m
 }
 
 func (m *model) outputs() []*row { return m.layers[len(m.layers)-1] }
+
+// hasSkip reports whether an output reads an input.
+func (m *model) hasSkip() bool {
+	return slices.ContainsFunc(m.outputs(), func(r *row) bool {
+		return len(r.terms) > 0 && int(r.terms[0].unit) < m.inputs
+	})
+}
 
 // storedModel returns s.Exact with, for its twin, s run in floats.
 func storedModel(s *network.Stored) *model {
@@ -91,7 +101,7 @@ func pairModel(a, b *network.Network) (*model, bool) {
 		for i, r := range rows {
 			f, g := a.Layers[l][i], b.Layers[l][i]
 			r.bias = paired(f.Const, g.Const)
-			m.identical = m.identical && r.bias.doubt == 0
+			m.identical = m.identical && r.bias.uncertainty == 0
 			m.pairTerms(r, f.Terms, g.Terms, m.first[l])
 		}
 	}
@@ -125,7 +135,7 @@ func (m *model) pairTerms(r *row, f, g []linear.Term, first int) {
 		}
 		w := paired(a, b)
 		r.terms = append(r.terms, term{weight: w, unit: int32(first + v)})
-		m.identical = m.identical && w.doubt == 0
+		m.identical = m.identical && w.uncertainty == 0
 		m.size++
 	}
 }

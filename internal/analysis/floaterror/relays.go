@@ -1,6 +1,10 @@
 package floaterror
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+)
 
 // fromRelays returns the model that remains when m is cut before its second layer, and
 // its box, if that layer reads a much wider first layer through no more
@@ -10,13 +14,14 @@ import "slices"
 //
 // The functionals become the inputs, with the ranges and errors that a pass over
 // box finds for them, and the rows keep the residuals that they had in it.
-func (p *pass) fromRelays(box []span) (*model, []span, bool) {
-	readsInput := func(r *row) bool { return len(r.terms) > 0 && int(r.terms[0].unit) < p.inputs }
-	if len(p.layers) < 4 || p.dim == 0 || len(p.layers[0]) <= 4*p.inputs || slices.ContainsFunc(p.outputs(), readsInput) {
+func (p *pass) fromRelays(box []interval.Float) (*model, []interval.Float, bool) {
+	const evenHinges = 4 // an axis with so few is nearly even, and splitting the inputs does as well
+	if len(p.layers) < 4 || p.dim == 0 || len(p.layers[0]) <= evenHinges*p.inputs || p.hasSkip() {
 		return nil, nil, false
 	}
 	defer p.reset(p.layers[:2])
-	if p.run(p.layers[:2], box, quick); p.finished < 2 {
+	p.run(p.layers[:2], box, quick)
+	if p.finished < 2 {
 		return nil, nil, false
 	}
 	mix := newMixer(p)
@@ -30,13 +35,16 @@ func (p *pass) fromRelays(box []span) (*model, []span, bool) {
 		for len(f) > 0 {
 			k := slices.IndexFunc(basis, func(b functional) bool { return b.last().unit == f.last().unit })
 			if k < 0 {
-				if k, basis = len(basis), append(basis, f); k == p.inputs {
+				k = len(basis)
+				basis = append(basis, f)
+				if k == p.inputs {
 					return nil, nil, false
 				}
 			}
 			c, pivot := f.last().coef/basis[k].last().coef, f.last().unit
 			var lost estimate
-			if f, lost = mix.mix(f, -c, basis[k]); len(f) > 0 && f.last().unit == pivot {
+			f, lost = mix.mix(f, -c, basis[k])
+			if len(f) > 0 && f.last().unit == pivot {
 				return nil, nil, false
 			}
 			rest = rest.plus(lost)
@@ -44,15 +52,16 @@ func (p *pass) fromRelays(box []span) (*model, []span, bool) {
 		}
 		slices.SortFunc(second[i].terms, func(a, b term) int { return int(a.unit - b.unit) })
 		// The rest is there in both networks, so it counts twice in their difference.
-		spread := 2 * rest.size()
-		given := p.units[r.unit].residual.withZero().plus(span{-spread, spread})
+		spread := 2 * rest.Magnitude()
+		given := p.units[r.unit].residual.WithZero().Add(symmetric(spread))
 		second[i].given = &given
 	}
 	m := p.above(len(basis), second)
-	inputs := make([]span, len(basis))
+	inputs := make([]interval.Float, len(basis))
 	for k, f := range basis {
-		e := p.crude(f)
-		inputs[k], m.inputErr = e.span, append(m.inputErr, e.err)
+		e := p.termwise(f)
+		inputs[k] = e.Float
+		m.inputErr = append(m.inputErr, e.err)
 	}
 	return m, inputs, len(basis) > 0
 }

@@ -23,7 +23,8 @@ const (
 // unbounded input is taken to be about 1. If no neuron needs it, it returns n.
 func Rescale(n *network.Network, d network.Dtype, box interval.Box) *network.Network {
 	f := formatOf(d)
-	s := scaler{n: n, low: math.Ilogb(f.normal) + 1, high: math.Ilogb(f.largest) - 1, digits: -math.Ilogb(f.roundoff)}
+	s := scaler{n: n, digits: -math.Ilogb(f.roundoff)}
+	s.low, s.high = math.Ilogb(f.normal)+1, math.Ilogb(f.largest)-1
 	if s.measure(box) {
 		return n
 	}
@@ -86,7 +87,8 @@ func (s *scaler) measure(box interval.Box) (safe bool) {
 		}
 		inputs[i] = int32(size)
 	}
-	s.sizes, safe = [][]int32{inputs}, true
+	s.sizes = [][]int32{inputs}
+	safe = true
 	within := func(e, low, high int) { safe = safe && (e == nothing || low <= e && e <= high) }
 	for l, layer := range s.n.Layers {
 		sizes := make([]int32, len(layer))

@@ -4,10 +4,12 @@ import (
 	"container/heap"
 	"math"
 	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
 const (
-	// What quick passes on parts of the box may spend.
+	// What quick passes on parts of the box may spend: from milliseconds to under a second.
 	splitWorkAtLeast   = 2_000_000
 	splitWorkPerWeight = 6000
 	splitWorkAtMost    = 700_000_000
@@ -20,11 +22,13 @@ const (
 
 	// Splitting cannot push a bound below what it is at single points, and stops this close to that.
 	closeEnough = 1.25
+	// centreEvery is the number of splits between two looks at a single point, which cost a pass each.
+	centreEvery = 8
 )
 
 // part is a piece of the box, with the rows that matter on it.
 type part struct {
-	box    []span
+	box    []interval.Float
 	layers [][]*row
 	bound  []float64
 	axis   int     // the input to split next, or -1
@@ -46,25 +50,28 @@ func (h *parts) Pop() any {
 }
 
 // bound returns the best bounds on box that the allowances of work reach.
-func (p *pass) bound(box []span) []float64 {
+func (p *pass) bound(box []interval.Float) []float64 {
 	bound := unknown(len(p.outputs()))
 	if m, inner, ok := p.fromRelays(box); ok {
-		if bound = newPass(p.ctx, m).lowest(inner); p.size > relaysAlone {
+		bound = newPass(p.ctx, m).lowest(inner)
+		if p.size > relaysAlone {
 			return bound
 		}
 	}
 	return tighter(bound, p.lowest(box))
 }
 
-func (p *pass) lowest(box []span) []float64 {
+// lowest splits box until the bounds stop falling or the allowance is spent.
+func (p *pass) lowest(box []interval.Float) []float64 {
 	return p.refine(p.whole(box), make([]float64, len(p.outputs())), quick, p.splitAllowance())
 }
 
 // prove reports whether all bounds on box come down to tol.
-func (p *pass) prove(box []span, tol float64, splits int) bool {
+func (p *pass) prove(box []interval.Float, tol float64, splits int) bool {
 	goal := slices.Repeat([]float64{tol}, len(p.outputs()))
 	if m, inner, ok := p.fromRelays(box); ok {
-		if q := newPass(p.ctx, m); meets(q.refine(q.whole(inner), goal, quick, q.splitAllowance()), goal) {
+		q := newPass(p.ctx, m)
+		if meets(q.refine(q.whole(inner), goal, quick, q.splitAllowance()), goal) {
 			return true
 		}
 	}
@@ -88,7 +95,8 @@ func (p *pass) splitAllowance() func() bool {
 	return func() bool { return p.work < stop && p.dim > 0 }
 }
 
-func (p *pass) whole(box []span) *part {
+// whole returns the part that is all of box.
+func (p *pass) whole(box []interval.Float) *part {
 	e := thorough
 	if len(p.units) > wideUnits && len(p.layers) <= shallowLayers {
 		e = quick
@@ -100,15 +108,15 @@ func (p *pass) whole(box []span) *part {
 // bounds over all parts. It stops once the bounds meet goal or plainly never
 // will. A goal of zeros stands for as low as splitting can get.
 func (p *pass) refine(root *part, goal []float64, e effort, more func() bool) []float64 {
-	open := !slices.ContainsFunc(goal, func(g float64) bool { return g > 0 })
+	lowest := !slices.ContainsFunc(goal, func(g float64) bool { return g > 0 })
 	queue := parts{root}
 	for splits := 0; p.ctx.Err() == nil; splits++ {
-		if worst := queue[0]; splits%8 == 0 && !meets(worst.bound, goal) {
-			least := p.atCentre(worst, e)
-			if !open && !meets(least, goal) {
+		if splits%centreEvery == 0 && !meets(queue[0].bound, goal) {
+			least := p.atCentre(queue[0], e)
+			if !lowest && !meets(least, goal) {
 				break
 			}
-			if open {
+			if lowest {
 				for i, b := range least {
 					goal[i] = max(goal[i], closeEnough*b)
 				}
@@ -150,26 +158,26 @@ func (q *part) rank(goal []float64) bool {
 	return q.excess != old
 }
 
-func (q *part) halves() [2][]span {
+func (q *part) halves() [2][]interval.Float {
 	low, high := slices.Clone(q.box), slices.Clone(q.box)
-	mid, _ := q.box[q.axis].ball()
-	low[q.axis].hi, high[q.axis].lo = mid, mid
-	return [2][]span{low, high}
+	mid, _ := q.box[q.axis].Ball()
+	low[q.axis].Hi, high[q.axis].Lo = mid, mid
+	return [2][]interval.Float{low, high}
 }
 
 // atCentre returns the bounds at the centre of q alone.
 func (p *pass) atCentre(q *part, e effort) []float64 {
 	defer p.reset(q.layers)
-	point := make([]span, len(q.box))
+	point := make([]interval.Float, len(q.box))
 	for i, x := range q.box {
-		mid, _ := x.ball()
-		point[i] = span{mid, mid}
+		mid, _ := x.Ball()
+		point[i] = interval.Float{Lo: mid, Hi: mid}
 	}
 	return p.run(q.layers, point, e)
 }
 
 // examine returns the part of parent that lies in box.
-func (p *pass) examine(parent *part, box []span, e effort) *part {
+func (p *pass) examine(parent *part, box []interval.Float, e effort) *part {
 	defer p.reset(parent.layers)
 	q := &part{box: box, layers: parent.layers, bound: tighter(p.run(parent.layers, box, e), parent.bound)}
 	// A unit may be left out only once it is known not to overflow.
@@ -182,6 +190,7 @@ func (p *pass) examine(parent *part, box []span, e effort) *part {
 
 // live returns layers without the neurons that are off or that nothing reads.
 func (p *pass) live(layers [][]*row) [][]*row {
+	const shortRow = 16 // copying such a row costs more than skipping its dead terms
 	kept := make([][]*row, len(layers))
 	for l, rows := range slices.Backward(layers) {
 		for _, r := range rows {
@@ -190,13 +199,14 @@ func (p *pass) live(layers [][]*row) [][]*row {
 			}
 			on := 0
 			for i := range r.terms {
-				if u := &p.units[r.terms[i].unit]; u.size != 0 {
+				u := &p.units[r.terms[i].unit]
+				if u.size != 0 {
 					u.needed = true
 					on++
 				}
 			}
 			p.work += 10 + 2*len(r.terms)
-			if len(r.terms) > 2*on+16 {
+			if len(r.terms) > 2*on+shortRow {
 				short := &row{r.unit, r.bias, make([]term, 0, on), r.given}
 				for _, t := range r.terms {
 					if p.units[t.unit].size != 0 {
@@ -216,24 +226,26 @@ func (p *pass) axis(q *part) int {
 	score := make([]float64, p.inputs)
 	for l, rows := range q.layers[:p.finished] {
 		for _, r := range rows {
-			u, vote := &p.units[r.unit], 0x1p-10
-			if u.arg.lo < 0 && u.arg.hi > 0 {
+			u := &p.units[r.unit]
+			vote := 0x1p-10 // a decided neuron only breaks ties
+			if u.arg.Lo < 0 && u.arg.Hi > 0 {
 				vote = 1
 			}
-			vote /= u.arg.hi - u.arg.lo
+			vote /= u.arg.Hi - u.arg.Lo
 			for i, s := range p.slopesOf(r.unit) {
 				score[i] += vote * math.Abs(s)
 			}
 			if l == 0 && p.dim == 0 {
 				for _, t := range r.terms {
-					score[t.unit] += vote * math.Abs(t.value) * (q.box[t.unit].hi - q.box[t.unit].lo)
+					score[t.unit] += vote * math.Abs(t.value) * (q.box[t.unit].Hi - q.box[t.unit].Lo)
 				}
 			}
 		}
 	}
 	best := -1
 	for i, x := range q.box {
-		if mid, _ := x.ball(); x.lo < mid && mid < x.hi && (best < 0 || score[i] > score[best]) {
+		mid, _ := x.Ball()
+		if x.Lo < mid && mid < x.Hi && (best < 0 || score[i] > score[best]) {
 			best = i
 		}
 	}

@@ -3,6 +3,7 @@ package floaterror
 import (
 	"math"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
@@ -22,6 +23,17 @@ type sweeper struct {
 	spare        int        // how many more of those may be added
 }
 
+const (
+	// A few cells for each neuron find the worst place closely, and with thousands a finer cut changes nothing.
+	minCells, cellsPerNeuron, maxCells = 64, 4, 4096
+	// localPerNeuron keeps the sweep linear where ramps span many cells, by giving up.
+	localPerNeuron = 64
+	// Within these, no product or quotient of the sweep overflows or underflows.
+	maxWeight, maxValue = 0x1p100, 0x1p300
+	// secondOrder covers products of a few roundoffs of the dtype, which are at most 2^-24, and our own rounding.
+	secondOrder = 1 + 0x1p-18
+)
+
 // The ways that a hinge can face.
 const (
 	right = iota
@@ -38,7 +50,9 @@ type tally struct {
 type load struct{ positive, negative, err float64 }
 
 func (l *load) add(m load) {
-	l.positive, l.negative, l.err = l.positive+m.positive, l.negative+m.negative, l.err+m.err
+	l.positive += m.positive
+	l.negative += m.negative
+	l.err += m.err
 }
 
 // hinge describes relu(w x + b) in both networks by an envelope y, which is 0 at
@@ -54,16 +68,16 @@ type hinge struct {
 
 // sweep reports false if s has another shape, or numbers so extreme that our
 // own arithmetic might fail.
-func sweep(s *network.Stored, box []span) ([]float64, bool) {
+func sweep(s *network.Stored, box []interval.Float) ([]float64, bool) {
 	if len(box) != 1 || len(s.Layers) < 2 || len(s.Layers) > 3 {
 		return nil, false
 	}
 	out := s.Layers[len(s.Layers)-1]
-	cells := min(64+4*len(out.Weight)/max(len(out.Bias), 1), 4096)
-	w := &sweeper{format: formatOf(s.Dtype), s: s, start: box[0].lo, local: make([]float64, cells)}
-	w.width = max(up((box[0].hi-box[0].lo)/float64(cells)), 0x1p-300)
+	cells := min(minCells+cellsPerNeuron*len(out.Weight)/max(len(out.Bias), 1), maxCells)
+	w := &sweeper{format: formatOf(s.Dtype), s: s, start: box[0].Lo, local: make([]float64, cells)}
+	w.width = max(interval.Up((box[0].Hi-box[0].Lo)/float64(cells)), 1/maxValue)
 	w.onset = [2][]tally{make([]tally, cells), make([]tally, cells)}
-	if !w.applies(box[0].size()) {
+	if !w.applies(box[0].Magnitude()) {
 		return nil, false
 	}
 	bound := make([]float64, len(out.Bias))
@@ -71,13 +85,14 @@ func sweep(s *network.Stored, box []span) ([]float64, bool) {
 		clear(w.onset[right])
 		clear(w.onset[left])
 		clear(w.local)
-		w.spare = 64 * (cells + out.Start[i+1] - out.Start[i])
+		w.spare = localPerNeuron * (cells + out.Start[i+1] - out.Start[i])
 		for k := out.Start[i]; k < out.Start[i+1]; k++ {
 			if !w.addNeuron(int(out.Column[k]), out.Weight[k]) {
 				return nil, false
 			}
 		}
-		if skip := s.Skip; skip != nil && skip.Start[i] < skip.Start[i+1] {
+		skip := s.Skip
+		if skip != nil && skip.Start[i] < skip.Start[i+1] {
 			// x = relu(x) - relu(-x)
 			c := skip.Weight[skip.Start[i]]
 			w.addHinge(w.hinge(1, 0, 0, 0), c)
@@ -92,21 +107,20 @@ func sweep(s *network.Stored, box []span) ([]float64, bool) {
 // no hidden neuron overflows on inputs of the given size.
 func (w *sweeper) applies(size float64) bool {
 	for _, m := range w.s.Layers[:len(w.s.Layers)-1] {
-		if !(size <= min(w.largest, 0x1p300)) || len(m.Weight) != len(m.Bias) {
+		if !(size <= min(w.largest, maxValue)) || len(m.Weight) != len(m.Bias) {
 			return false
 		}
 		next := 0.0
 		for i, c := range m.Weight {
-			if c = math.Abs(c); m.Start[i] != i || c < 0x1p-100 || c > 0x1p100 {
+			c = math.Abs(c)
+			if m.Start[i] != i || c < 1/maxWeight || c > maxWeight {
 				return false
 			}
-			if reach := c*size + math.Abs(m.Bias[i]); reach > next {
-				next = reach
-			}
+			next = max(next, c*size+math.Abs(m.Bias[i]))
 		}
 		size = 2 * next
 	}
-	return size <= min(w.largest, 0x1p300)
+	return size <= min(w.largest, maxValue)
 }
 
 // hinge describes the neuron with the stored weight c and bias b, which are off
@@ -118,7 +132,6 @@ func (w *sweeper) applies(size float64) bool {
 // alpha = beta |b| + bErr + underflow. With absolute >= alpha / (1-beta), the
 // envelope is y = p + absolute. The last rounding adds the roundoff to beta.
 func (w *sweeper) hinge(c, cErr, b, bErr float64) hinge {
-	const margin = 1 + 0x1p-18 // for products of small shares, and our own rounding
 	size := math.Abs(c)
 	beta := w.roundoff
 	if cErr != 0 || !scalesExactly(c) {
@@ -126,17 +139,17 @@ func (w *sweeper) hinge(c, cErr, b, bErr float64) hinge {
 	}
 	h := hinge{
 		rate:     size * w.width,
-		absolute: (beta*math.Abs(b) + bErr + (size+3)*w.normal) * margin,
-		relative: (beta + w.roundoff) * margin,
+		absolute: (beta*math.Abs(b) + bErr + (size+3)*w.normal) * secondOrder,
+		relative: (beta + w.roundoff) * secondOrder,
 	}
-	// Each of the few roundings below is a share 2^-53 of one of the terms of doubt.
+	// Each of the few roundings below is a share 2^-53 of one of the terms of uncertainty.
 	knot, cells := -(b+h.absolute)/c, float64(len(w.local))
 	at := (knot - w.start) / w.width
-	doubt := ((math.Abs(knot)+math.Abs(w.start))/w.width + cells) * 0x1p-50
+	uncertainty := ((math.Abs(knot)+math.Abs(w.start))/w.width + cells) * approxError
 	if c < 0 {
 		h.facing, at = left, cells-at
 	}
-	h.from, h.to = at-doubt, at+doubt
+	h.from, h.to = at-uncertainty, at+uncertainty
 	return h
 }
 
@@ -148,7 +161,7 @@ func (w *sweeper) addNeuron(j int, c float64) bool {
 	}
 	m, f := w.s.Layers[0], &w.s.Exact.Layers[0][inner]
 	weight, bias := m.Weight[inner], m.Bias[inner]
-	h := w.hinge(weight, w.stored(f.Terms[0].Coef, weight).doubt, bias, w.stored(f.Const, bias).distance())
+	h := w.hinge(weight, w.stored(f.Terms[0].Coef, weight).uncertainty, bias, w.stored(f.Const, bias).distance())
 	if len(w.s.Layers) == 2 {
 		w.addHinge(h, c)
 		return true
@@ -200,9 +213,9 @@ func (w *sweeper) addHinge(h hinge, c float64) {
 func (w *sweeper) addRamp(h hinge, v, d, dErr, c float64) bool {
 	dErr += 3 * w.normal
 	top := d + dErr
-	y := (top/v + 2*h.absolute) * (1 + 0x1p-18)
+	y := (top/v + 2*h.absolute) * secondOrder
 	cells := float64(len(w.local))
-	end := up(h.to + y/h.rate)
+	end := interval.Up(h.to + y/h.rate)
 	if end < 0 {
 		return true
 	}
@@ -212,7 +225,8 @@ func (w *sweeper) addRamp(h hinge, v, d, dErr, c float64) bool {
 	t.level.add(w.term(c, top, dErr))
 	err := w.term(c, 0, v*(h.absolute+h.relative*y)+w.roundoff*top).err
 	for cell := first; cell <= last; cell++ {
-		if w.spare--; h.facing == right {
+		w.spare--
+		if h.facing == right {
 			w.local[cell] += err
 		} else {
 			w.local[len(w.local)-1-cell] += err
@@ -233,7 +247,7 @@ func (w *sweeper) total(bias, biasErr float64) (worst float64) {
 		}
 	}
 	// Nothing cancels, so a total is off by one share for each operation on the way to it.
-	margin := 1 + slack(len(w.s.Layers[len(w.s.Layers)-1].Weight)+4*len(w.local))
+	margin := 1 + interval.Rounding(len(w.s.Layers[len(w.s.Layers)-1].Weight)+4*len(w.local))
 	for i, err := range w.local {
 		a, b := w.onset[right][i], w.onset[left][len(w.local)-1-i]
 		l := load{max(bias, 0), max(-bias, 0), err + biasErr}
@@ -243,7 +257,7 @@ func (w *sweeper) total(bias, biasErr float64) (worst float64) {
 		if bias != 0 {
 			count++
 		}
-		worst = max(worst, up((l.err+w.summation(count, max(l.positive, l.negative)*margin))*margin))
+		worst = max(worst, interval.Up((l.err+w.summation(count, max(l.positive, l.negative)*margin))*margin))
 	}
 	if !rat.Finite(worst) {
 		return math.Inf(1)
