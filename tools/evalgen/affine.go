@@ -81,7 +81,8 @@ func tiles(set isa, p precision) {
 }
 
 func rows(set isa, p precision) {
-	begin(fmt.Sprintf("rows%d%s", 8*p.bytes, set.name), "func(tape, to, weights, floor *byte, layout *uint32, length int)",
+	begin(fmt.Sprintf("rows%d%s", 8*p.bytes, set.name),
+		"func(tape, to, weights, floor *byte, layout *uint32, length int)",
 		"evaluates one or more sparse units on a strip.")
 	tape, to, weights, layout, length := param("tape"), param("to"), param("weights"), param("layout"), param("length")
 	floor := set.spread(p, at(param("floor"), 0))

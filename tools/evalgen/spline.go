@@ -228,7 +228,8 @@ func fewKnots() {
 	}
 	firstKnot := set.spread(double, at(few, 0))
 	left := []reg.Register{
-		set.spread(double, at(pieces, pieceStart)), set.spread(double, at(pieces, pieceValue)), set.spread(double, at(pieces, pieceSlope)),
+		set.spread(double, at(pieces, pieceStart)), set.spread(double, at(pieces, pieceValue)),
+		set.spread(double, at(pieces, pieceSlope)),
 	}
 	steps := set.vectors(4)
 	for i, step := range steps {

@@ -35,7 +35,7 @@ func floorOf[T float](relu bool) T {
 }
 
 // add appends one tile.
-func (t *tiles[T]) add(units []linear.Form, r *rounder[T]) {
+func (t *tiles[T]) add(units []linear.Form, r *converter[T]) {
 	at := len(t.weights)
 	t.weights = append(t.weights, make([]T, (t.columns+1)*tileRows)...)
 	for i, unit := range units {
@@ -49,7 +49,7 @@ func (t *tiles[T]) add(units []linear.Form, r *rounder[T]) {
 
 // add appends a unit whose variable 0 is in the given slot, plus the terms of
 // skip, whose variables are slots.
-func (s *rows[T]) add(unit linear.Form, from int, skip []linear.Term, r *rounder[T]) {
+func (s *rows[T]) add(unit linear.Form, from int, skip []linear.Term, r *converter[T]) {
 	s.layout, s.weights = append(s.layout, uint32(len(unit.Terms)+len(skip))), append(s.weights, r.round(unit.Const))
 	for _, term := range unit.Terms {
 		s.layout, s.weights = append(s.layout, uint32(from+term.Var)), append(s.weights, r.round(term.Coef))

@@ -43,7 +43,8 @@ func (t *table) eval(k kernel, in, out []float64) {
 
 // fusedAt is at, rounded as in the kernels.
 func (p *piece) fusedAt(x float64) float64 {
-	if y := math.FMA(p.slope, x-p.start, p.value); !math.IsNaN(y) {
+	y := math.FMA(p.slope, x-p.start, p.value)
+	if !math.IsNaN(y) {
 		return y
 	}
 	return p.at(x)

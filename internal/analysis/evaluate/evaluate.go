@@ -87,13 +87,14 @@ func (e *Evaluator) points(in, out int) int {
 		n = in / e.inputs
 	}
 	if n*e.inputs != in || n*e.outputs > out {
-		panic(fmt.Sprintf("evaluate: %d numbers in and room for %d out do not fit a function of %d inputs and %d outputs",
+		panic(fmt.Sprintf(
+			"evaluate: %d numbers in and room for %d out do not fit a function of %d inputs and %d outputs",
 			in, out, e.inputs, e.outputs))
 	}
 	return n
 }
 
-// chunk is the number of points that are converted or reordered at a time.
+// chunk is the number of points that are converted or reordered at a time. So many stay in the nearest cache.
 const chunk = 256
 
 // widened serves float32 with an engine for float64.
@@ -134,10 +135,10 @@ func newScratch[T any](size int) *scratch[T] {
 func (s *scratch[T]) get() *[]T       { return s.pool.Get().(*[]T) }
 func (s *scratch[T]) put(buffer *[]T) { s.pool.Put(buffer) }
 
-// rounder rounds exact numbers to T, and remembers the first that overflows.
-type rounder[T float] struct{ err error }
+// converter rounds exact numbers to T, and remembers the first that overflows.
+type converter[T float] struct{ err error }
 
-func (r *rounder[T]) round(x rat.Rat) T {
+func (r *converter[T]) round(x rat.Rat) T {
 	var f T
 	if _, single := any(f).(float32); single {
 		f = T(x.Float32())
@@ -151,7 +152,7 @@ func (r *rounder[T]) round(x rat.Rat) T {
 }
 
 // above returns the least float64 that is at least x, and its exact value.
-func (r *rounder[T]) above(x rat.Rat) (float64, rat.Rat) {
+func (r *converter[T]) above(x rat.Rat) (float64, rat.Rat) {
 	f := x.FloatAbove()
 	if math.IsInf(f, 0) || f == -math.MaxFloat64 && x.Less(rat.FromFloat(f)) {
 		r.overflow(x)
@@ -160,7 +161,7 @@ func (r *rounder[T]) above(x rat.Rat) (float64, rat.Rat) {
 	return f, rat.FromFloat(f)
 }
 
-func (r *rounder[T]) overflow(x rat.Rat) {
+func (r *converter[T]) overflow(x rat.Rat) {
 	if r.err == nil {
 		r.err = fault.Inputf("the number %s overflows %T; rescale the data, or evaluate exactly", x.Brief(), T(0))
 	}

@@ -8,11 +8,12 @@ import (
 // Grid returns an Evaluator that interpolates on the Freudenthal triangulation
 // of g, and outside its box holds the value of the nearest point.
 func Grid(g *grid.Grid) *Evaluator {
-	var r rounder[float64]
+	var r converter[float64]
 	m := &mesh{axes: make([]axis, len(g.Axes)), outputs: len(g.Values), scratch: newScratch[move](len(g.Axes))}
 	size := m.outputs
 	for v := len(g.Axes) - 1; v >= 0; v-- {
-		if m.axes[v] = newAxis(g.Axes[v], size, &r); r.err != nil {
+		m.axes[v] = newAxis(g.Axes[v], size, &r)
+		if r.err != nil {
 			return failed(len(m.axes), m.outputs, r.err)
 		}
 		size *= len(g.Axes[v])
@@ -37,7 +38,7 @@ type axis struct {
 	stride int // between the values of neighbouring nodes
 }
 
-func newAxis(nodes []rat.Rat, stride int, r *rounder[float64]) axis {
+func newAxis(nodes []rat.Rat, stride int, r *converter[float64]) axis {
 	pieces := make([]piece, len(nodes)+1)
 	for i, node := range nodes {
 		start, exact := r.above(node)
@@ -93,7 +94,8 @@ func (m *mesh) interpolate(x, y []float64, walk []move) {
 		walk[at] = next
 	}
 	for j := range y {
-		sum, part, at := 0.0, 1.0, corner+j
+		sum, part := 0.0, 1.0
+		at := corner + j
 		for _, next := range walk {
 			sum += (part - next.part) * m.values[at]
 			part, at = next.part, at+next.stride

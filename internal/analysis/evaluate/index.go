@@ -5,8 +5,10 @@ import (
 	"math/bits"
 )
 
-// maxZones keeps the first level of an index in the nearest caches.
-const maxZones = 1 << 13
+const (
+	minZones = 1 << 8  // so few cost nothing, and part even a handful of uneven knots
+	maxZones = 1 << 13 // keeps the first level of an index in the nearest caches
+)
 
 // index narrows the search for a piece to a bucket, which seldom holds more than
 // a knot or two. A scale cuts the line into zones, and each zone is cut evenly
@@ -57,7 +59,7 @@ func (ix *index) bucket(x float64) uint32 {
 func newIndex(knots []piece, centre, offset float64) index {
 	s := scale{lo: knots[0].start, hi: knots[len(knots)-1].start, centre: centre, offset: offset}
 	s.least = s.key(s.lo)
-	for s.key(s.hi)>>s.shift >= uint64(min(max(len(knots), 1<<8), maxZones)) {
+	for s.key(s.hi)>>s.shift >= uint64(min(max(len(knots), minZones), maxZones)) {
 		s.shift++
 	}
 	s.mask = 1<<s.shift - 1
@@ -84,17 +86,20 @@ func newIndex(knots []piece, centre, offset float64) index {
 // bestIndex tries an even scale, and logarithmic ones around the densest knots and around 0.
 func bestIndex(knots []piece) (best index) {
 	first, last := knots[0].start, knots[len(knots)-1].start
-	run := max(len(knots)/64, min(2, len(knots)-1))
+	const runs = 64 // density is measured over this part of the knots, so that one close pair does not decide
+	run := max(len(knots)/runs, min(2, len(knots)-1))
 	densest, width := first, last-first
 	for i, p := range knots[run:] {
-		if w := p.start - knots[i].start; w < width {
+		w := p.start - knots[i].start
+		if w < width {
 			densest, width = knots[i+run/2].start, w
 		}
 	}
 	least := math.MaxInt
 	for _, choice := range [][2]float64{{first, last - first}, {densest, width}, {0, width}, {0, 0}} {
 		ix := newIndex(knots, choice[0], choice[1])
-		if steps := ix.bisections(); steps < least {
+		steps := ix.bisections()
+		if steps < least {
 			best, least = ix, steps
 		}
 	}

@@ -16,7 +16,8 @@ func Network(n *network.Network) *Evaluator {
 		return failed(double.inputs, double.outputs, err)
 	}
 	e := newEvaluator(double.inputs, double.outputs, double.run)
-	if single, err := networkProgram[float32](n); err == nil {
+	single, err := networkProgram[float32](n)
+	if err == nil {
 		e.single = single.run
 	}
 	return e
@@ -31,7 +32,7 @@ func networkProgram[T float](n *network.Network) (*program[T], error) {
 	}
 	inputs := len(n.Inputs)
 	areas := [2]int{inputs, inputs + widths[0]}
-	var r rounder[T]
+	var r converter[T]
 	steps := make([]step[T], len(n.Layers))
 	from := 0
 	for l, layer := range n.Layers {
@@ -57,7 +58,7 @@ func networkProgram[T float](n *network.Network) (*program[T], error) {
 	return newProgram(inputs, len(n.Last()), from, areas[1]+widths[1], steps), r.err
 }
 
-// isDense reports whether tiles, which take under half as long per weight, beat rows.
+// isDense reports whether tiles, which take two fifths as long per weight, beat rows.
 func isDense(layer network.Layer, columns int) bool {
 	terms := 0
 	for _, unit := range layer {
@@ -69,12 +70,13 @@ func isDense(layer network.Layer, columns int) bool {
 // Circuit returns an Evaluator that runs c gate by gate. A Choice follows the
 // rounded value of its condition.
 func Circuit(c *circuit.Circuit) *Evaluator {
-	var r rounder[float64]
+	var r converter[float64]
 	var steps []step[float64]
 	// Variable v is in slot v. The slots after those hold a gate's arguments, and at last the outputs.
 	spare, spares := c.Vars(), len(c.Outputs)
 	addRows := func(to int, relu bool, units []linear.Form, g *gate) {
-		if n := len(steps); !relu || n == 0 || steps[n-1].gate != nil { // neurons in a row share a step
+		n := len(steps)
+		if !relu || n == 0 || steps[n-1].gate != nil { // neurons in a row share a step
 			steps = append(steps, step[float64]{rows: rows[float64]{to: to, floor: floorOf[float64](relu)}, gate: g})
 		}
 		for _, unit := range units {
@@ -82,7 +84,8 @@ func Circuit(c *circuit.Circuit) *Evaluator {
 		}
 	}
 	for i, g := range c.Gates {
-		if zero := slices.IndexFunc(g.Args, linear.Form.IsZero); g.Op == circuit.Max && len(g.Args) == 2 && zero >= 0 {
+		zero := slices.IndexFunc(g.Args, linear.Form.IsZero)
+		if g.Op == circuit.Max && len(g.Args) == 2 && zero >= 0 {
 			addRows(c.Inputs+i, true, g.Args[1-zero:2-zero], nil)
 			continue
 		}
@@ -93,5 +96,6 @@ func Circuit(c *circuit.Circuit) *Evaluator {
 	if r.err != nil {
 		return failed(c.Inputs, len(c.Outputs), r.err)
 	}
-	return newEvaluator(c.Inputs, len(c.Outputs), newProgram(c.Inputs, len(c.Outputs), spare, spare+spares, steps).run)
+	p := newProgram(c.Inputs, len(c.Outputs), spare, spare+spares, steps)
+	return newEvaluator(c.Inputs, len(c.Outputs), p.run)
 }

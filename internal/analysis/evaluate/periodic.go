@@ -10,7 +10,7 @@ import (
 // Periodic returns an Evaluator for splines that repeat what they do on a bounded interval. If the length of that
 // interval is no float, the error grows with the number of periods between it and the point.
 func Periodic(s []*spline.Spline, period interval.Exact) *Evaluator {
-	var r rounder[float64]
+	var r converter[float64]
 	start, length := r.round(period.Lo), r.round(period.Hi.Sub(period.Lo))
 	if r.err != nil {
 		return failed(1, len(s), r.err)

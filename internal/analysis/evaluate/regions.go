@@ -24,17 +24,17 @@ func Regions(inputs int, regions []partition.Region) *Evaluator {
 	if len(regions) == 0 {
 		return failed(inputs, 0, fault.Inputf("there are no regions to evaluate; give at least one"))
 	}
-	var rounding rounder[float64]
+	var rounding converter[float64]
 	appendForm := func(to []float64, f linear.Form) []float64 {
 		for _, coef := range f.Dense(inputs) {
 			to = append(to, rounding.round(coef))
 		}
 		return append(to, rounding.round(f.Const))
 	}
-	a := &atlas{inputs: inputs, outputs: len(regions[0].Laws)}
+	a := &regionList{inputs: inputs, outputs: len(regions[0].Laws)}
 	var distances []float64
 	for _, exact := range regions {
-		if slices.ContainsFunc(exact.Shape.Rows, func(f linear.Form) bool { return f.IsConstant() && f.Const.Sign() < 0 }) {
+		if slices.ContainsFunc(exact.Shape.Rows, neverHolds) {
 			continue
 		}
 		var next region
@@ -43,8 +43,9 @@ func Regions(inputs int, regions []partition.Region) *Evaluator {
 				continue
 			}
 			next.rows = appendForm(next.rows, normalize(row))
-			if d := math.Abs(next.rows[len(next.rows)-1]); d > 0 {
-				distances = append(distances, d)
+			distance := math.Abs(next.rows[len(next.rows)-1])
+			if distance > 0 {
+				distances = append(distances, distance)
 			}
 		}
 		for _, law := range exact.Laws {
@@ -55,11 +56,14 @@ func Regions(inputs int, regions []partition.Region) *Evaluator {
 	if rounding.err != nil {
 		return failed(inputs, a.outputs, rounding.err)
 	}
-	if slices.Sort(distances); len(distances) > 0 {
+	slices.Sort(distances)
+	if len(distances) > 0 {
 		a.size = distances[len(distances)/2]
 	}
 	return newEvaluator(inputs, a.outputs, a.run)
 }
+
+func neverHolds(row linear.Form) bool { return row.IsConstant() && row.Const.Sign() < 0 }
 
 // normalize brings the largest coefficient of row near 1. A power of two does so
 // without making exact floats inexact.
@@ -74,13 +78,13 @@ func normalize(row linear.Form) linear.Form {
 // region holds affine forms one after another, each as its coefficients and then its constant.
 type region struct{ rows, laws []float64 }
 
-type atlas struct {
+type regionList struct {
 	inputs, outputs int
 	regions         []region
 	size            float64
 }
 
-func (a *atlas) run(_ kernel, points int, in, out []float64) {
+func (a *regionList) run(_ kernel, points int, in, out []float64) {
 	for i := range points {
 		x, y := in[i*a.inputs:][:a.inputs], out[i*a.outputs:][:a.outputs]
 		r := a.locate(x)
@@ -95,13 +99,14 @@ func (a *atlas) run(_ kernel, points int, in, out []float64) {
 }
 
 // locate returns the region for x, or nil.
-func (a *atlas) locate(x []float64) (nearest *region) {
+func (a *regionList) locate(x []float64) (nearest *region) {
 	if hasNaN(x) {
 		return nil
 	}
 	least := math.Inf(1)
 	for i := range a.regions {
-		switch miss := a.miss(&a.regions[i], x); {
+		miss := a.miss(&a.regions[i], x)
+		switch {
 		case miss == 0:
 			return &a.regions[i]
 		case miss < least:
@@ -112,7 +117,7 @@ func (a *atlas) locate(x []float64) (nearest *region) {
 }
 
 // miss returns the largest violation of a row of r at x, or infinity if one is beyond the tolerance.
-func (a *atlas) miss(r *region, x []float64) (worst float64) {
+func (a *regionList) miss(r *region, x []float64) (worst float64) {
 	for row := r.rows; len(row) > 0; row = row[len(x)+1:] {
 		value := formAt(row, x)
 		if value >= 0 {

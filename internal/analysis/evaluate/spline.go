@@ -10,7 +10,7 @@ import (
 // the right piece for every float64 exactly, and measures from that piece's knot,
 // so the error is a few units in the last place of the values at x and at that knot.
 func Splines(s []*spline.Spline) *Evaluator {
-	var r rounder[float64]
+	var r converter[float64]
 	c := &curves{scratch: newScratch[float64](chunk)}
 	for _, one := range s {
 		pieces := roundPieces(one, &r)
@@ -36,7 +36,7 @@ func (p *piece) at(x float64) float64 {
 
 // roundPieces starts each piece at the first float64 that belongs to it, and
 // drops those that hold none. It returns two or more.
-func roundPieces(s *spline.Spline, r *rounder[float64]) []piece {
+func roundPieces(s *spline.Spline, r *converter[float64]) []piece {
 	if len(s.Knots) == 0 {
 		line := piece{0, r.round(s.Intercept), r.round(s.Slopes[0])}
 		return []piece{line, line}
@@ -46,7 +46,8 @@ func roundPieces(s *spline.Spline, r *rounder[float64]) []piece {
 		knot := max(j-1, 0)
 		start, exact := r.above(s.Knots[knot])
 		value := s.Values[knot].Add(slope.Mul(exact.Sub(s.Knots[knot])))
-		if n := len(pieces); n > 1 && pieces[n-1].start == start {
+		n := len(pieces)
+		if n > 1 && pieces[n-1].start == start {
 			pieces = pieces[:n-1]
 		}
 		pieces = append(pieces, piece{start, r.round(value), r.round(slope)})

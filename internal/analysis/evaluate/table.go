@@ -37,7 +37,9 @@ func (t *table) find(x float64) int {
 		if x >= t.pieces[i+step].start {
 			beyond = 1
 		}
-		if i, n = i+step&-beyond, n>>1; n == 0 {
+		i += step & -beyond
+		n >>= 1
+		if n == 0 {
 			return int(i)
 		}
 	}

@@ -54,12 +54,15 @@ func Fit(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat
 	for i, s := range splines {
 		var err error
 		sources[i] = s.Within(on)
-		if thinned[i], err = fit(ctx, sources[i], on, e); err != nil {
+		thinned[i], err = fit(ctx, sources[i], on, e)
+		if err != nil {
 			return nil, err
 		}
 	}
-	if knots := len(splineops.Knots(thinned)); len(splines) > 1 && knots > 0 && !e.IsZero() {
-		if shared, err := share(ctx, sources, on, e, knots); shared != nil || err != nil {
+	knots := len(splineops.Knots(thinned))
+	if len(splines) > 1 && knots > 0 && !e.IsZero() {
+		shared, err := share(ctx, sources, on, e, knots)
+		if shared != nil || err != nil {
 			return shared, err
 		}
 	}

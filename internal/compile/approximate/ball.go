@@ -3,25 +3,28 @@ package approximate
 import (
 	"math"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
-// ball stands for a real number within radius of mid. After an overflow it holds
-// an infinity or a NaN, and has no sure sign.
+// ball stands for a real number within radius of mid. After an overflow it holds an infinity or a NaN,
+// and has no sure sign. A product of two takes a third of the operations that one of two interval.Floats does.
 type ball struct{ mid, radius float64 }
 
+// perOperation is the share of a magnitude that interval.Rounding allows for each operation. A ball pays
+// operation by operation, since the spare of a whole Rounding each time would hide data with a large offset.
+func perOperation() float64 { return interval.Rounding(1) - interval.Rounding(0) }
+
 // rounded returns the ball for a result mid of one float operation whose operands
-// carried in the given error. The operation adds at most 2^-53 |mid|, or nothing
-// if it is fused with the next. The factor covers the few roundings of 2^-53 each
-// in computing the radius itself, and the constant covers every underflow.
+// carried in the given error. The factor covers the few operations that computed the radius.
 func rounded(mid, carried float64) ball {
-	return ball{mid, (carried+0x1p-52*math.Abs(mid))*(1+0x1p-48) + 0x1p-500}
+	return ball{mid, (carried+perOperation()*math.Abs(mid))*(1+interval.Rounding(0)) + interval.Tiny}
 }
 
-// enclose relies on the relative error of Approx, which is below 2^-51.
+// enclose relies on Approx, which is within two operations.
 func enclose(r rat.Rat) ball {
 	f := r.Approx()
-	return rounded(f, 0x1p-51*math.Abs(f))
+	return rounded(f, 2*perOperation()*math.Abs(f))
 }
 
 func (a ball) add(b ball) ball { return rounded(a.mid+b.mid, a.radius+b.radius) }

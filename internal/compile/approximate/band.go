@@ -96,8 +96,8 @@ func freePoint(x, y rat.Rat, station int) point {
 func (b *band) exact(p *point) (x, y rat.Rat) {
 	switch {
 	case p.free != nil:
-		if w := p.free.pending; w != nil {
-			p.free.x, p.free.y = b.exactEnd(w)
+		if p.free.pending != nil {
+			p.free.x, p.free.y = b.exactEnd(p.free.pending)
 			p.free.pending = nil
 		}
 		return p.free.x, p.free.y
@@ -111,7 +111,8 @@ func (b *band) exact(p *point) (x, y rat.Rat) {
 // 0 if on it. For p left of q, that is the sign of r's height above the line.
 func (b *band) turn(p, q, r *point) int {
 	area := q.x.sub(p.x).mul(r.y.sub(p.y)).sub(q.y.sub(p.y).mul(r.x.sub(p.x)))
-	if sign := area.sign(); sign != 0 {
+	sign := area.sign()
+	if sign != 0 {
 		return sign
 	}
 	px, py := b.exact(p)
@@ -126,7 +127,8 @@ func (b *band) beyond(p, q, r *point, s side) int { return b.turn(p, q, r) * s.o
 
 // leftOf reports whether p lies strictly left of q.
 func (b *band) leftOf(p, q *point) bool {
-	if sign := q.x.sub(p.x).sign(); sign != 0 {
+	sign := q.x.sub(p.x).sign()
+	if sign != 0 {
 		return sign > 0
 	}
 	px, _ := b.exact(p)
@@ -138,7 +140,8 @@ func (b *band) leftOf(p, q *point) bool {
 // It searches leftward from the given one.
 func (b *band) stationOf(x rat.Rat, from int) int {
 	for fx := enclose(x); from > 0; from-- {
-		if sign := fx.sub(b.fx[from]).sign(); sign > 0 || sign == 0 && !x.Less(b.x[from]) {
+		sign := fx.sub(b.fx[from]).sign()
+		if sign > 0 || sign == 0 && !x.Less(b.x[from]) {
 			break
 		}
 	}
@@ -178,13 +181,15 @@ func decimalIn(lo, hi float64) (r rat.Rat, ok bool) {
 	if lo <= 0 && hi >= 0 {
 		return rat.Zero, true
 	}
-	for places := -int(math.Ceil(math.Log10(hi - lo))); -18 <= places && places <= 18; places++ {
+	const maxPlaces = 18 // the largest power of ten in an int64
+	for places := -int(math.Ceil(math.Log10(hi - lo))); max(places, -places) <= maxPlaces; places++ {
 		scale := math.Pow10(places)
 		digits := math.Round((lo + hi) / 2 * scale)
-		if math.Abs(digits) > 0x1p53 {
+		if math.Abs(digits) > 0x1p53 { // floats no longer hold every integer
 			break
 		}
-		if f := digits / scale; f < lo || f > hi {
+		f := digits / scale
+		if f < lo || f > hi {
 			continue
 		}
 		if places < 0 {

@@ -14,12 +14,12 @@ import (
 // can reach it.
 type tip struct {
 	point
-	// fan[s] is the guard that stops that link, as it swings about the tip, from
+	// stops[s] is the point that stops that link, as it swings about the tip, from
 	// moving further toward side s.
-	fan [2]point
-	// rail, if not nil, is a line that the link takes instead: the right ray, or
+	stops [2]point
+	// fixed, if not nil, is a line that the link takes instead: the right ray, or
 	// the line of the window on which the tip lies.
-	rail *line
+	fixed *line
 }
 
 // place chooses the knots from right to left, one at or before each window.
@@ -28,13 +28,14 @@ func (b *band) place(ctx context.Context, windows []*window, last [2]line) (*spl
 	t := b.rightEnd(windows[len(windows)-1], last)
 	xs, ys := make([]rat.Rat, 0, len(windows)+1), make([]rat.Rat, 0, len(windows)+1)
 	add := func(x, y rat.Rat) {
-		if x = x.Add(b.origin); len(xs) == 0 || x.Less(xs[len(xs)-1]) {
+		x = x.Add(b.origin)
+		if len(xs) == 0 || x.Less(xs[len(xs)-1]) {
 			xs, ys = append(xs, x), append(ys, y)
 		}
 	}
 	if b.rightRay { // a point further out, in case the last knot falls on the last station
 		x := t.free.x.Add(rat.One)
-		add(x, b.law(t.rail).at(x))
+		add(x, b.law(t.fixed).at(x))
 	}
 	add(b.exact(&t.point))
 	for k := len(windows) - 1; k > 0; k-- {
@@ -60,8 +61,9 @@ func (b *band) rightEnd(w *window, bound [2]line) tip {
 	n := len(b.x) - 1
 	if b.rightRay {
 		var found [2]bool
-		b.guards(w, n, func(p point) {
-			if l := &bound[p.side]; !found[p.side] || b.beyond(&l.left, &l.right, &p, p.side) < 0 {
+		b.constraints(w, n, func(p point) {
+			l := &bound[p.side]
+			if !found[p.side] || b.beyond(&l.left, &l.right, &p, p.side) < 0 {
 				*l, found[p.side] = b.through(p, b.rightSlope), true
 			}
 		})
@@ -78,7 +80,7 @@ func (b *band) rightEnd(w *window, bound [2]line) tip {
 	end := freePoint(b.x[n], literal.Shortest(lo, hi), n)
 	if b.rightRay {
 		ray := b.through(end, b.rightSlope)
-		return tip{point: end, rail: &ray}
+		return tip{point: end, fixed: &ray}
 	}
 	t, _ := b.reach(end, w) // every point between the bounds is in reach
 	return t
@@ -97,12 +99,12 @@ func (b *band) leftEnd(t *tip) (x, y rat.Rat) {
 // extremes returns the lines that the link ending at t may take, by the side
 // that each runs nearest to left of t.
 func (b *band) extremes(t *tip) (laws [2]law) {
-	if t.rail != nil {
-		l := b.law(t.rail)
+	if t.fixed != nil {
+		l := b.law(t.fixed)
 		return [2]law{l, l}
 	}
 	for _, s := range sides {
-		laws[s] = b.law(&line{t.fan[s], t.point})
+		laws[s] = b.law(&line{t.stops[s], t.point})
 	}
 	return laws
 }
@@ -114,18 +116,20 @@ func (b *band) reach(p point, w *window) (t tip, ok bool) {
 	var found [2]bool
 	if w == nil && b.leftRay {
 		far := b.through(p, b.leftSlope).left
-		t.fan, found = [2]point{far, far}, [2]bool{true, true}
+		t.stops, found = [2]point{far, far}, [2]bool{true, true}
 	}
 	last := int(p.station)
-	if v := b.vertex(last, floor); !b.leftOf(&v, &p) {
+	v := b.vertex(last, floor)
+	if !b.leftOf(&v, &p) {
 		last--
 	}
-	b.guards(w, last, func(g point) {
-		if s := g.side; !found[s] || b.beyond(&t.fan[s], &p, &g, s) < 0 {
-			t.fan[s], found[s] = g, true
+	b.constraints(w, last, func(g point) {
+		s := g.side
+		if !found[s] || b.beyond(&t.stops[s], &p, &g, s) < 0 {
+			t.stops[s], found[s] = g, true
 		}
 	})
-	return t, found[floor] && found[ceiling] && b.turn(&t.fan[floor], &p, &t.fan[ceiling]) >= 0
+	return t, found[floor] && found[ceiling] && b.turn(&t.stops[floor], &p, &t.stops[ceiling]) >= 0
 }
 
 // knotOnWindow returns a point of w from which a link reaches t. There always is
@@ -135,10 +139,10 @@ func (b *band) knotOnWindow(t *tip, w *window) tip {
 	var xs [2]rat.Rat
 	for s, m := range b.extremes(t) {
 		if m.slope.Equal(l.slope) { // t lies on a part of the window that was cut off
-			return tip{point: t.point, rail: &w.line}
+			return tip{point: t.point, fixed: &w.line}
 		}
 		xs[s] = l.meet(m)
 	}
 	x := literal.Shortest(rat.Min(xs[0], xs[1]), rat.Max(xs[0], xs[1]))
-	return tip{point: freePoint(x, l.at(x), b.stationOf(x, int(w.end.station))), rail: &w.line}
+	return tip{point: freePoint(x, l.at(x), b.stationOf(x, int(w.end.station))), fixed: &w.line}
 }

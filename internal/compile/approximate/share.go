@@ -23,7 +23,9 @@ type track struct {
 // share thins splines, whose knots lie strictly inside the interval, to a common
 // subset of those knots. It greedily extends each link for as long as every
 // spline allows. It returns nil unless it needs fewer knots than limit.
-func share(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat.Rat, limit int) ([]*spline.Spline, error) {
+func share(
+	ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat.Rat, limit int,
+) ([]*spline.Spline, error) {
 	stations := slices.Clone(splineops.Knots(splines))
 	if on.HasLo {
 		stations = slices.Insert(stations, 0, on.Lo)
@@ -53,8 +55,12 @@ func share(ctx context.Context, splines []*spline.Spline, on interval.Exact, e r
 			open = !next[j].slopes.Empty()
 		}
 		if open {
-			tracks, next, i = next, tracks, i+1
-		} else if bend(stations[i-1]); len(xs) > limit {
+			tracks, next = next, tracks
+			i++
+			continue
+		}
+		bend(stations[i-1])
+		if len(xs) > limit {
 			return nil, nil
 		}
 	}
@@ -91,7 +97,8 @@ func (t *track) bend(run rat.Rat) {
 		near, middle := reach.Clamp(y), rat.Mid(reach.Lo, reach.Hi)
 		y = literal.Shortest(rat.Min(near, middle), rat.Max(near, middle))
 	}
-	t.values, t.slopes = append(t.values, y), interval.Exact{}
+	t.values = append(t.values, y)
+	t.slopes = interval.Exact{}
 }
 
 // spline joins the values at xs, and keeps the source's slope where an end is missing.
@@ -101,7 +108,8 @@ func (t track) spline(xs []rat.Rat, on interval.Exact) *spline.Spline {
 		xs = slices.Concat([]rat.Rat{xs[0].Sub(rat.One)}, xs)
 		ys = slices.Concat([]rat.Rat{ys[0].Sub(t.source.Slopes[0])}, ys)
 	}
-	if last := len(xs) - 1; !on.HasHi {
+	if !on.HasHi {
+		last := len(xs) - 1
 		xs = slices.Concat(xs, []rat.Rat{xs[last].Add(rat.One)})
 		ys = append(ys, ys[last].Add(t.source.Slopes[len(t.source.Knots)]))
 	}

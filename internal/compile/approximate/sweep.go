@@ -9,8 +9,8 @@ import (
 // pollEvery is the number of steps between two looks at the context.
 const pollEvery = 1024
 
-// beam is the set of lines that one link may take, given the stations so far.
-type beam struct {
+// lineSet is the set of lines that one link may take, given the stations so far.
+type lineSet struct {
 	*band
 	// bound[s] is the line that, further right, runs nearest to side s. Its
 	// right point is on side s and its left point on the other.
@@ -23,14 +23,14 @@ type beam struct {
 
 // sweep returns the windows from left to right, and the bounds of the last link.
 func (b *band) sweep(ctx context.Context) (windows []*window, last [2]line, err error) {
-	m := &beam{band: b, fixed: b.leftRay}
+	m := &lineSet{band: b, fixed: b.leftRay}
 	var w *window
 	for i := 0; i < len(b.x); i++ { //nolint:intrange // followRay adds a station
 		if i%pollEvery == 0 && ctx.Err() != nil {
 			return nil, last, ctx.Err()
 		}
 		vertices := [2]point{b.vertex(i, floor), b.vertex(i, ceiling)}
-		if s, shut := m.shutBy(&vertices); shut {
+		if s, blocked := m.blockedBy(&vertices); blocked {
 			w = b.newWindow(m.bound[s.other()], i, s, w)
 			windows = append(windows, w)
 			m.restart(w)
@@ -43,32 +43,36 @@ func (b *band) sweep(ctx context.Context) (windows []*window, last [2]line, err 
 	return windows, m.bound, nil
 }
 
-// shutBy reports whether every line of the beam misses a station, and through
+// blockedBy reports whether every line of the set misses a station, and through
 // which side they leave the band.
-func (m *beam) shutBy(vertices *[2]point) (side, bool) {
+func (m *lineSet) blockedBy(vertices *[2]point) (side, bool) {
 	for _, s := range sides {
 		far := s.other()
-		if l := &m.bound[far]; m.bounded[far] && m.beyond(&l.left, &l.right, &vertices[s], far) > 0 {
+		l := &m.bound[far]
+		if m.bounded[far] && m.beyond(&l.left, &l.right, &vertices[s], far) > 0 {
 			return s, true
 		}
 	}
 	return 0, false
 }
 
-// restart makes m the beam of lines that cross w.
-func (m *beam) restart(w *window) {
+// restart makes m the set of lines that cross w.
+func (m *lineSet) restart(w *window) {
 	m.hull = [2][]point{m.hull[floor][:0], m.hull[ceiling][:0]}
-	m.first, m.bounded, m.fixed = [2]int{}, [2]bool{}, false
-	m.guards(w, int(w.end.station), func(p point) { m.push(&p) })
+	m.first = [2]int{}
+	m.bounded = [2]bool{}
+	m.fixed = false
+	m.constraints(w, int(w.end.station), func(p point) { m.push(&p) })
 	m.pivot(&w.end)
 }
 
 // narrow keeps the lines that pass between the vertices of a station.
-func (m *beam) narrow(vertices *[2]point) {
+func (m *lineSet) narrow(vertices *[2]point) {
 	var binds [2]bool
 	for _, s := range sides {
 		l := &m.bound[s]
-		if binds[s] = !m.bounded[s] || m.beyond(&l.left, &l.right, &vertices[s], s) < 0; binds[s] {
+		binds[s] = !m.bounded[s] || m.beyond(&l.left, &l.right, &vertices[s], s) < 0
+		if binds[s] {
 			m.pivot(&vertices[s])
 		}
 	}
@@ -80,7 +84,7 @@ func (m *beam) narrow(vertices *[2]point) {
 }
 
 // pivot lays the bound of p's side through p, tangent to the other side's hull.
-func (m *beam) pivot(p *point) {
+func (m *lineSet) pivot(p *point) {
 	s, far := p.side, p.side.other()
 	hull, i := m.hull[far], m.first[far]
 	switch {
@@ -90,12 +94,13 @@ func (m *beam) pivot(p *point) {
 		for i+1 < len(hull) && m.beyond(&hull[i], p, &hull[i+1], s) > 0 {
 			i++
 		}
-		m.bound[s], m.bounded[s], m.first[far] = line{hull[i], *p}, true, i
+		m.bound[s], m.bounded[s] = line{hull[i], *p}, true
+		m.first[far] = i
 	}
 }
 
 // push adds p to the right of its side's hull.
-func (m *beam) push(p *point) {
+func (m *lineSet) push(p *point) {
 	hull := m.hull[p.side]
 	n := len(hull)
 	for n-m.first[p.side] >= 2 && m.beyond(&hull[n-2], p, &hull[n-1], p.side) >= 0 {
@@ -104,9 +109,9 @@ func (m *beam) push(p *point) {
 	m.hull[p.side] = append(hull[:n], *p)
 }
 
-// followRay adds a station on the right ray if no line of the beam has the ray's
+// followRay adds a station on the right ray if no line of the set has the ray's
 // slope. All of them leave the band before it, and the link after that can run along the ray.
-func (m *beam) followRay() {
+func (m *lineSet) followRay() {
 	for _, s := range sides {
 		l := m.law(&m.bound[s])
 		if m.rightSlope.Cmp(l.slope) != s.outward() {

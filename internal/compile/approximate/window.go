@@ -1,6 +1,10 @@
 package approximate
 
-import "github.com/hinge-relu/hinge/internal/exact/rat"
+import (
+	"math"
+
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+)
 
 // window is the chord of the band that bounds what one link can reach. It lies
 // on the link's most extreme line, from the last point at which that touches one
@@ -19,6 +23,11 @@ const (
 	spareBits  = 192 // by which the end of a window may outgrow the data
 	keptBits   = 100 // the precision to which it is then rounded
 	maxPending = 64  // ends in a row that may wait for their exact coordinates
+
+	// shortening bounds how far that rounding moves an end, as a share of its edge and of e, with 6 bits to spare.
+	shortening = 0x1p-90
+	// maxDoubt is the share of its edge to which floats must place an end. Beyond it, exact signs would cost more.
+	maxDoubt = 0x1p-16
 )
 
 // newWindow returns the window on l, which leaves through side s just before the
@@ -34,10 +43,9 @@ func (b *band) newWindow(l line, station int, s side, before *window) *window {
 	ex, ey := v.x.sub(u.x), v.y.sub(u.y)
 	t := dy.mul(u.x.sub(l.right.x)).sub(dx.mul(u.y.sub(l.right.y))).div(dx.mul(ey).sub(dy.mul(ex)))
 	w.end.x, w.end.y = u.x.add(t.mul(ex)), u.y.add(t.mul(ey))
-	// Shortening moves the end by less than 2^-96 of this edge and of e.
-	w.end.x.radius += 0x1p-90 * (ex.mid + ex.radius)
-	w.end.y.radius += 0x1p-90 * (max(ey.mid, -ey.mid) + ey.radius + b.shift[ceiling].mid)
-	if !(t.radius < 0x1p-16) || station%maxPending == 0 || w.run%maxPending == maxPending-1 {
+	w.end.x.radius += shortening * (ex.mid + ex.radius)
+	w.end.y.radius += shortening * (math.Abs(ey.mid) + ey.radius + b.shift[ceiling].mid)
+	if !(t.radius < maxDoubt) || station%maxPending == 0 || w.run%maxPending == maxPending-1 {
 		x, y := b.exact(&w.end)
 		w.end.x, w.end.y = enclose(x), enclose(y)
 	}
@@ -75,9 +83,9 @@ func (b *band) exactEnd(w *window) (x, y rat.Rat) {
 // roundDown returns the largest multiple of 2^exp that is at most r.
 func roundDown(r rat.Rat, exp int) rat.Rat { return r.Mul(rat.Pow2(-exp)).Floor().Mul(rat.Pow2(exp)) }
 
-// guards calls visit with each point, up to the given station, that the link
+// constraints calls visit with each point, up to the given station, that the link
 // after w must pass on the inner side of. A nil w stands for the band's left end.
-func (b *band) guards(w *window, last int, visit func(p point)) {
+func (b *band) constraints(w *window, last int, visit func(p point)) {
 	first := 0
 	if w != nil {
 		visit(w.right)
