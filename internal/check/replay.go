@@ -60,9 +60,15 @@ func Replay(ctx context.Context, c proof.Certificate) (proved *Proved, err error
 	}()
 	first, second := &c.Functions[0], &c.Functions[1]
 	dim, outputs := len(first.Inputs), len(first.Outputs)
-	require.That(len(second.Inputs) == dim && len(second.Outputs) == outputs && outputs > 0, "the functions do not match")
 	validateFunction(first)
-	validateFunction(second)
+	if property := c.Claim.Property; property != nil {
+		second = &proof.Function{}
+		validateCircuit(property.Circuit, dim+outputs, nil)
+		require.That(c.Claim.Bound.IsZero() && outputs > 0, "a property has no bound")
+	} else {
+		require.That(len(second.Inputs) == dim && len(second.Outputs) == outputs && outputs > 0, "the functions do not match")
+		validateFunction(second)
+	}
 	domain := first.Domain
 	if c.Claim.Compiled {
 		require.That(second.Network != nil, "the second function is not a network")
@@ -70,6 +76,7 @@ func Replay(ctx context.Context, c proof.Certificate) (proved *Proved, err error
 		domain = slices.Concat(domain, second.Domain)
 	}
 	r := newReplay(ctx, at, dim, outputs, domain, [2]*proof.Body{&first.Body, &second.Body})
+	r.property = c.Claim.Property
 	for i, step := range c.Steps {
 		at.Step = i + 1
 		r.apply(step)
@@ -97,6 +104,8 @@ type replay struct {
 	sides        [2]*proof.Body
 	bounds       []rat.Rat
 	normal       *normalForms
+	property     *proof.Property // if not nil, only a Refute leads to the second side
+	composed     bool            // the first side gives the values that the property tests
 }
 
 func newReplay(ctx context.Context, at *Refusal, dim, outputs int, domain []linear.Form, sides [2]*proof.Body) *replay {
@@ -127,6 +136,14 @@ func (r *replay) apply(step proof.Step) {
 	require.Time(r.ctx)
 	require.That(r.sides[0] != r.sides[1], "the proof has ended already")
 	from, to := r.sides[step.Side], r.sides[1-step.Side]
+	if r.property != nil {
+		open := step.Result != nil && r.at.Rule != "difference" || r.at.Rule == "narrow" || r.at.Rule == "refute"
+		require.That(step.Side == 0 && open, "a property has no second function")
+	}
+	if r.at.Rule == "compose" {
+		require.That(r.property != nil && !r.composed, "there is no property to apply")
+		r.outputs = len(r.property.Circuit.Outputs)
+	}
 	if step.Result != nil {
 		to = step.Result
 		validateResult(to, r.dim, r.outputs)
@@ -159,6 +176,11 @@ func (r *replay) apply(step proof.Step) {
 	case proof.Narrow:
 		r.cases(step.Side, nil, nil, proof.Cases{Narrow: rule})
 		to = from
+	case proof.Compose:
+		r.compose(from, to)
+	case proof.Refute:
+		require.That(step.Side == 0 && step.Result == nil, "a refutation is not the last step")
+		r.refute(from, rule)
 	case proof.Difference:
 		r.difference(step.Result)
 		return

@@ -99,7 +99,7 @@ func (j *job) consider(o offer) {
 }
 
 func (j *job) replaceCalls() (err error) {
-	j.source, _, err = withoutCalls(j.source)
+	j.source, _, err = WithoutCalls(j.source)
 	return err
 }
 

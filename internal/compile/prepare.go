@@ -29,7 +29,7 @@ func AsRead(ctx context.Context, f *function.Func) Derived {
 // Prepare runs the first passes alone, for the analyses: it returns f without calls and conditionals,
 // and by output how far that is from f. The error for a conditional that jumps has the point.
 func Prepare(ctx context.Context, f Derived) (prepared Derived, deviation []rat.Rat, err error) {
-	f, deviation, err = withoutCalls(f)
+	f, deviation, err = WithoutCalls(f)
 	if err == nil && f.Conditional() {
 		f, err = withoutConditionals(ctx, f)
 	}
@@ -38,7 +38,7 @@ func Prepare(ctx context.Context, f Derived) (prepared Derived, deviation []rat.
 
 // Deviation returns, by output, how far f is from the circuit with stand-ins for the regions that it calls.
 func Deviation(f *function.Func) ([]rat.Rat, error) {
-	_, deviation, err := withoutCalls(Derived{Func: f})
+	_, deviation, err := WithoutCalls(Derived{Func: f})
 	return deviation, err
 }
 
@@ -82,8 +82,8 @@ func standInFor(ctx context.Context, f *function.Func) (*function.StandIn, error
 	return &function.StandIn{StandIn: circuit.StandIn{Circuit: near.Circuit, Bounds: proved.Bounds()}, Steps: steps}, err
 }
 
-// withoutCalls puts in the stand-ins. Plain choices go first, since a maximum carries a deviation better than a conditional.
-func withoutCalls(f Derived) (Derived, []rat.Rat, error) {
+// WithoutCalls puts in the stand-ins. Plain choices go first, since a maximum carries a deviation better than a conditional.
+func WithoutCalls(f Derived) (Derived, []rat.Rat, error) {
 	if f.Callees() == nil {
 		return f, make([]rat.Rat, len(f.Outputs)), nil
 	}

@@ -21,8 +21,9 @@ type Certificate struct {
 
 // Claim is what a certificate states.
 type Claim struct {
-	Bound    rat.Rat // on the difference of every output
-	Compiled bool    // the second function is a network, defined wherever the first function is
+	Bound    rat.Rat   // on the difference of every output
+	Compiled bool      // the second function is a network, defined wherever the first function is
+	Property *Property // if not nil, there is no second function, and the claim is that this bad case never occurs
 }
 
 // Function is a function as it was read.

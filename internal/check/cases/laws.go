@@ -59,6 +59,9 @@ func (w *Walker) decide(g *gate, now gate) {
 
 // Laws returns the laws of a function on the current cell, or else what is open.
 func (w *Walker) Laws(s int) ([]linear.Form, *Open) {
+	if open := w.observe(s); open != nil {
+		return nil, open
+	}
 	switch body := w.Bodies[s]; {
 	case body.Splines != nil:
 		return w.splineLaws(body.Splines)
@@ -70,6 +73,16 @@ func (w *Walker) Laws(s int) ([]linear.Form, *Open) {
 		return nil, &Open{Case: proof.Case{Kind: proof.OnRegions, Side: s}}
 	}
 	return w.Regions[s][w.Region[s]].Laws, nil
+}
+
+// observe gives an observer the laws of the first function, unless those are open.
+func (w *Walker) observe(s int) *Open {
+	if s == 0 || !w.Observes {
+		return nil
+	}
+	laws, open := w.Laws(0)
+	copy(w.sides[1].laws[w.Dim:], laws)
+	return open
 }
 
 // substitute returns the laws of values of a circuit. It reads only the branches that are taken.
@@ -144,6 +157,7 @@ func (w *Walker) winner(op circuit.Op, args []linear.Form) (best int) {
 func (w *Walker) gateParts(s, i int) (count int, enter func(part int) ([]linear.Form, int)) {
 	c := &w.sides[s]
 	g := c.Gates[i]
+	require.That(w.observe(s) == nil, "a gate is split before the function that it reads")
 	args, open := w.substitute(s, tested(g)...)
 	require.That(open == nil, "a gate is split before the gates that it reads")
 	if g.Op == circuit.Choice {

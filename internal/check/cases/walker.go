@@ -14,11 +14,12 @@ import (
 
 // Task is what a tree is to show. Functions are listed by their side in the certificate.
 type Task struct {
-	Dim     int
-	Domain  []linear.Form
-	Regions [2][]proof.Region // of the functions as they were read
-	Bodies  [2]*proof.Body    // splines, a grid, those regions or a circuit; both nil to compare nothing
-	From    int               // the side that the step starts from
+	Dim      int
+	Domain   []linear.Form
+	Regions  [2][]proof.Region // of the functions as they were read
+	Bodies   [2]*proof.Body    // splines, a grid, those regions or a circuit; both nil to compare nothing
+	From     int               // the side that the step starts from
+	Observes bool              // the second is a circuit of the inputs and the outputs of the first, and is to be 0
 	proof.Cases
 }
 
@@ -83,7 +84,9 @@ func Check(ctx context.Context, t Task) {
 func (w *Walker) Split(node proof.Case) iter.Seq[int] {
 	return func(yield func(int) bool) {
 		for s, outputs := range w.outputs {
-			w.substitute(s, outputs...) // what this decides need not be decided in each part
+			if outputs != nil {
+				w.Laws(s) // what this decides need not be decided in each part
+			}
 		}
 		count, enter := w.parts(node)
 		whole, region, outputs, known := w.Cell, w.Region, w.outputs, len(w.decided)
@@ -131,9 +134,9 @@ func (w *Walker) Closes(leaf proof.Case) bool {
 	case proof.ByLaws:
 		return w.showsAll(w.Rows) && (w.Bodies[0] == nil || w.closesByLaws())
 	case proof.ByLattice:
-		return w.showsAll(w.Rows) && w.closesByLattice(leaf.Blends)
+		return !w.Observes && w.showsAll(w.Rows) && w.closesByLattice(leaf.Blends)
 	case proof.ByBounds:
-		return w.showsAll(w.Rows) && w.closesByBounds()
+		return !w.Observes && w.showsAll(w.Rows) && w.closesByBounds()
 	}
 	return false
 }
@@ -149,6 +152,9 @@ func (w *Walker) closesByLaws() bool {
 		if laws[s], open = w.Laws(s); open != nil {
 			return false
 		}
+	}
+	if w.Observes {
+		return laws[1][0].IsZero()
 	}
 	for o, bound := range w.Bounds {
 		gap := laws[0][o].Sub(laws[1][o])

@@ -138,6 +138,12 @@ func (p *prover) decide(halvings int) (proof.Case, error) {
 	if open != nil {
 		return open.Case, nil
 	}
+	if p.Observes {
+		if to[0].IsZero() {
+			return proof.Case{Kind: proof.ByLaws}, nil
+		}
+		return p.exclude()
+	}
 	for o := range from {
 		f, g := cell.NewLaw(from[o]), cell.NewLaw(to[o])
 		if !p.within(f, g, o) || !p.within(g, f, o) {
@@ -200,6 +206,9 @@ func (p *prover) exclude() (proof.Case, error) {
 			}
 			return proof.Case{Kind: proof.Hidden, Side: side, Index: k}, nil
 		}
+	}
+	if p.Observes { // the relative interior avoids strict rows' borders, and earlier regions
+		return proof.Case{}, counterexample(p.shape().Inside())
 	}
 	return proof.Case{}, fault.Internalf("a result failed its own check: it is wrong near %s", literal.Point(p.shape().Inside()))
 }

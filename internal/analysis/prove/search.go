@@ -1,0 +1,77 @@
+package prove
+
+import (
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/check/relax"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/bounds"
+	"github.com/hinge-relu/hinge/internal/search/evidence"
+)
+
+// byBoxes gives the groups turns of growing length, so that a hard one does not hide the witness of another.
+func (p *prover) byBoxes() error {
+	const firstTurn = 64 // boxes
+	net := relax.NewNet(p.tested, nil)
+	open, searches := slices.Clone(p.groups), map[*group]*bounds.Search{}
+	for boxes := int64(firstTurn); len(open) > 0; boxes *= 2 {
+		for _, g := range open {
+			if searches[g] == nil {
+				searches[g] = p.newSearch(net, g)
+			}
+			s := searches[g]
+			before := s.Boxes
+			witness, err := s.Run(p.ctx, boxes)
+			p.Boxes += s.Boxes - before
+			g.settled = s.Settled()
+			if witness != nil {
+				return p.violate(witness, g)
+			}
+			if err != nil {
+				return err
+			}
+			if s.Done() {
+				g.Tree = s.Tree()
+				delete(searches, g)
+			}
+		}
+		open = slices.DeleteFunc(open, func(g *group) bool { return searches[g] == nil })
+	}
+	return nil
+}
+
+func (p *prover) newSearch(net *relax.Net, g *group) *bounds.Search {
+	return bounds.New(bounds.Problem{
+		Net:     net,
+		Terms:   g.terms,
+		Domain:  g.domain.Rows,
+		Record:  p.Certify,
+		Confirm: func(x []float64) []rat.Rat { return p.confirm(x, g) },
+		Exact:   bounds.ByCases,
+		Options: p.Options,
+	})
+}
+
+// byCases walks the pieces of the function, and on each the cases of the property.
+func (p *prover) byCases() error {
+	dim := len(p.f.Inputs)
+	for _, g := range p.groups {
+		task := check.NoneHolds(p.tested, g.terms, dim, g.domain.Rows)
+		task.Regions[0] = p.asRead.Regions
+		if p.tested.Inputs > dim {
+			task.Bodies[0] = check.Walkable(p.derivation.Current(0), dim)
+		}
+		tree, witness, err := evidence.Refute(p.ctx, task)
+		if witness != nil {
+			return p.violate(witness, g)
+		}
+		if err != nil {
+			g.settled = evidence.Settled(tree, task)
+			return err
+		}
+		g.settled, g.Tree = 1, []proof.Branch{{Kind: proof.ByCases, Cases: tree}}
+	}
+	return nil
+}

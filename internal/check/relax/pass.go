@@ -1,0 +1,218 @@
+package relax
+
+import (
+	"math"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+)
+
+// Lanes holds a number for each of the forms that are bounded together.
+type Lanes [16]float64
+
+// Step is how a weight c on a node passes to the node's argument: times Above if it is positive, and else times Below.
+// Likewise c times High or Low is added to the bound. The node's readers are listed from Entries[First] on.
+type Step struct {
+	Node, First             int
+	Above, Below, High, Low float64
+}
+
+// Kernel takes steps from last to first. It adds to the weight of each node those that its readers
+// below limit have passed on, and passes that on in turn. A search may bring a quicker one.
+type Kernel func(steps []Step, entries []Entry, limit int, weights, passed []Lanes, total *Lanes)
+
+// Plain is the checker's kernel.
+func Plain(steps []Step, entries []Entry, limit int, weights, passed []Lanes, total *Lanes) {
+	for _, s := range slices.Backward(steps) {
+		sum := &weights[s.Node]
+		for e := s.First; entries[e].Reader < limit; e++ {
+			from, weight := &passed[entries[e].Reader], entries[e].Weight
+			for k := 0; k < len(sum); k += 4 {
+				sum[k], sum[k+1] = sum[k]+weight*from[k], sum[k+1]+weight*from[k+1]
+				sum[k+2], sum[k+3] = sum[k+2]+weight*from[k+2], sum[k+3]+weight*from[k+3]
+			}
+		}
+		for k, c := range sum {
+			slope, offset := s.Below, s.Low
+			if c > 0 {
+				slope, offset = s.Above, s.High
+			}
+			passed[s.Node][k] = c * slope
+			total[k] += c * offset
+		}
+	}
+}
+
+// Pass bounds forms on one box after another. It is not safe for concurrent use.
+type Pass struct {
+	*Net
+	Kernel  Kernel
+	Bounded func(nodes []int) // if not nil, it is told when the arguments of nodes were bounded, from above in the even lanes
+
+	Steps           []Step // for the nodes that may be other than 0
+	Entries         []Entry
+	Weights, Passed []Lanes // by node, after a batch of forms
+	largest         float64 // magnitude of a node so far
+	allowances      []float64
+}
+
+// NewPass returns a pass that uses a kernel.
+func NewPass(n *Net, kernel Kernel) *Pass {
+	nodes := len(n.Args)
+	return &Pass{Net: n, Kernel: kernel, Weights: make([]Lanes, nodes), Passed: make([]Lanes, nodes), allowances: make([]float64, nodes)}
+}
+
+// allowance covers, per unit of weight on a row, the rounding of all that is computed from that weight: products with
+// the row's own weights, sums of those over at most all nodes, and the total. Each is a share of the row's magnitude.
+func (p *Pass) allowance(r *Row) (allowance, magnitude float64) {
+	magnitude = interval.Up((r.Norm*p.largest + math.Abs(r.Bias)) * (1 + interval.Rounding(len(r.Weights))))
+	if !(magnitude+p.largest < 1/interval.Tiny) { // beyond this, Tiny would not cover a weight that underflows
+		return math.NaN(), math.Inf(1)
+	}
+	magnitude += interval.Tiny * p.largest
+	return magnitude*interval.Rounding(4*len(p.Args)) + interval.Tiny*(1+p.largest), magnitude
+}
+
+func (p *Pass) isDead(v int, ranges []interval.Float) bool {
+	if v < p.Inputs || !(p.Argument(v, ranges).Hi <= 0) {
+		return false
+	}
+	twin, ok := p.Twins[v]
+	return !ok || ranges[twin].Hi <= 0
+}
+
+// Propagate narrows the ranges of the nodes' arguments, in order, and finds each node's step.
+// A node whose sign is known is left as it is, unless its range is so wide that its allowances would suffer.
+func (p *Pass) Propagate(ranges []interval.Float) {
+	const wide = 1 << 20
+	p.listLive(ranges)
+	p.largest = 0
+	var nodes []int
+	var rows []*Row
+	for done := 0; done < len(p.Steps); {
+		next := done
+		for nodes, rows = nodes[:0], rows[:0]; next < len(p.Steps) && 2*len(nodes) < len(Lanes{}); next++ {
+			v, limit := p.Steps[next].Node, p.Steps[done].Node
+			if v < p.Inputs {
+				continue
+			}
+			if terms := p.Args[v].Terms; len(terms) > 0 && terms[len(terms)-1].Var >= limit && next > done {
+				break
+			}
+			_, isTwin := p.Twins[v]
+			if r := ranges[v]; r.Lo < 0 && r.Hi > 0 || !(r.Magnitude() < wide) || isTwin {
+				nodes, rows = append(nodes, v), append(rows, p.Args[v])
+			}
+		}
+		if len(nodes) > 0 {
+			highs := p.Bound(rows, done, true)
+			for i, v := range nodes {
+				Narrow(&ranges[v], -highs[2*i+1], highs[2*i])
+			}
+			if p.Bounded != nil {
+				p.Bounded(nodes)
+			}
+		}
+		for ; done < next; done++ {
+			p.relax(&p.Steps[done], ranges)
+		}
+	}
+}
+
+// listLive lists the steps and entries without the nodes that are known to be 0.
+func (p *Pass) listLive(ranges []interval.Float) {
+	live := make([]uint8, len(ranges))
+	p.Steps, p.Entries = p.Steps[:0], p.Entries[:0]
+	for v := range live {
+		if !p.isDead(v, ranges) {
+			live[v] = 1
+			p.Steps = append(p.Steps, Step{Node: v})
+		}
+	}
+	for i := range p.Steps {
+		readers, n := p.Readers[p.Steps[i].Node], len(p.Entries)
+		p.Steps[i].First = n
+		entries := slices.Grow(p.Entries, len(readers)+1)[:n+len(readers)+1]
+		for _, e := range readers {
+			entries[n] = e
+			n += int(live[e.Reader])
+		}
+		p.Entries = append(entries[:n], Entry{Reader: math.MaxInt})
+	}
+}
+
+// Narrow cuts a range down to lo and hi, which it rounds outwards to 24 bits, so that
+// the result all but never depends on the order of a sum. A bound that is NaN does nothing.
+func Narrow(r *interval.Float, lo, hi float64) {
+	up := func(x float64) float64 {
+		const low = 1<<29 - 1
+		if x > 0 && x < math.MaxFloat32 {
+			return math.Float64frombits(math.Float64bits(x) | low)
+		}
+		return max(x, math.Float64frombits(math.Float64bits(x)&^low))
+	}
+	if lo > r.Lo {
+		r.Lo = max(r.Lo, -up(-lo))
+	}
+	if hi < r.Hi {
+		r.Hi = min(r.Hi, up(hi))
+	}
+}
+
+// relax fills in the step of a node from its range.
+func (p *Pass) relax(s *Step, ranges []interval.Float) {
+	const skew = 1 + 0x1p-10 // a range that is symmetric by design is then no close call
+	v, r := s.Node, ranges[s.Node]
+	if v < p.Inputs {
+		allowance := r.Magnitude() * interval.Rounding(4*len(p.Args))
+		*s = Step{v, s.First, 1, 1, r.Hi + allowance, r.Lo - allowance}
+		p.largest = max(p.largest, r.Magnitude())
+		return
+	}
+	allowance, magnitude := p.allowance(p.Args[v])
+	r = interval.Float{Lo: max(r.Lo, -magnitude), Hi: min(r.Hi, magnitude)}
+	above, gapAbove := r.Chord()
+	below, gapBelow, size := 0.0, 0.0, max(r.Hi, 0)
+	if r.Hi > 0 && r.Hi > -r.Lo*skew {
+		below = 1
+	}
+	if twin, ok := p.Twins[v]; ok { // the difference of two relus lies between 0 and that of their arguments
+		size = r.Magnitude()
+		below, gapBelow = interval.Float{Lo: -r.Hi, Hi: -r.Lo}.Chord()
+		if ranges[twin].Lo >= 0 && p.Argument(v, ranges).Lo >= 0 {
+			above, gapAbove, below, gapBelow = 1, 0, 1, 0
+		} else if p.isDead(v, ranges) {
+			above, gapAbove, below, gapBelow = 0, 0, 0, 0
+		}
+	}
+	bias := p.Args[v].Bias
+	*s = Step{v, s.First, above, below, above*bias + gapAbove + allowance, below*bias - gapBelow - allowance}
+	p.allowances[v] = allowance
+	p.largest = max(p.largest, size)
+}
+
+// Bound returns upper bounds, perhaps NaN, on rows that read only the nodes of so many steps.
+// With both, each row takes two lanes, and the second has its negative.
+func (p *Pass) Bound(rows []*Row, steps int, both bool) (highs Lanes) {
+	limit := len(p.Args)
+	if steps < len(p.Steps) {
+		limit = p.Steps[steps].Node
+	}
+	clear(p.Weights[:limit])
+	lane := 0
+	for _, r := range rows {
+		allowance, _ := p.allowance(r)
+		for _, sign := range []float64{1, -1} {
+			for i, t := range r.Terms {
+				p.Weights[t.Var][lane] = sign * r.Weights[i]
+			}
+			highs[lane] = sign*r.Bias + allowance
+			lane++
+			if !both {
+				break
+			}
+		}
+	}
+	p.Kernel(p.Steps[:steps], p.Entries, limit, p.Weights, p.Passed, &highs)
+	return highs
+}

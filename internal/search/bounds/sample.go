@@ -1,0 +1,116 @@
+package bounds
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+)
+
+// candidate is a point with its margin in floats: the least atom of the term that comes nearest to holding.
+type candidate struct {
+	x      []float64
+	margin float64
+	atom   int // the output of the program that has that value
+}
+
+var noCandidate = candidate{margin: math.Inf(-1)}
+
+func (c candidate) or(other candidate) candidate {
+	if other.margin > c.margin {
+		return other
+	}
+	return c
+}
+
+// judge returns the margins of a batch of points. One that leaves the domain has the margin of the row that it breaks.
+func (w *worker) judge(points [][]float64) (judged [lanes]candidate) {
+	m := w.machine
+	m.run(points)
+	for lane, x := range points {
+		best := noCandidate
+		for _, term := range w.terms.Terms {
+			least := candidate{x, math.MaxFloat64, 0}
+			for _, atom := range term {
+				if value := m.values[atom][lane]; !(value >= least.margin) {
+					least.margin, least.atom = value, atom
+				}
+			}
+			best = best.or(least)
+		}
+		for row := len(w.terms.Atoms); row < m.outputs; row++ {
+			if value := m.values[row][lane]; value < min(0, best.margin) {
+				best.margin, best.atom = value, row
+			}
+		}
+		judged[lane] = best
+	}
+	return judged
+}
+
+// best returns the best of any number of points.
+func (w *worker) best(points [][]float64) candidate {
+	best := noCandidate
+	for batch := range slices.Chunk(points, lanes) {
+		judged := w.judge(batch)
+		for _, c := range judged[:len(batch)] {
+			best = best.or(c)
+		}
+	}
+	return best
+}
+
+// sample returns the best of some batches of random points in a box. Extremes
+// favour the faces of a box, so a third of the coordinates lie on those.
+func (w *worker) sample(box []interval.Float, batches int, random *rand.Rand) candidate {
+	best, points := noCandidate, make([][]float64, lanes)
+	for lane := range points {
+		points[lane] = make([]float64, len(box))
+	}
+	for range batches {
+		for _, x := range points {
+			for k, side := range box {
+				share := min(max(1.5*random.Float64()-0.25, 0), 1)
+				x[k] = min(side.Lo+share*(side.Hi-side.Lo), side.Hi)
+			}
+		}
+		if c := w.best(points); c.margin > best.margin {
+			best = candidate{slices.Clone(c.x), c.margin, c.atom}
+		}
+	}
+	return best
+}
+
+// climb improves a candidate by steps along the signs of a gradient. Each step tries a length per lane, and takes the best.
+func (w *worker) climb(c candidate, box []interval.Float, steps int) candidate {
+	for ; steps > 0 && c.x != nil && c.margin < math.MaxFloat64; steps-- {
+		w.machine.run([][]float64{c.x})
+		gradient, steepest := w.machine.gradient(c.atom, 0), 0.0
+		for k, side := range box {
+			gradient[k] *= side.Hi - side.Lo
+			steepest = max(steepest, math.Abs(gradient[k]))
+		}
+		points := make([][]float64, lanes)
+		for lane := range points {
+			points[lane] = slices.Clone(c.x)
+			length := math.Ldexp(1, -lane)
+			for k, side := range box {
+				if gradient[k] == 0 {
+					continue
+				}
+				direction := math.Copysign(1, gradient[k])
+				if lane%2 == 1 {
+					direction = 4 * gradient[k] / steepest
+				}
+				points[lane][k] = min(max(c.x[k]+length*direction*(side.Hi-side.Lo), side.Lo), side.Hi)
+			}
+		}
+		next := w.best(points)
+		if !(next.margin > c.margin) {
+			break
+		}
+		c = next
+	}
+	return c
+}
