@@ -62,20 +62,28 @@ func withinLimits(text []byte) error {
 
 // Read reads a certificate. A wrong digest is no error, so that the caller can first look for a step that fails.
 func Read(text string) (File, error) {
+	file, err := read(text)
+	if err != nil {
+		// If the text is not JSON at all, that explains more than the value at which reading stopped.
+		return File{}, cmp.Or(exactjson.CheckSyntax(text), err)
+	}
+	return file, nil
+}
+
+func read(text string) (File, error) {
 	c, stated, err := decode(text)
 	if err != nil {
-		// If the text is not JSON at all, that explains more than the value at which decoding stopped.
-		return File{}, cmp.Or(exactjson.CheckSyntax(text), err)
+		return File{}, err
 	}
 	digest, err := digestOf(text, stated)
 	if err != nil {
-		return File{}, fault.Inputf("not valid JSON: %w", err)
+		return File{}, notJSON(text, 0, err)
 	}
 	return File{c, digest == stated}, nil
 }
 
 // digestOf returns the SHA-256 of the canonical JSON (RFC 8785) of a well-formed certificate,
-// leaving out the digest that it states, if any.
+// leaving out the digest that it states, if any. It fails if the text is not JSON.
 func digestOf[Text string | []byte](text Text, stated string) (string, error) {
 	// Every JSON number in a certificate is a small integer that is spelled canonically, and no key is repeated.
 	options := []jsontext.Options{jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true)}

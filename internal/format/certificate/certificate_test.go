@@ -36,9 +36,11 @@ func TestRoundTrip(t *testing.T) {
 
 func TestLongNumbers(t *testing.T) {
 	c := sample(sampleGrid, sampleNetwork)
-	c.Claim.Bound = rat.Int(10).Pow(20_000).Div(rat.Int(3).Pow(9000))
-	if got := read(t, written(t, c)).Claim.Bound; !got.Equal(c.Claim.Bound) {
-		t.Errorf("the bound came back as %s", got.Brief())
+	aroundOneWord := numbers("999999999999999999 -9999999999999999999 -1/18446744073709551617 9223372036854775808/3")
+	for _, c.Claim.Bound = range append(aroundOneWord, rat.Int(10).Pow(20_000).Div(rat.Int(3).Pow(9000))) {
+		if got := read(t, written(t, c)).Claim.Bound; !got.Equal(c.Claim.Bound) {
+			t.Errorf("%s came back as %s", c.Claim.Bound.Brief(), got.Brief())
+		}
 	}
 	c.Claim.Bound = rat.Pow2(3_400_000)
 	if err := certificate.Write(io.Discard, c); err == nil || fault.KindOf(err) != fault.TooLarge {

@@ -23,8 +23,8 @@ func decode(text string) (c proof.Certificate, digest string, err error) {
 	if int64(len(text)) > fault.MaxFileBytes {
 		return c, "", fault.Inputf("the file passes the limit of %d GiB", fault.MaxFileBytes>>30)
 	}
-	newDecoder(text).header()
-	c, digest = newDecoder(text).certificate()
+	(&decoder{text: text}).header()
+	c, digest = (&decoder{text: text}).certificate()
 	return c, digest, nil
 }
 
@@ -33,7 +33,7 @@ func (d *decoder) header() {
 	start := d.open('{', "a certificate in braces")
 	var marked, versioned bool
 	for (!marked || !versioned) && d.more() {
-		switch key, at := d.string("a key"); key {
+		switch key, _ := d.string("a key"); key {
 		case "hinge":
 			marked = true
 			if kind, at := d.string(`"certificate"`); kind != "certificate" {
@@ -43,9 +43,7 @@ func (d *decoder) header() {
 			versioned = true
 			d.version()
 		default:
-			if err := d.tokens.SkipValue(); err != nil {
-				d.invalid(at, err)
-			}
+			d.skip()
 		}
 	}
 	if !marked {
@@ -86,9 +84,6 @@ func (d *decoder) certificate() (c proof.Certificate, digest string) {
 		}
 	}
 	o.need("version", "functions", "claim", "steps", "digest")
-	if rest := strings.TrimLeft(d.text[d.tokens.InputOffset():], " \t\r\n"); rest != "" {
-		d.expected(len(d.text)-len(rest), "the end of the file")
-	}
 	return c, digest
 }
 

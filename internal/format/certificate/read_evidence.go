@@ -24,7 +24,7 @@ func (d *decoder) plan() (gate int, plan proof.Plan) {
 
 // join reads a pair of operands, or an object for an identity.
 func (d *decoder) join() (j proof.Join) {
-	if d.nextIs('[') {
+	if _, first := d.peek(); first == '[' {
 		pair := d.pair()
 		return proof.Join{Operands: pair[:]}
 	}

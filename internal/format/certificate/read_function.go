@@ -148,7 +148,7 @@ func (d *decoder) spline() *spline.Spline {
 	last := len(x) - 1
 	x = slices.Concat([]rat.Rat{x[0].Sub(rat.One)}, x, []rat.Rat{x[last].Add(rat.One)})
 	y = slices.Concat([]rat.Rat{y[0].Sub(slopes[0])}, y, []rat.Rat{y[last].Add(slopes[1])})
-	return splineops.FromPoints(x, y)
+	return splineops.AdoptPoints(x, y)
 }
 
 // ascending reads one or more numbers, each above the one before.
