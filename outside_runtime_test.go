@@ -36,12 +36,12 @@ type runtimeCase struct {
 	mostUnits  float64 // if not 0, the largest error accepted, in units of 2^-24 max|y|
 }
 
-func newRuntimeCase(t *testing.T, name string, n *hinge.Network, samples cellSamples, float64s bool) runtimeCase {
+func newRuntimeCase(t *testing.T, name string, n *hinge.Network, samples cellSamples, o hinge.WriteOptions) runtimeCase {
 	t.Helper()
 	in, err := binary.Append(nil, binary.LittleEndian, samples.in)
 	stopOn(t, err)
 	path := filepath.Join(filepath.Dir(scratchFile(t, "net.onnx.in", in)), "net.onnx")
-	written := saveAs(t, n, path, hinge.WriteOptions{Float64: float64s})
+	written := saveAs(t, n, path, o)
 	return runtimeCase{name: name, path: path, samples: samples, bound: written.FloatError}
 }
 
@@ -97,18 +97,24 @@ func TestOnnxruntimeStaysWithinTheBound(t *testing.T) {
 	for i, p := range slices.Concat(smooth, []publicFile{solarSpectrum}, grids, publicControllers) {
 		f := p.open(t)
 		n, narrow := networkOf(t, f, hinge.CompileOptions{}), sampleCells(t, f, false)
-		single := newRuntimeCase(t, p.name()+"/float32", n, narrow, false)
+		wide := sampleCells(t, f, true)
+		single := newRuntimeCase(t, p.name()+"/float32", n, narrow, hinge.WriteOptions{})
 		if i < len(smooth) {
 			single.mostUnits = accurate
 		}
-		cases = append(cases, single, newRuntimeCase(t, p.name()+"/float64", n, sampleCells(t, f, true), true))
+		cases = append(cases, single, newRuntimeCase(t, p.name()+"/float64", n, wide, hinge.WriteOptions{Float64: true}))
+		if len(f.Inputs()) > 1 {
+			cases = append(cases,
+				newRuntimeCase(t, p.name()+"/sparse", n, narrow, hinge.WriteOptions{Sparse: true}),
+				newRuntimeCase(t, p.name()+"/sparse_float64", n, wide, hinge.WriteOptions{Sparse: true, Float64: true}))
+		}
 		if len(f.Inputs()) == 1 {
-			careful := newRuntimeCase(t, p.name()+"/accuracy", networkOf(t, f, hinge.CompileOptions{PreferAccuracy: true}), narrow, false)
+			careful := newRuntimeCase(t, p.name()+"/accuracy", networkOf(t, f, hinge.CompileOptions{PreferAccuracy: true}), narrow, hinge.WriteOptions{})
 			careful.mostUnits = accurate
 			cases = append(cases, careful)
 		}
 		if p.path == solarSpectrum.path || p.path == doubleIntegrator.path {
-			cases = append(cases, newRuntimeCase(t, p.name()+"/two_layers", networkOf(t, f, hinge.CompileOptions{Depth: 2}), narrow, false))
+			cases = append(cases, newRuntimeCase(t, p.name()+"/two_layers", networkOf(t, f, hinge.CompileOptions{Depth: 2}), narrow, hinge.WriteOptions{}))
 		}
 	}
 	var paths []string

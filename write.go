@@ -41,6 +41,9 @@ func FormatOf(path string) (Format, error) {
 type WriteOptions struct {
 	Float64 bool   // for float formats; the default is float32
 	Name    string // of the function in C and SMT; the default is the file's stem, or "network"
+	// Sparse makes an ONNX file leave out the zeros of layers that are mostly zeros. It keeps to
+	// standard operators, but is no longer the plain chain of Gemm and Relu.
+	Sparse bool
 	// Certificate, if not empty, is a further file for Save: the network's certificate.
 	Certificate string
 }
@@ -82,7 +85,9 @@ func (n *Network) writer(o WriteOptions) *export.Writer {
 	if o.Float64 {
 		dtype = network.Float64
 	}
-	return export.NewWriter(n.subject(), export.Options{Dtype: dtype, Name: o.Name, Certificate: o.Certificate})
+	return export.NewWriter(n.subject(), export.Options{
+		Dtype: dtype, Name: o.Name, Sparse: o.Sparse, Certificate: o.Certificate,
+	})
 }
 
 // Write writes the network in a format.

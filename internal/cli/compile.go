@@ -43,6 +43,8 @@ another function of one input gets one layer; the rest get the fewest neurons at
 	flags.Var(setter{"K|min", c.setDepth}, "depth", "at most K hidden layers, or the fewest possible")
 	flags.BoolVar(&c.options.SkipConnection, "skip-connection", false, "allow a direct affine term from inputs to outputs")
 	flags.Var(choiceFlag(&c.writing.Float64, "float32", "float64"), "dtype", "for float formats (default float32)")
+	flags.Var(choiceFlag(&c.writing.Sparse, "dense", "sparse"), "layout",
+		"for .onnx: sparse leaves out the weights that are 0 (default dense)")
 	flags.Var(choiceFlag(&c.options.PreferAccuracy, "size", "accuracy"), "prefer", "accuracy spends neurons to cut floating-point error (default size)")
 	flags.Var(numberFlag(&c.options.MaxError), "max-error", "for one input: the fewest knots that stay within E of the source")
 	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
@@ -50,6 +52,7 @@ another function of one input gets one layer; the rest get the fewest neurons at
 	flags.Var(pathFlag(&c.writing.Certificate), "certificate", "write the proof to `FILE`, for hinge check")
 	flags.BoolVar(&c.explain, "explain", false, "print the derivation")
 	complete(cmd, "dtype", "float32", "float64")
+	complete(cmd, "layout", "dense", "sparse")
 	complete(cmd, "prefer", "size", "accuracy")
 	complete(cmd, "depth", "min", "1", "2", "3")
 	a.register(cmd, false)

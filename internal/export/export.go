@@ -62,6 +62,7 @@ func (s Subject) Derivation(ctx context.Context) (explain.Subject, error) {
 type Options struct {
 	Dtype       network.Dtype // for float formats
 	Name        string        // of the function in source code; by default it comes from the file's name
+	Sparse      bool          // leave out zeros, in a format that has such a layout
 	Certificate string        // if not empty, Save writes the proof there, together with the other files
 }
 
@@ -78,6 +79,7 @@ type File struct {
 	// Observed is the largest such distance that was seen.
 	Bound, Observed float64
 
+	SparseSaves  bool      // the sparse layout was not asked for, and would be much smaller and quicker
 	ExactWeights bool      // no weight was rounded
 	Floats       *Rounding // nil unless the file is run in floats
 	Warnings     []string  // from the format's writer
@@ -148,6 +150,7 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, f format.Format, stem 
 	if f.Multiplications != nil {
 		file.Multiplications = f.Multiplications(w.stored)
 	}
+	file.SparseSaves = !w.options.Sparse && f.SparseSaves != nil && f.SparseSaves(w.stored)
 	counted := &output.Counter{To: to}
 	out := bufio.NewWriterSize(counted, 1<<16)
 	var err error
@@ -163,7 +166,7 @@ func (w *Writer) output(ctx context.Context, name string) format.Output {
 	s := w.subject
 	return format.Output{
 		Network: s.network(), Stored: w.stored, Domain: s.domain(), Name: name, Hint: s.Recipe.String(),
-		Dtype: w.options.Dtype, HasHeader: w.hasHeader,
+		Dtype: w.options.Dtype, HasHeader: w.hasHeader, Sparse: w.options.Sparse,
 		Derivation: func(to io.Writer) error {
 			shown, err := s.Derivation(ctx)
 			if err != nil {

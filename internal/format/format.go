@@ -10,6 +10,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/csource"
+	"github.com/hinge-relu/hinge/internal/format/onnx"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
@@ -44,11 +45,13 @@ type Format struct {
 
 	// Multiplications counts those of one call. It is nil unless the format is source code.
 	Multiplications func(*network.Stored) int
+	// SparseSaves reports whether the sparse layout is much smaller and quicker. It is nil unless the format has one.
+	SparseSaves func(*network.Stored) bool
 }
 
 // formats lists every format but tables, which may have any other extension.
 var formats = []Format{
-	{Extension: ".onnx", Read: readONNX, Write: writeONNX, Weights: Floats},
+	{Extension: ".onnx", Read: readONNX, Write: writeONNX, Weights: Floats, SparseSaves: onnx.SparseSaves},
 	{Extension: ".json", Read: readJSON, Write: writeJSON},
 	{Extension: ".nnet", Read: readNNet, Write: writeNNet, Weights: Floats},
 	{Extension: ".safetensors", Read: readSafetensors, Write: writeSafetensors, Weights: Floats},

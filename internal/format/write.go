@@ -26,11 +26,12 @@ type Output struct {
 	Dtype      network.Dtype
 	HasHeader  bool   // a header is written with it, so source code has C linkage in C++ too
 	Hint       string // how it was compiled
+	Sparse     bool   // leave out zeros, in a format that has such a layout
 	Derivation func(io.Writer) error
 }
 
 func writeONNX(w io.Writer, o Output) ([]string, error) {
-	return onnx.Write(w, o.Stored, onnx.Options{Hint: o.Hint, Domain: o.Domain})
+	return onnx.Write(w, o.Stored, onnx.Options{Hint: o.Hint, Domain: o.Domain, Sparse: o.Sparse})
 }
 
 func writeJSON(w io.Writer, o Output) ([]string, error) {

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
@@ -25,6 +26,9 @@ func File(f export.File) string {
 	}
 	if f.Floats != nil {
 		r.more(floatError(f)...)
+	}
+	if f.SparseSaves {
+		r.more("most weights are 0: --layout sparse makes the file much smaller, and quicker to run")
 	}
 	return r.text()
 }
@@ -83,6 +87,16 @@ func overflow(f export.File) string {
 
 // FileWarnings returns what the user of a written file should beware of.
 func FileWarnings(f export.File) []string {
+	const largeFile = 10_000_000 // bytes, past which a file is a burden to ship and to load
+	warnings := slices.Clip(floatWarnings(f))
+	if f.SparseSaves && f.Bytes > largeFile {
+		warnings = append(warnings, fmt.Sprintf("the file takes %d MB, nearly all for zeros; use --layout sparse", f.Bytes/1e6))
+	}
+	return warnings
+}
+
+// floatWarnings returns the warnings of the format's writer, after any about the float error.
+func floatWarnings(f export.File) []string {
 	// As shares of the largest output:
 	const (
 		largeError = 1.0 / 5000 // fewer than four digits are right

@@ -61,7 +61,8 @@ func (h *header) limits() (interval.Box, error) {
 		lo, hi := minima[i], maxima[i]
 		box[i] = interval.Exact{Lo: lo.value, Hi: hi.value, HasLo: lo.beyond == 0, HasHi: hi.beyond == 0}
 		if box[i].Empty() || lo.beyond == above || hi.beyond == below {
-			return nil, h.maxima.errorf("the maximum of input %d is below its minimum; the line of minima comes first", i+1)
+			return nil, h.maxima.errorf("the maximum of input %d is below its minimum; "+
+				"the line of minima comes first", i+1)
 		}
 	}
 	return box, nil
@@ -94,7 +95,8 @@ func (h *header) perInput(l line) ([]limit, error) {
 	case len(limits) == 1:
 		return slices.Repeat(limits, h.inputs), nil
 	case len(limits) > h.inputs:
-		h.warn(fmt.Sprintf("the header lists %d limits for %d inputs, and the surplus is skipped", len(limits), h.inputs))
+		h.warn(fmt.Sprintf("the header lists %d limits for %d inputs, and the surplus is skipped",
+			len(limits), h.inputs))
 		return limits[:h.inputs], nil
 	}
 	return nil, l.countError(h.inputs)

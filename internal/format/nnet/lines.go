@@ -87,6 +87,7 @@ func (l line) numbers() (row []rat.Rat, err error) {
 }
 
 func (l line) countError(want int) error {
-	return l.errorf("expected %d for %s, but found %s; check the layer sizes in the header, and write decimals with a point",
+	return l.errorf("expected %d for %s, but found %s; check the layer sizes in the header, "+
+		"and write decimals with a point",
 		want, l.what, phrase.Plural(len(l.fields), "number"))
 }

@@ -34,7 +34,8 @@ func mustRead(t *testing.T, text string) *File {
 
 func TestAsPeopleSaveIt(t *testing.T) {
 	for _, change := range [][]string{
-		{}, {"\n", "\r\n"}, {"\n", "\r"}, {",\n", "\n\n"}, {",", "\t"}, {",", ",\u00a0"}, {"-", "\u2212"}, {"\n", " // note\n"},
+		{}, {"\n", "\r\n"}, {"\n", "\r"}, {",\n", "\n\n"}, {",", "\t"}, {",", ",\u00a0"}, {"-", "\u2212"},
+		{"\n", " // note\n"},
 		{"2,2,1,2,", "2"}, {"\n2,2,1,\n", "\n2,2,1,1,\n"}, {"1,\n-1,\n", "1,\n-1"},
 		{"1,\n0,\n-1,0", "1,\nThis line extraneous\n-1,0"}, {"1,\n0,\n-1,0", "1,\n\n-1,0"},
 	} {

@@ -49,7 +49,8 @@ func Read(text string) (*File, error) {
 		}
 	}
 	if extra, err := l.next("more text"); err == nil {
-		return nil, extra.errorf("more text follows the last of the %d layers; remove it, or correct the header", len(layers))
+		return nil, extra.errorf("more text follows the last of the %d layers; remove it, or correct the header",
+			len(layers))
 	}
 	f.Network = network.New(sizes[0], layers)
 	s, err := h.scaling()
@@ -89,7 +90,8 @@ func (f *File) readSizes(l *lines) ([]int, error) {
 	}
 	// Every input and unit has a number of its own further on.
 	if largest := slices.Max(sizes); largest > len(l.rest) {
-		return nil, place.errorf("the file is too short for a layer of size %d; it is cut short, or the size is wrong", largest)
+		return nil, place.errorf("the file is too short for a layer of size %d; "+
+			"it is cut short, or the size is wrong", largest)
 	}
 	return sizes, nil
 }

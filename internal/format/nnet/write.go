@@ -42,8 +42,9 @@ func Write(w io.Writer, n *network.Stored) (notes []string, err error) {
 		out.layer(m, int(sizes[l]))
 	}
 	if out.longest > lineBytes {
-		notes = append(notes, fmt.Sprintf("the .nnet file has a line of %d bytes, but the usual C++ readers hold only 10,239 "+
-			"and misread longer ones; write .onnx for such tools", out.longest))
+		notes = append(notes, fmt.Sprintf("the .nnet file has a line of %d bytes, "+
+			"but the usual C++ readers hold only 10,239 and misread longer ones; "+
+			"write .onnx for such tools", out.longest))
 	}
 	return notes, out.Flush()
 }

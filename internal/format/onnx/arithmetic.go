@@ -53,7 +53,8 @@ func (n *node) divide(a, b linear.Form) (linear.Form, error) {
 	case !n.element().integer:
 		return a.Scale(b.Const.Inv()), nil
 	case !a.IsConstant():
-		return a, errors.New("integer division of a value that depends on the inputs is not continuous; cast it to a float first")
+		return a, errors.New("integer division of a value that depends on the inputs is not continuous; " +
+			"cast it to a float first")
 	}
 	return linear.Constant(truncate(a.Const.Div(b.Const))), nil
 }
@@ -87,7 +88,8 @@ func batchNormalization(n *node) (_ *tensor, err error) {
 		}
 		root, exact := inverseRoot(v.Const)
 		if !exact {
-			n.warn("BatchNormalization holds a square root: 1/sqrt(variance + epsilon) was rounded to float64, and results are exact for that network")
+			n.warn("BatchNormalization holds a square root: 1/sqrt(variance + epsilon) was rounded to float64, " +
+				"and results are exact for that network")
 		}
 		return linear.Constant(root), nil
 	})
@@ -109,7 +111,8 @@ func batchNormalization(n *node) (_ *tensor, err error) {
 // inverseRoot returns 1/sqrt(v) for v > 0: exactly if that is rational, else rounded to 53 bits.
 func inverseRoot(v rat.Rat) (root rat.Rat, exact bool) {
 	numerator, denominator := v.Fraction()
-	if root = rat.FromFraction(denominator.Sqrt(denominator), numerator.Sqrt(numerator)); root.Mul(root).Mul(v).IsOne() {
+	root = rat.FromFraction(denominator.Sqrt(denominator), numerator.Sqrt(numerator))
+	if root.Mul(root).Mul(v).IsOne() {
 		return root, true
 	}
 	wide := new(big.Float).SetPrec(256).SetRat(v.Inv().Big())

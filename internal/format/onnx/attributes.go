@@ -54,7 +54,9 @@ func toInts(list []int64) []int {
 	return ints
 }
 
-func (n *node) text(name string) string { return string(n.take(name, onnxpb.AttributeProto_STRING).GetS()) }
+func (n *node) text(name string) string {
+	return string(n.take(name, onnxpb.AttributeProto_STRING).GetS())
+}
 
 // float returns an attribute that may be infinite.
 func (n *node) float(name string, otherwise float32) float64 {

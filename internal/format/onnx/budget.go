@@ -36,7 +36,8 @@ func (b *budget) earn(bytes int) {
 // work accounts for steps of arithmetic.
 func (b *budget) work(steps int) error {
 	if steps > b.limit-b.steps {
-		return fault.Inputf("the graph expands past the limit of %d expression nodes for a file of %d bytes; export it with a batch of 1 and smaller inputs",
+		return fault.Inputf("the graph expands past the limit of %d expression nodes for a file of %d bytes; "+
+			"export it with a batch of 1 and smaller inputs",
 			b.limit/stepsPerEntry, b.bytes)
 	}
 	if b.steps += steps; b.steps >= b.nextPoll {

@@ -17,7 +17,9 @@ func newSketch(opset int64, shape ...int64) sketch {
 	declared := graph.Input[0].Type.GetTensorType().Shape
 	declared.Dim = nil
 	for _, dim := range shape {
-		declared.Dim = append(declared.Dim, &onnxpb.TensorShapeProto_Dimension{Value: &onnxpb.TensorShapeProto_Dimension_DimValue{DimValue: dim}})
+		declared.Dim = append(declared.Dim, &onnxpb.TensorShapeProto_Dimension{
+			Value: &onnxpb.TensorShapeProto_Dimension_DimValue{DimValue: dim},
+		})
 	}
 	return sketch{&onnxpb.ModelProto{Graph: graph, OpsetImport: []*onnxpb.OperatorSetIdProto{{Version: &opset}}}}
 }
@@ -43,11 +45,15 @@ func (s sketch) with(name string, t *onnxpb.TensorProto) sketch {
 }
 
 func (s sketch) floats(name string, shape []int64, values ...float32) sketch {
-	return s.with(name, &onnxpb.TensorProto{DataType: new(int32(onnxpb.TensorProto_FLOAT)), Dims: shape, FloatData: values})
+	return s.with(name, &onnxpb.TensorProto{
+		DataType: new(int32(onnxpb.TensorProto_FLOAT)), Dims: shape, FloatData: values,
+	})
 }
 
 func (s sketch) doubles(name string, values ...float64) sketch {
-	return s.with(name, &onnxpb.TensorProto{DataType: new(int32(onnxpb.TensorProto_DOUBLE)), Dims: dims(int64(len(values))), DoubleData: values})
+	return s.with(name, &onnxpb.TensorProto{
+		DataType: new(int32(onnxpb.TensorProto_DOUBLE)), Dims: dims(int64(len(values))), DoubleData: values,
+	})
 }
 
 func (s sketch) ints(name string, values ...int64) sketch {
@@ -55,7 +61,9 @@ func (s sketch) ints(name string, values ...int64) sketch {
 }
 
 func integers(values ...int64) *onnxpb.TensorProto {
-	return &onnxpb.TensorProto{DataType: new(int32(onnxpb.TensorProto_INT64)), Dims: dims(int64(len(values))), Int64Data: values}
+	return &onnxpb.TensorProto{
+		DataType: new(int32(onnxpb.TensorProto_INT64)), Dims: dims(int64(len(values))), Int64Data: values,
+	}
 }
 
 // sparse adds a sparse initializer whose stored values are all 2.
@@ -64,7 +72,9 @@ func (s sketch) sparse(name string, shape []int64, indices *onnxpb.TensorProto) 
 	for range indices.Dims[0] {
 		values.FloatData = append(values.FloatData, 2)
 	}
-	s.Graph.SparseInitializer = append(s.Graph.SparseInitializer, &onnxpb.SparseTensorProto{Values: values, Indices: indices, Dims: shape})
+	s.Graph.SparseInitializer = append(s.Graph.SparseInitializer, &onnxpb.SparseTensorProto{
+		Values: values, Indices: indices, Dims: shape,
+	})
 	return s
 }
 

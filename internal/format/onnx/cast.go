@@ -41,7 +41,8 @@ func (n *node) castTo(to *element) (*tensor, error) {
 		return nil, fmt.Errorf("a cast to %s of a value that depends on the inputs is not continuous; "+
 			"export the model without it", to.name)
 	case !from.integer:
-		n.warn(fmt.Sprintf("the graph casts computed values from %s to %s; that rounding is not part of the function read",
+		n.warn(fmt.Sprintf("the graph casts computed values from %s to %s; "+
+			"that rounding is not part of the function read",
 			from.name, to.name))
 	}
 	if err != nil {

@@ -2,7 +2,9 @@ package onnx_test
 
 import (
 	"bytes"
+	"io"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -66,5 +68,27 @@ func TestConditionalsAreProvedContinuousOrRefusedWithThePoint(t *testing.T) {
 	_, err := hinge.Compile(t.Context(), model(jumping, ""), hinge.CompileOptions{})
 	if hinge.KindOf(err) != hinge.BadInput || !strings.Contains(err.Error(), "(0.5), y1 jumps by 0.5") {
 		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestBatteryMapInTheSparseLayout(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it compiles a grid of 3,864 nodes")
+	}
+	source := hinge.Source{Path: testfiles.Path(t, "corpus/grids/battery_r0_3d_long.csv")}
+	source.Options.X, source.Options.Y = []string{"1", "2", "3"}, []string{"4"}
+	n := compile(t, open(t, source, ""))
+	var file bytes.Buffer
+	written, err := n.Write(t.Context(), &file, hinge.ONNX, hinge.WriteOptions{Sparse: true})
+	if err != nil || file.Len() > 1e6 || strings.Contains(written.String(), "--layout") {
+		t.Fatalf("got %d bytes, the report %q and the error %v", file.Len(), written, err)
+	}
+	dense, err := n.Write(t.Context(), io.Discard, hinge.ONNX, hinge.WriteOptions{})
+	if err != nil || !strings.Contains(dense.String(), "--layout sparse") || dense.FloatError != written.FloatError {
+		t.Errorf("the dense file has the report %q and the error %v", dense, err)
+	}
+	again := compile(t, open(t, hinge.Source{Path: "battery.onnx", Reader: &file}, ""))
+	if !slices.Equal(again.Widths(), n.Widths()) {
+		t.Errorf("read back with the widths %v, want %v", again.Widths(), n.Widths())
 	}
 }

@@ -107,7 +107,8 @@ func where(n *node) (*tensor, error) {
 	n.resultType = n.args[1].element
 	return n.zip(func(x []linear.Form) (linear.Form, error) {
 		if varies(x[0]) && (!isFinite(x[1]) || !isFinite(x[2])) {
-			return x[0], errors.New("a condition on the inputs chooses an infinity or NaN; use a finite number in its place")
+			return x[0], errors.New("a condition on the inputs chooses an infinity or NaN; " +
+				"use a finite number in its place")
 		}
 		return n.asActivation(n.choose(x[0], x[1], x[2])), nil
 	}, n.args...)

@@ -15,7 +15,8 @@ import (
 
 // scalarSketch starts a model of one input, with the constants zero, half, one and minusHalf.
 func scalarSketch() sketch {
-	return newSketch(19, 1).floats("zero", nil, 0).floats("half", nil, 0.5).floats("one", nil, 1).floats("minusHalf", nil, -0.5)
+	return newSketch(19, 1).floats("zero", nil, 0).floats("half", nil, 0.5).floats("one", nil, 1).
+		floats("minusHalf", nil, -0.5)
 }
 
 func toFloat32() *onnxpb.AttributeProto { return castTo(onnxpb.TensorProto_FLOAT) }
@@ -35,7 +36,8 @@ func TestSpellingsOfSoftshrinkBecomeTwoNeurons(t *testing.T) {
 			node("down = Sub x,half").node("up = Add x,half")
 	}
 	signs := func() sketch {
-		return scalarSketch().node("s = Sign x").node("a = Abs x").node("far = Greater a,half").node("pull = Mul s,half")
+		return scalarSketch().node("s = Sign x").node("a = Abs x").node("far = Greater a,half").
+			node("pull = Mul s,half")
 	}
 	for name, s := range map[string]sketch{
 		"sum":      sides().node("p = Where above,down,zero").node("q = Where below,up,zero").node("y = Add p,q"),
@@ -60,23 +62,27 @@ func TestJumpsStayAndTiesFollowTheFile(t *testing.T) {
 		return scalarSketch().node("p = "+relation+" x,half").node("y = Cast p", toFloat32())
 	}
 	both := func(connective string) sketch {
-		return scalarSketch().node("p = GreaterOrEqual x,zero").node("q = Less x,one").node("r = " + connective + " p,q").
+		return scalarSketch().node("p = GreaterOrEqual x,zero").node("q = Less x,one").
+			node("r = " + connective + " p,q").
 			node("y = Where r,one,x")
 	}
 	for want, s := range map[string]sketch{
-		"(1, 1, 1, 0, 0)":        mask("Less"),
-		"(1, 1, 1, 1, 0)":        mask("LessOrEqual"),
-		"(0, 0, 0, 0, 1)":        mask("Greater"),
-		"(0, 0, 0, 1, 1)":        mask("GreaterOrEqual"),
-		"(0, 0, 0, 1, 0)":        mask("Equal"),
-		"(-1, -0.5, 1, 1, 1)":    both("And"),
-		"(1, 1, 0, 0.5, 1)":      both("Xor"),
-		"(-1, -1, 0, 1, 1)":      scalarSketch().node("y = Sign x"),
-		"(1, 1, 0, 1, 1)":        scalarSketch().node("p = Cast x", castTo(onnxpb.TensorProto_BOOL)).node("y = Cast p", toFloat32()),
-		"(-1, 0, 0, 0, 1)":       scalarSketch().node("y = Shrink x"),
-		"(0, 0, 0, 0.5, 1)":      scalarSketch().node("y = ThresholdedRelu x", floatAttr("alpha", 0.25)),
-		"(-1, -0.5, 7, 0.5, 1)":  scalarSketch().node("y = ai.onnx.ml.Imputer x", floatsAttr("imputed_value_floats", 7)),
-		"(-1, -0.5, 0, 0.25, 1)": scalarSketch().node("p = Equal x,half").node("h = Mul x,half").node("y = Where p,h,x"),
+		"(1, 1, 1, 0, 0)":     mask("Less"),
+		"(1, 1, 1, 1, 0)":     mask("LessOrEqual"),
+		"(0, 0, 0, 0, 1)":     mask("Greater"),
+		"(0, 0, 0, 1, 1)":     mask("GreaterOrEqual"),
+		"(0, 0, 0, 1, 0)":     mask("Equal"),
+		"(-1, -0.5, 1, 1, 1)": both("And"),
+		"(1, 1, 0, 0.5, 1)":   both("Xor"),
+		"(-1, -1, 0, 1, 1)":   scalarSketch().node("y = Sign x"),
+		"(1, 1, 0, 1, 1)": scalarSketch().node("p = Cast x", castTo(onnxpb.TensorProto_BOOL)).
+			node("y = Cast p", toFloat32()),
+		"(-1, 0, 0, 0, 1)":  scalarSketch().node("y = Shrink x"),
+		"(0, 0, 0, 0.5, 1)": scalarSketch().node("y = ThresholdedRelu x", floatAttr("alpha", 0.25)),
+		"(-1, -0.5, 7, 0.5, 1)": scalarSketch().
+			node("y = ai.onnx.ml.Imputer x", floatsAttr("imputed_value_floats", 7)),
+		"(-1, -0.5, 0, 0.25, 1)": scalarSketch().node("p = Equal x,half").node("h = Mul x,half").
+			node("y = Where p,h,x"),
 	} {
 		m := mustRead(t, s)
 		if got := valuesOf(m); got != want || !m.Circuit.Conditional() {
@@ -96,7 +102,8 @@ func conditionalLayers(width, depth int) sketch {
 		}
 		s.floats(fmt.Sprint("w", l), dims(int64(width), int64(width)), weights...)
 		for _, text := range []string{
-			"u# = MatMul h#,w#", "s# = Sign u#", "a# = Abs u#", "far# = Greater a#,half", "p# = Mul s#,half", "d# = Sub u#,p#",
+			"u# = MatMul h#,w#", "s# = Sign u#", "a# = Abs u#", "far# = Greater a#,half", "p# = Mul s#,half",
+			"d# = Sub u#,p#",
 			fmt.Sprintf("h%d = Where far#,d#,zero", l+1),
 		} {
 			s.node(strings.ReplaceAll(text, "#", strconv.Itoa(l)))

@@ -46,7 +46,9 @@ func conform(t *testing.T, dir string, variable bool) error {
 		}
 	}
 	inputs := slices.DeleteFunc(slices.Clone(file.Graph.Input), func(input *onnxpb.ValueInfoProto) bool {
-		return slices.ContainsFunc(file.Graph.Initializer, func(w *onnxpb.TensorProto) bool { return w.GetName() == input.GetName() })
+		return slices.ContainsFunc(file.Graph.Initializer, func(w *onnxpb.TensorProto) bool {
+			return w.GetName() == input.GetName()
+		})
 	})
 	var x []rat.Rat
 	for i, input := range inputs {

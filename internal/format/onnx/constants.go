@@ -33,7 +33,8 @@ func (g *graph) dense(source *onnxpb.TensorProto) (*tensor, error) {
 		data = pack(source, e)
 	}
 	if len(data) != e.bytes(t.size) {
-		return nil, fmt.Errorf("the shape %v needs %d numbers, but the file holds %d bytes of %s for them; export or copy it again", t.shape, t.size, len(data), e.name)
+		return nil, fmt.Errorf("the shape %v needs %d numbers, but the file holds %d bytes of %s for them; "+
+			"export or copy it again", t.shape, t.size, len(data), e.name)
 	}
 	t.at = func(i int) linear.Form { return e.at(data, i) }
 	for i := 0; i < t.size && !e.integer && t.notFinite == nil; i++ {
@@ -103,7 +104,8 @@ func (g *graph) sparsePositions(source *onnxpb.TensorProto, count int, shape []i
 		shape = []int{product(shape)}
 	}
 	if !t.element.integer || t.size != count*len(shape) {
-		return nil, fmt.Errorf("%d sparse values come with %s indices of shape %v; export the model again", count, t.element.name, t.shape)
+		return nil, fmt.Errorf("%d sparse values come with %s indices of shape %v; export the model again",
+			count, t.element.name, t.shape)
 	}
 	indices, err := g.integersOf(t)
 	if err != nil {
@@ -135,7 +137,8 @@ func (g *graph) fromIntegers(values []int64, dims ...int64) (*tensor, error) {
 
 func constant(n *node) (*tensor, error) {
 	if len(n.source.Attribute) != 1 {
-		return nil, fmt.Errorf("there are %d attributes instead of one value; export the model again", len(n.source.Attribute))
+		return nil, fmt.Errorf("there are %d attributes instead of one value; export the model again",
+			len(n.source.Attribute))
 	}
 	if a := n.take("value", onnxpb.AttributeProto_TENSOR); a != nil {
 		return n.dense(a.T)
@@ -155,7 +158,8 @@ func constant(n *node) (*tensor, error) {
 	if a := n.take("value_ints", onnxpb.AttributeProto_INTS); a != nil {
 		return n.fromIntegers(a.Ints, int64(len(a.Ints)))
 	}
-	return nil, fmt.Errorf("the attribute %q is not supported; a constant must hold numbers", n.source.Attribute[0].GetName())
+	return nil, fmt.Errorf("the attribute %q is not supported; a constant must hold numbers",
+		n.source.Attribute[0].GetName())
 }
 
 func identity(n *node) (*tensor, error) { return n.args[0], nil }

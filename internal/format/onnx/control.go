@@ -114,9 +114,11 @@ func ifOperator(n *node) (*tensor, error) {
 		return nil, err
 	}
 	if !slices.EqualFunc(results, others, func(a, b *tensor) bool {
-		return slices.Equal(a.shape, b.shape) && a.notFinite == nil && b.notFinite == nil && !a.isSequence && !b.isSequence
+		return slices.Equal(a.shape, b.shape) && a.notFinite == nil && b.notFinite == nil && !a.isSequence &&
+			!b.isSequence
 	}) {
-		return nil, errors.New("the condition depends on the inputs, so both branches must give finite tensors of one shape")
+		return nil, errors.New("the condition depends on the inputs, " +
+			"so both branches must give finite tensors of one shape")
 	}
 	for i, t := range results {
 		results[i], err = n.zip(func(x []linear.Form) (linear.Form, error) {

@@ -43,7 +43,8 @@ func convTranspose(n *node) (*tensor, error) {
 
 func (n *node) filterBank(transposed bool) (b filterBank, err error) {
 	x, weights, bias, groups := n.args[0], n.args[1], n.args[2], n.integer("group", 1)
-	misfit := fmt.Errorf("weights of shape %v in %d groups do not fit an input of shape %v", weights.shape, groups, x.shape)
+	misfit := fmt.Errorf("weights of shape %v in %d groups do not fit an input of shape %v",
+		weights.shape, groups, x.shape)
 	if len(x.shape) < 3 || len(weights.shape) != len(x.shape) || groups < 1 || groups > maxExtent ||
 		x.shape[1]%groups != 0 || weights.shape[0]%groups != 0 {
 		return b, misfit

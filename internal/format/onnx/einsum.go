@@ -26,7 +26,9 @@ func einsum(n *node) (*tensor, error) {
 	if err != nil {
 		return nil, err
 	}
-	summed := slices.DeleteFunc(slices.Sorted(maps.Keys(sizes)), func(l label) bool { return slices.Contains(result, l) })
+	summed := slices.DeleteFunc(slices.Sorted(maps.Keys(sizes)), func(l label) bool {
+		return slices.Contains(result, l)
+	})
 	var space []int // the axes of the result, then those that are summed over
 	steps := make([][]int, len(operands))
 	for _, l := range slices.Concat(result, summed) {
@@ -74,7 +76,8 @@ func labelSizes(operands [][]label, args []*tensor) (map[label]int, error) {
 			case !seen || size == 1:
 				sizes[l] = own
 			case own != 1 && own != size:
-				return nil, fmt.Errorf("axes of the sizes %d and %d share a label (a symbolic axis has size 1)", size, own)
+				return nil, fmt.Errorf("axes of the sizes %d and %d share a label (a symbolic axis has size 1)",
+					size, own)
 			}
 		}
 	}
@@ -106,7 +109,9 @@ func parseEinsum(equation string, args []*tensor) (operands [][]label, result []
 		operands, hidden = append(operands, labels), max(hidden, unnamed)
 	}
 	if !explicit {
-		return operands, slices.DeleteFunc(slices.Sorted(maps.Keys(uses)), func(l label) bool { return l > 0 && uses[l] > 1 }), nil
+		return operands, slices.DeleteFunc(slices.Sorted(maps.Keys(uses)), func(l label) bool {
+			return l > 0 && uses[l] > 1
+		}), nil
 	}
 	result, err = labelsOf(right, hidden)
 	for i, l := range result {

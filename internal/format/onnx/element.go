@@ -35,7 +35,8 @@ var elements = sync.OnceValue(func() map[onnxpb.TensorProto_DataType]*element {
 
 		onnxpb.TensorProto_FLOAT8E4M3FN:   shortFloatType("float8e4m3fn", 8, 4, -6, 448, 0x7f, 0xff),
 		onnxpb.TensorProto_FLOAT8E4M3FNUZ: shortFloatType("float8e4m3fnuz", 8, 4, -7, 240, 0x80),
-		onnxpb.TensorProto_FLOAT8E5M2:     shortFloatType("float8e5m2", 8, 3, -14, 57344, 0x7d, 0x7e, 0x7f, 0xfd, 0xfe, 0xff),
+		onnxpb.TensorProto_FLOAT8E5M2: shortFloatType("float8e5m2", 8, 3, -14, 57344,
+			0x7d, 0x7e, 0x7f, 0xfd, 0xfe, 0xff),
 		onnxpb.TensorProto_FLOAT8E5M2FNUZ: shortFloatType("float8e5m2fnuz", 8, 3, -15, 57344, 0x80),
 		onnxpb.TensorProto_FLOAT4E2M1:     shortFloatType("float4e2m1", 4, 2, 0, 6),
 
@@ -61,7 +62,9 @@ func float32Type() *element { return elements()[onnxpb.TensorProto_FLOAT] }
 
 func signedType(bits int) *element {
 	half := rat.Pow2(bits - 1)
-	return &element{name: fmt.Sprint("int", bits), bits: bits, integer: true, lowest: half.Neg(), highest: half.Sub(rat.One)}
+	return &element{
+		name: fmt.Sprint("int", bits), bits: bits, integer: true, lowest: half.Neg(), highest: half.Sub(rat.One),
+	}
 }
 
 func unsignedType(bits int) *element {

@@ -19,7 +19,8 @@ func (g *graph) readExternal(entries []*onnxpb.StringStringEntryProto, size int)
 		return nil, err
 	}
 	if g.dir == nil {
-		return nil, fmt.Errorf("its data is in the file %q, but the model has no folder; open the model by its path", location)
+		return nil, fmt.Errorf("its data is in the file %q, but the model has no folder; open the model by its path",
+			location)
 	}
 	// Looking before opening keeps a pipe from blocking.
 	info, err := fs.Stat(g.dir, location)
@@ -31,7 +32,8 @@ func (g *graph) readExternal(entries []*onnxpb.StringStringEntryProto, size int)
 	case info.Size() >= fault.MaxFileBytes:
 		return nil, fmt.Errorf("its data file %q is past the limit of 2 GiB", location)
 	case offset > info.Size()-int64(size):
-		return nil, fmt.Errorf("it needs %d bytes from offset %d, but %q has only %d; copy that file again", size, offset, location, info.Size())
+		return nil, fmt.Errorf("it needs %d bytes from offset %d, but %q has only %d; copy that file again",
+			size, offset, location, info.Size())
 	}
 	if !g.external[location] {
 		g.external[location] = true
@@ -55,11 +57,13 @@ func parseExternal(entries []*onnxpb.StringStringEntryProto, size int) (location
 			location = strings.TrimPrefix(value, "./")
 		case "offset":
 			if offset, err = strconv.ParseInt(value, 10, 64); err != nil || offset < 0 {
-				return "", 0, fmt.Errorf("its external offset %q is not a position in a file; export the model again", value)
+				return "", 0, fmt.Errorf("its external offset %q is not a position in a file; export the model again",
+					value)
 			}
 		case "length":
 			if length, err := strconv.Atoi(value); err != nil || length != size {
-				return "", 0, fmt.Errorf("its external length is %q, but its shape needs %d bytes; export the model again", value, size)
+				return "", 0, fmt.Errorf("its external length is %q, but its shape needs %d bytes; "+
+					"export the model again", value, size)
 			}
 		case "checksum", "basepath": // optional, and without bearing on which bytes are meant
 		default:
@@ -67,7 +71,8 @@ func parseExternal(entries []*onnxpb.StringStringEntryProto, size int) (location
 		}
 	}
 	if !fs.ValidPath(location) || strings.ContainsAny(location, `\:`) {
-		return "", 0, fmt.Errorf("its data file %q is not a plain path inside the model's folder; save the model with its data beside it", location)
+		return "", 0, fmt.Errorf("its data file %q is not a plain path inside the model's folder; "+
+			"save the model with its data beside it", location)
 	}
 	return location, offset, nil
 }

@@ -34,7 +34,8 @@ func (s sketch) packed(name string, dataType onnxpb.TensorProto_DataType, count 
 
 func windowExamples() map[string]sketch {
 	pool := func(name string, size, kernel, stride int64, more ...*onnxpb.AttributeProto) sketch {
-		return newSketch(19, 1, 1, size).node("y = "+name+" x", append(more, intsAttr("kernel_shape", kernel), intsAttr("strides", stride))...)
+		return newSketch(19, 1, 1, size).node("y = "+name+" x",
+			append(more, intsAttr("kernel_shape", kernel), intsAttr("strides", stride))...)
 	}
 	same := textAttr("auto_pad", "SAME_UPPER")
 	return map[string]sketch{
@@ -44,11 +45,13 @@ func windowExamples() map[string]sketch {
 		"(-0.5, -1, 0.5)": pool("AveragePool", 5, 3, 2, intsAttr("pads", 1, 0), intAttr("ceil_mode", 1)),
 		"(-1/3, -1, 0.5)": pool("AveragePool", 5, 3, 2, intsAttr("pads", 1, 0), intAttr("ceil_mode", 1),
 			intAttr("count_include_pad", 1)),
-		"(1, 3)":               newSketch(13, 1, 2, 2).node("y = GlobalMaxPool x"),
-		"(-0.5, -0.5)":         newSketch(1, 1, 2, 2).node("y = GlobalAveragePool x"),
-		"(1, 10, -2, -20)":     newSketch(13, 1, 1, 2).floats("w", dims(1, 1, 2), 1, 10).node("y = ConvTranspose x,w", intsAttr("strides", 2)),
-		"(1, 0.25, -1.25, -2)": newSketch(13, 2).floats("s", dims(1), 2).node("y = Resize x,,s", textAttr("mode", "linear")),
-		"(1, 1, -2, -2)":       newSketch(7, 2).node("y = Upsample x", floatsAttr("scales", 2)),
+		"(1, 3)":       newSketch(13, 1, 2, 2).node("y = GlobalMaxPool x"),
+		"(-0.5, -0.5)": newSketch(1, 1, 2, 2).node("y = GlobalAveragePool x"),
+		"(1, 10, -2, -20)": newSketch(13, 1, 1, 2).floats("w", dims(1, 1, 2), 1, 10).
+			node("y = ConvTranspose x,w", intsAttr("strides", 2)),
+		"(1, 0.25, -1.25, -2)": newSketch(13, 2).floats("s", dims(1), 2).
+			node("y = Resize x,,s", textAttr("mode", "linear")),
+		"(1, 1, -2, -2)": newSketch(7, 2).node("y = Upsample x", floatsAttr("scales", 2)),
 	}
 }
 
@@ -67,11 +70,13 @@ func layoutExamples() map[string]sketch {
 		"(7, 1, -2)":            newSketch(1, 2).node("y = Pad x", intsAttr("paddings", 1, 0), floatAttr("value", 7)),
 		"(-2, 3, -2, 1, -2, 3)": newSketch(11, 3).ints("p", 3, 0).node("y = Pad x,p", textAttr("mode", "reflect")),
 		"(-2, 3, -2, 3)":        newSketch(19, 3).ints("p", -1, 2).node("y = Pad x,p", textAttr("mode", "wrap")),
-		"(1, -2)": newSketch(13, 1, 1, 2).ints("p", 0, 0, 0, 0, 0, 1).floats("v", nil, minusInfinity).node("w = Pad x,p,v").
+		"(1, -2)": newSketch(13, 1, 1, 2).ints("p", 0, 0, 0, 0, 0, 1).floats("v", nil, minusInfinity).
+			node("w = Pad x,p,v").
 			node("y = MaxPool w", intsAttr("kernel_shape", 2)),
-		"(1, 0)":        newSketch(13, 2).floats("lo", dims(2), minusInfinity, 0).node("y = Max x,lo"),
-		"(-3)":          newSketch(12, 2, 2).node("y = Einsum x", textAttr("equation", "ii")),
-		"(-19, -37)":    newSketch(12, 2, 2).floats("w", dims(2), 1, 10).node("y = Einsum w,x", textAttr("equation", "j, ...j -> ...")),
+		"(1, 0)": newSketch(13, 2).floats("lo", dims(2), minusInfinity, 0).node("y = Max x,lo"),
+		"(-3)":   newSketch(12, 2, 2).node("y = Einsum x", textAttr("equation", "ii")),
+		"(-19, -37)": newSketch(12, 2, 2).floats("w", dims(2), 1, 10).
+			node("y = Einsum w,x", textAttr("equation", "j, ...j -> ...")),
 		"(5, 3, 1, -2)": newSketch(11, 6).ints("k", 4).node("y,i = TopK x,k"),
 		"(0, 1, -1)":    newSketch(14, 3).ints("a", 0).node("y = CumSum x,a", intAttr("exclusive", 1)),
 		"(1, -2, 9)":    newSketch(18, 3).ints("i", -1).floats("u", nil, 9).node("y = ScatterND x,i,u"),
@@ -83,19 +88,25 @@ func weightExamples() map[string]sketch {
 	return map[string]sketch{
 		"(3, 1)": newSketch(13, 1, 3).ints("i", 2, 0).node("y = ai.onnx.ml.ArrayFeatureExtractor x,i"),
 		"(7, 15)": newSketch(13, 1, 2).
-			node("c = ai.onnx.ml.Imputer x", floatsAttr("imputed_value_floats", 9), floatAttr("replaced_value_float", float32(math.NaN()))).
-			node("y = ai.onnx.ml.LinearRegressor c", floatsAttr("coefficients", 1, 2, 3, 4), floatsAttr("intercepts", 10, 20), intAttr("targets", 2)),
+			node("c = ai.onnx.ml.Imputer x", floatsAttr("imputed_value_floats", 9),
+				floatAttr("replaced_value_float", float32(math.NaN()))).
+			node("y = ai.onnx.ml.LinearRegressor c",
+				floatsAttr("coefficients", 1, 2, 3, 4), floatsAttr("intercepts", 10, 20), intAttr("targets", 2)),
 		"(-0.5, -7)": newSketch(21, 2).packed("q", onnxpb.TensorProto_INT4, 2, 0x7f).floats("s", nil, 0.5).
 			node("w = DequantizeLinear q,s").node("y = Mul x,w"),
-		"(448, 1/256)": newSketch(21, 2).packed("q", onnxpb.TensorProto_FLOAT8E4M3FN, 2, 0x7e, 0x81).floats("s", nil, 1).
+		"(448, 1/256)": newSketch(21, 2).packed("q", onnxpb.TensorProto_FLOAT8E4M3FN, 2, 0x7e, 0x81).
+			floats("s", nil, 1).
 			node("w = DequantizeLinear q,s").node("y = Mul x,w"),
-		"(2, 0, 255)": newSketch(13, 1).floats("w", dims(3), 1.25, -3, 900).floats("s", nil, 0.5).node("y = QuantizeLinear w,s"),
+		"(2, 0, 255)": newSketch(13, 1).floats("w", dims(3), 1.25, -3, 900).floats("s", nil, 0.5).
+			node("y = QuantizeLinear w,s"),
 		"(1/3, -4/3)": newSketch(13, 2).floats("w", dims(2), 1, 2).floats("v", dims(3), 1, 2, 2).node("n = ReduceL2 v").
 			node("u = Div w,n").node("y = Mul x,u"),
-		"(7)":        newSketch(13, 1).floats("a", nil, 10).floats("b", nil, 0.7).node("p = Mul a,b").node("y = Floor p"),
-		"(1, -1, 5)": newSketch(13, 3).ints("zero", 0).ints("one", 1).node("n = Size x").node("r = Range zero,n,one").node("y = Add x,r"),
-		"(1, 0)":     newSketch(9, 2).node("s = Shape x").node("z = ConstantOfShape s").node("y = Max x,z"),
-		"(-56)":      newSketch(1, 1).ints("c", 200).node("y = Cast c", textAttr("to", "INT8")),
+		"(7)": newSketch(13, 1).floats("a", nil, 10).floats("b", nil, 0.7).node("p = Mul a,b").
+			node("y = Floor p"),
+		"(1, -1, 5)": newSketch(13, 3).ints("zero", 0).ints("one", 1).node("n = Size x").node("r = Range zero,n,one").
+			node("y = Add x,r"),
+		"(1, 0)": newSketch(9, 2).node("s = Shape x").node("z = ConstantOfShape s").node("y = Max x,z"),
+		"(-56)":  newSketch(1, 1).ints("c", 200).node("y = Cast c", textAttr("to", "INT8")),
 	}
 }
 
@@ -124,10 +135,15 @@ func TestWhatIsNotExactIsWarnedOf(t *testing.T) {
 		model sketch
 		want  []float64
 	}{
-		"Exp of constants":  {newSketch(13, 1).floats("w", nil, 1).node("e = Exp w").node("y = Mul x,e"), []float64{math.E}},
-		"Sqrt of constants": {newSketch(13, 1).floats("w", nil, 2).node("e = Sqrt w").node("y = Mul x,e"), []float64{math.Sqrt2}},
+		"Exp of constants": {newSketch(13, 1).floats("w", nil, 1).node("e = Exp w").node("y = Mul x,e"),
+			[]float64{math.E}},
+		"Sqrt of constants": {newSketch(13, 1).floats("w", nil, 2).node("e = Sqrt w").node("y = Mul x,e"),
+			[]float64{math.Sqrt2}},
 		"runtimes differ on SAME padding": {
-			newSketch(13, 1, 1, 8).node("y = MaxPool x", lower, intsAttr("kernel_shape", 2), intsAttr("strides", 4)), []float64{3, 7},
+			newSketch(13, 1, 1, 8).node("y = MaxPool x", lower, intsAttr("kernel_shape", 2), intsAttr("strides", 4)),
+			[]float64{
+				3, 7,
+			},
 		},
 	} {
 		m := mustRead(t, c.model)

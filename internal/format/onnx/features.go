@@ -27,7 +27,8 @@ func (n *node) floats(name string, otherwise ...float32) *tensor {
 // perFeature refuses an attribute that has neither one value nor one for each feature of x.
 func perFeature(name string, values, x *tensor) error {
 	if values.size != 1 && (len(x.shape) == 0 || values.size != x.shape[len(x.shape)-1]) {
-		return fmt.Errorf("the attribute %q has %d values, which is not one per feature of the shape %v", name, values.size, x.shape)
+		return fmt.Errorf("the attribute %q has %d values, which is not one per feature of the shape %v",
+			name, values.size, x.shape)
 	}
 	return nil
 }
@@ -37,7 +38,8 @@ func scaler(n *node) (*tensor, error) {
 	x, offset, scale := n.args[0], n.floats("offset", 0), n.floats("scale", 1)
 	// The features of a higher tensor are those of its second axis in one runtime, and undefined elsewhere.
 	if len(x.shape) > 2 && max(offset.size, scale.size) > 1 {
-		return nil, fmt.Errorf("a tensor of shape %v is not a list of samples, so it takes only one offset and scale", x.shape)
+		return nil, fmt.Errorf("a tensor of shape %v is not a list of samples, so it takes only one offset and scale",
+			x.shape)
 	}
 	if err := cmp.Or(perFeature("offset", offset, x), perFeature("scale", scale, x)); err != nil {
 		return nil, err
@@ -54,7 +56,8 @@ func scaler(n *node) (*tensor, error) {
 func imputer(n *node) (*tensor, error) {
 	x, name := n.args[0], "imputed_value_floats"
 	imputed, replaced := n.floats(name), fromFloat(n.float("replaced_value_float", 0))
-	whole, replacedWhole := n.take("imputed_value_int64s", onnxpb.AttributeProto_INTS), n.integer("replaced_value_int64", 0)
+	whole := n.take("imputed_value_int64s", onnxpb.AttributeProto_INTS)
+	replacedWhole := n.integer("replaced_value_int64", 0)
 	if list := whole.GetInts(); len(list) > 0 {
 		name, replaced = whole.GetName(), wholeNumber(replacedWhole)
 		imputed, _ = n.fromIntegers(list, int64(len(list))) // the shape fits by construction
@@ -135,13 +138,15 @@ func svmRegressor(n *node) (_ *tensor, err error) {
 	return n.linearModel(weights, n.floats("rho"), 1)
 }
 
-// linearModel returns, for each sample, the products with one row of weights per target, plus the intercepts if there are any.
+// linearModel returns, for each sample, the products with one row of weights per target, plus the intercepts
+// if there are any.
 func (n *node) linearModel(weights, intercepts *tensor, targets int) (*tensor, error) {
 	n.oneOf("post_transform", "NONE")
 	x := n.args[0].samples()
 	weights, err := weights.reshaped([]int{targets, x.shape[1]})
 	if err != nil || intercepts.size != 0 && intercepts.size != targets {
-		return nil, fmt.Errorf("the coefficients and intercepts do not fit %d features and %d targets", x.shape[1], targets)
+		return nil, fmt.Errorf("the coefficients and intercepts do not fit %d features and %d targets",
+			x.shape[1], targets)
 	}
 	n.resultType = float32Type()
 	return n.multiply(newOperand(x, true), newOperand(weights, true), func(position int, f linear.Form) linear.Form {

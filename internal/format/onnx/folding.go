@@ -18,7 +18,8 @@ func (n *node) approximate(x float64) linear.Form {
 	if n.element().integer {
 		return fromFloat(math.Trunc(x))
 	}
-	n.warn(fmt.Sprintf("%s of constants was computed in float64, and results are exact for the network with those weights",
+	n.warn(fmt.Sprintf("%s of constants was computed in float64, "+
+		"and results are exact for the network with those weights",
 		operatorName(n.source)))
 	return fromFloat(x)
 }

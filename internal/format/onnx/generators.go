@@ -37,7 +37,9 @@ func rangeOperator(n *node) (*tensor, error) {
 		steps = e.round(steps)
 	}
 	count, _ := interval.Between(rat.Zero, rat.Int(maxSize)).Clamp(steps.Ceil()).Int64()
-	return n.build([]int{int(count)}, func(i int) (linear.Form, error) { return wholeNumber(i).Scale(step).Shift(start), nil })
+	return n.build([]int{int(count)}, func(i int) (linear.Form, error) {
+		return wholeNumber(i).Scale(step).Shift(start), nil
+	})
 }
 
 // eyeLike returns a matrix with ones on diagonal k.

@@ -104,7 +104,8 @@ func (g *graph) checkOperators(file *onnxpb.ModelProto) error {
 		g.functions[functionName{f.GetDomain(), f.GetName(), f.GetOverload()}] = f
 	}
 	if g.opset > newestOpset {
-		g.warn(fmt.Sprintf("the file has opset %d; its operators are read as opset %d defines them", g.opset, newestOpset))
+		g.warn(fmt.Sprintf("the file has opset %d; its operators are read as opset %d defines them",
+			g.opset, newestOpset))
 	}
 	for i, n := range file.Graph.Node {
 		if _, err := g.operatorOf(n); err != nil {
@@ -146,7 +147,8 @@ func (g *graph) bindInput(input *onnxpb.ValueInfoProto) error {
 	}
 	declared := input.Type.GetTensorType()
 	if declared.GetShape() == nil {
-		return errors.New("no tensor shape is declared, so the number of inputs is unknown; export the model with its input shape")
+		return errors.New("no tensor shape is declared, so the number of inputs is unknown; " +
+			"export the model with its input shape")
 	}
 	kind, err := elementOf(int64(declared.GetElemType()))
 	if err != nil {

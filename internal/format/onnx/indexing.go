@@ -7,7 +7,8 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 )
 
-// indicesOf returns the elements of t as places. They run through the given sizes in turn, and a negative one counts from the end.
+// indicesOf returns the elements of t as places. They run through the given sizes in turn, and a negative one
+// counts from the end.
 func (g *graph) indicesOf(t *tensor, sizes ...int) ([]int, error) {
 	indices, err := g.integersOf(t)
 	if err != nil {
@@ -16,7 +17,8 @@ func (g *graph) indicesOf(t *tensor, sizes ...int) ([]int, error) {
 	for i, index := range indices {
 		size := sizes[i%len(sizes)]
 		if index < -size || index >= size {
-			return nil, fmt.Errorf("the index %d lies outside an axis of size %d (a symbolic axis has size 1)", index, size)
+			return nil, fmt.Errorf("the index %d lies outside an axis of size %d (a symbolic axis has size 1)",
+				index, size)
 		}
 		indices[i] = modulo(index, size)
 	}
@@ -89,7 +91,9 @@ func selectElements(n *node) (s selection, err error) {
 	places, err := n.indicesOf(indices, x.shape[axis])
 	steps := strides(x.shape)
 	others := resized(steps, axis, 0)
-	return selection{indices.shape, func(i int) int { return locate(i, indices.shape, others) + places[i]*steps[axis] }}, err
+	return selection{indices.shape, func(i int) int {
+		return locate(i, indices.shape, others) + places[i]*steps[axis]
+	}}, err
 }
 
 // selectSlices reads indices whose last axis holds the coordinates of a slice, after the axes of a batch.
@@ -142,9 +146,9 @@ func scattering(selects func(*node) (selection, error)) func(*node) (*tensor, er
 		for i := range updates.size {
 			arrivals[s.position(i)] = append(arrivals[s.position(i)], updates.at(i))
 		}
-		combine := map[string]reducer{"none": lastOf, "add": sumOf, "mul": productOf, "max": maxOf, "min": minOf}[reduction]
+		reducers := map[string]reducer{"none": lastOf, "add": sumOf, "mul": productOf, "max": maxOf, "min": minOf}
 		return n.build(x.shape, func(i int) (linear.Form, error) {
-			return combine(n, append([]linear.Form{x.at(i)}, arrivals[i]...))
+			return reducers[reduction](n, append([]linear.Form{x.at(i)}, arrivals[i]...))
 		})
 	}
 }

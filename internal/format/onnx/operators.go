@@ -230,7 +230,8 @@ func constantOperators() map[string]operator {
 	for name, f := range map[string]func(float64) float64{
 		"Exp": math.Exp, "Log": math.Log, "Erf": math.Erf,
 		"Sin": math.Sin, "Cos": math.Cos, "Tan": math.Tan, "Asin": math.Asin, "Acos": math.Acos, "Atan": math.Atan,
-		"Sinh": math.Sinh, "Cosh": math.Cosh, "Tanh": math.Tanh, "Asinh": math.Asinh, "Acosh": math.Acosh, "Atanh": math.Atanh,
+		"Sinh": math.Sinh, "Cosh": math.Cosh, "Tanh": math.Tanh,
+		"Asinh": math.Asinh, "Acosh": math.Acosh, "Atanh": math.Atanh,
 		"Sigmoid": sigmoid, "Softplus": softplus, "Softsign": softsign, "Mish": mish, "HardSwish": hardSwish,
 	} {
 		table[name] = operator{inFloats(f), 1, 1, takesInfinity}

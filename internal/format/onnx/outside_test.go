@@ -55,7 +55,8 @@ print(json.dumps(results))
 type sample struct{ X, Y []float64 }
 
 func inRuntime(t *testing.T, paths ...string) (results [][]sample) {
-	if err := json.Unmarshal(weightstest.Python(t, "", runtimeScript, paths...), &results); err != nil || len(results) != len(paths) {
+	err := json.Unmarshal(weightstest.Python(t, "", runtimeScript, paths...), &results)
+	if err != nil || len(results) != len(paths) {
 		t.Fatalf("%d results: %v", len(results), err)
 	}
 	return results
@@ -132,12 +133,15 @@ func TestAllOfTheProjectsCases(t *testing.T) {
 	}
 	// The two of Resize expect a fractional length_resized, where the specification and onnxruntime have the whole one.
 	// The pool's values are given to only four digits.
-	disputed := regexp.MustCompile("resize_downsample_scales_(linear|cubic)_align_corners|averagepool_2d_ceil_last_window")
+	disputed := regexp.MustCompile("resize_downsample_scales_(linear|cubic)_align_corners|" +
+		"averagepool_2d_ceil_last_window")
 	passed := map[bool]int{}
 	for _, path := range models {
 		file, dir := new(onnxpb.ModelProto), filepath.Dir(path)
 		load(t, path, file)
-		foreign := slices.ContainsFunc(file.Graph.Node, func(n *onnxpb.NodeProto) bool { return operators[operatorName(n)].run == nil })
+		foreign := slices.ContainsFunc(file.Graph.Node, func(n *onnxpb.NodeProto) bool {
+			return operators[operatorName(n)].run == nil
+		})
 		data, err := os.Stat(filepath.Join(dir, "test_data_set_0", "output_0.pb"))
 		if foreign || err != nil || data.Size() > 1<<20 || disputed.MatchString(dir) {
 			continue

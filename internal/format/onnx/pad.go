@@ -39,9 +39,11 @@ func pad(n *node) (*tensor, error) {
 	for i, axis := range axes {
 		before, after := pads[i], pads[len(axes)+i]
 		if min(before, after) < -maxSize || max(before, after) > maxSize {
-			return nil, fmt.Errorf("the pads %d and %d are past the limit on sizes; export the model again", before, after)
+			return nil, fmt.Errorf("the pads %d and %d are past the limit on sizes; export the model again",
+				before, after)
 		}
-		m := margin{added: max(before, 0), removed: max(-before, 0), kept: x.shape[axis] + min(before, 0) + min(after, 0)}
+		m := margin{added: max(before, 0), removed: max(-before, 0)}
+		m.kept = x.shape[axis] - m.removed + min(after, 0)
 		shape[axis] += before + after
 		if m.kept < 1 && mode != "constant" && shape[axis] > 0 {
 			return nil, fmt.Errorf("axis %d has no values left for the mode %s to repeat", axis, mode)

@@ -74,7 +74,8 @@ func (g *graph) pickAlong(x *tensor, axis, length int, from func(place int) int)
 
 // cut returns the parts of x that have the given sizes along an axis.
 func (g *graph) cut(x *tensor, axis int, sizes []int) (parts []*tensor, err error) {
-	misfit := fmt.Errorf("the sizes of the parts do not add up to %d, the size of the axis (a symbolic axis has size 1)",
+	misfit := fmt.Errorf("the sizes of the parts do not add up to %d, "+
+		"the size of the axis (a symbolic axis has size 1)",
 		x.shape[axis])
 	start := 0
 	for _, size := range sizes {

@@ -65,7 +65,8 @@ func (o operand) stack() []int { return o.shape[:len(o.shape)-2] }
 func (g *graph) multiply(a, b operand, finish func(position int, f linear.Form) linear.Form) (*tensor, error) {
 	stack, err := broadcast(a.stack(), b.stack())
 	if err != nil || a.length != b.length {
-		return nil, fmt.Errorf("matrices of the shapes %v and %v cannot be multiplied (a symbolic axis has size 1)", a.shape, b.shape)
+		return nil, fmt.Errorf("matrices of the shapes %v and %v cannot be multiplied (a symbolic axis has size 1)",
+			a.shape, b.shape)
 	}
 	aSteps, bSteps := stretched(a.stack(), len(stack)), stretched(b.stack(), len(stack))
 	return g.build(append(slices.Clip(stack), a.lines, b.lines), func(position int) (linear.Form, error) {

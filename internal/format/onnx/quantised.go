@@ -117,7 +117,8 @@ func matMulNBits(n *node) (*tensor, error) {
 	if anyVaries(n.args[1:]) {
 		return nil, errNotLinear
 	}
-	if !slices.Contains([]int{2, 4, 8}, bits) || min(rows, columns, block) < 1 || max(rows, columns, block) > maxExtent ||
+	if !slices.Contains([]int{2, 4, 8}, bits) || min(rows, columns, block) < 1 ||
+		max(rows, columns, block) > maxExtent ||
 		n.args[4] != nil || packed.element.name != "uint8" {
 		return nil, errors.New("only weights of 2, 4 or 8 bits, in consecutive blocks, are supported")
 	}
@@ -128,7 +129,8 @@ func matMulNBits(n *node) (*tensor, error) {
 	}
 	if packed.size*perByte != columns*blocks*block || scales.size != columns*blocks ||
 		zeros != nil && zeros.size != columns*zerosPerColumn || bias != nil && bias.size != columns {
-		return nil, fmt.Errorf("the packed weights do not fit a matrix of %d x %d; export the model again", rows, columns)
+		return nil, fmt.Errorf("the packed weights do not fit a matrix of %d x %d; export the model again",
+			rows, columns)
 	}
 	unpack := func(t *tensor, i int) rat.Rat {
 		code, _ := t.at(i / perByte).Const.Int64()
@@ -151,5 +153,7 @@ func matMulNBits(n *node) (*tensor, error) {
 	if err != nil || bias == nil {
 		return result, err
 	}
-	return n.build(result.shape, func(i int) (linear.Form, error) { return result.at(i).Add(bias.at(i % columns)), nil })
+	return n.build(result.shape, func(i int) (linear.Form, error) {
+		return result.at(i).Add(bias.at(i % columns)), nil
+	})
 }

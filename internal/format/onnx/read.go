@@ -6,7 +6,8 @@
 // over the real numbers. operators.go lists what it may contain. A condition
 // on the inputs becomes a Choice gate, which may jump.
 //
-// Write produces the plainest spelling there is, a chain of Gemm and Relu.
+// Write produces the plainest spelling there is, a chain of Gemm and Relu, or on
+// request the layout of sparse.go.
 package onnx
 
 import (
@@ -60,7 +61,8 @@ func Read(ctx context.Context, data []byte, dir fs.FS) (*Model, error) {
 		}
 	}
 	if c.Inputs == 0 || len(c.Outputs) == 0 {
-		return nil, fault.Inputf("the graph has %d inputs and %d outputs, but a function needs at least one of each", c.Inputs, len(c.Outputs))
+		return nil, fault.Inputf("the graph has %d inputs and %d outputs, but a function needs at least one of each",
+			c.Inputs, len(c.Outputs))
 	}
 	if g.hasSpareGates || c.Conditional() { // most conditions have become activations, and are no longer read
 		c = c.Prune()
@@ -86,7 +88,8 @@ func decode(data []byte) (*onnxpb.ModelProto, error) {
 	// The library's own messages differ from build to build, and name no cause.
 	err := proto.UnmarshalOptions{DiscardUnknown: true, RecursionLimit: fault.MaxNesting}.Unmarshal(data, file)
 	if err != nil || file.Graph == nil {
-		return nil, fault.Inputf("not an ONNX model, or one that is cut short or nested beyond the limit of %d; export or copy it again, in binary form", fault.MaxNesting)
+		return nil, fault.Inputf("not an ONNX model, or one that is cut short or nested beyond the limit of %d; "+
+			"export or copy it again, in binary form", fault.MaxNesting)
 	}
 	return file, nil
 }

@@ -89,7 +89,10 @@ func TestTwinIsConstant(t *testing.T) {
 func TestExternalData(t *testing.T) {
 	dir := fstest.MapFS{"sub/w.bin": {Data: weights.Bytes([]float64{9, 3, 4}, network.Float32)}}
 	read := func(pairs ...string) (*Model, error) {
-		w := &onnxpb.TensorProto{DataType: new(int32(onnxpb.TensorProto_FLOAT)), Dims: dims(2), DataLocation: onnxpb.TensorProto_EXTERNAL.Enum()}
+		w := &onnxpb.TensorProto{
+			DataType: new(int32(onnxpb.TensorProto_FLOAT)), Dims: dims(2),
+			DataLocation: onnxpb.TensorProto_EXTERNAL.Enum(),
+		}
 		for i := 0; i < len(pairs); i += 2 {
 			w.ExternalData = append(w.ExternalData, &onnxpb.StringStringEntryProto{Key: &pairs[i], Value: &pairs[i+1]})
 		}
@@ -117,7 +120,8 @@ func TestExternalData(t *testing.T) {
 }
 
 func BenchmarkRead(b *testing.B) {
-	for _, name := range []string{"corpus/networks/acasxu_1_1_matlab", "cases/networks/random_2-128-128-128-128-1", "corpus/networks/wind_controller_linear"} {
+	for _, name := range []string{"corpus/networks/acasxu_1_1_matlab", "cases/networks/random_2-128-128-128-128-1",
+		"corpus/networks/wind_controller_linear"} {
 		path := testfiles.Path(b, name+".onnx")
 		b.Run(filepath.Base(name), func(b *testing.B) {
 			for b.Loop() {

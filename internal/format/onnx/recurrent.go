@@ -23,7 +23,8 @@ func rnn(n *node) (_ *tensor, err error) {
 	n.flag("output_sequence") // says in opset 1 that the first result is used
 	direction, batchFirst := n.oneOf("direction", "forward", "reverse", "bidirectional"), n.flag("layout")
 	activations := n.take("activations", onnxpb.AttributeProto_STRINGS).GetStrings()
-	if len(activations) == 0 || slices.ContainsFunc(activations, func(name []byte) bool { return string(name) != "Relu" }) {
+	smooth := func(name []byte) bool { return string(name) != "Relu" }
+	if len(activations) == 0 || slices.ContainsFunc(activations, smooth) {
 		return nil, errors.New("a recurrent layer is not piecewise linear unless its activation is Relu")
 	}
 	backwards := map[string][]bool{"forward": {false}, "reverse": {true}, "bidirectional": {false, true}}[direction]
@@ -55,7 +56,8 @@ func rnn(n *node) (_ *tensor, err error) {
 // recurrence checks the shapes of the arguments.
 func (n *node) recurrence(directions int, batchFirst bool) (_ *recurrence, err error) {
 	r := &recurrence{node: n, x: n.args[0], initial: n.args[5]}
-	if len(r.x.shape) != 3 || r.x.size == 0 || len(n.args[1].shape) != 3 || r.initial != nil && len(r.initial.shape) != 3 {
+	if len(r.x.shape) != 3 || r.x.size == 0 || len(n.args[1].shape) != 3 ||
+		r.initial != nil && len(r.initial.shape) != 3 {
 		return nil, errors.New("the input, the weights and the initial state must have three axes")
 	}
 	if batchFirst {
@@ -71,10 +73,12 @@ func (n *node) recurrence(directions int, batchFirst bool) (_ *recurrence, err e
 	has := func(t *tensor, shape ...int) bool { return t == nil || slices.Equal(t.shape, shape) }
 	if !has(n.args[1], directions, r.neurons, r.features) || !has(n.args[2], directions, r.neurons, r.neurons) ||
 		!has(n.args[3], directions, 2*r.neurons) || !has(r.initial, directions, r.batch, r.neurons) {
-		return nil, fmt.Errorf("the weights or the initial state do not fit %d features and %d neurons", r.features, r.neurons)
+		return nil, fmt.Errorf("the weights or the initial state do not fit %d features and %d neurons",
+			r.features, r.neurons)
 	}
 	if slices.ContainsFunc(n.list("sequence_lens", 4), func(length int) bool { return length != r.steps }) {
-		return nil, errors.New("sequences of different lengths are not supported; export the model without packing them")
+		return nil, errors.New("sequences of different lengths are not supported; " +
+			"export the model without packing them")
 	}
 	if n.has("clip") {
 		r.limit = []linear.Form{linear.Constant(n.number("clip", 0))}

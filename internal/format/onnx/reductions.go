@@ -107,7 +107,9 @@ func (n *node) reduce(x *tensor, axes []int, keep bool, f reducer) (*tensor, err
 	}
 	return n.build(shape, func(i int) (linear.Form, error) {
 		start := locate(i, shape, shapeSteps)
-		values, err := n.collect(product(group), func(k int) linear.Form { return x.at(start + locate(k, group, groupSteps)) })
+		values, err := n.collect(product(group), func(k int) linear.Form {
+			return x.at(start + locate(k, group, groupSteps))
+		})
 		if err != nil {
 			return linear.Form{}, err
 		}
@@ -128,8 +130,11 @@ func (g *graph) collect(count int, at func(k int) linear.Form) ([]linear.Form, e
 	return values, g.budget.work(terms)
 }
 
+// lineMap makes a new line of a line, which it may overwrite.
+type lineMap func(line []linear.Form) ([]linear.Form, error)
+
 // mapLines replaces each line of x along an axis by one of the given length.
-func (g *graph) mapLines(x *tensor, axis, length int, f func(line []linear.Form) ([]linear.Form, error)) (*tensor, error) {
+func (g *graph) mapLines(x *tensor, axis, length int, f lineMap) (*tensor, error) {
 	size, inner := x.shape[axis], product(x.shape[axis+1:])
 	var results [][]linear.Form // for the lines that share their coordinates before the axis
 	return g.build(resized(x.shape, axis, length), func(i int) (linear.Form, error) {

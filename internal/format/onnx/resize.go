@@ -68,7 +68,8 @@ func (n *node) resampling() resampling {
 		rounding: n.oneOf("nearest_mode", "round_prefer_floor", "round_prefer_ceil", "floor", "ceil"),
 		transform: n.oneOf("coordinate_transformation_mode", "half_pixel", "half_pixel_symmetric", "pytorch_half_pixel",
 			"align_corners", "asymmetric", "tf_half_pixel_for_nn", "tf_crop_and_resize"),
-		cubicSlope: n.number("cubic_coeff_a", -0.75), antialias: n.flag("antialias"), excludeOutside: n.flag("exclude_outside"),
+		cubicSlope: n.number("cubic_coeff_a", -0.75), antialias: n.flag("antialias"),
+		excludeOutside: n.flag("exclude_outside"),
 	}
 }
 
@@ -76,8 +77,7 @@ func (n *node) resampling() resampling {
 func (n *node) scalesOfResize() *tensor {
 	switch {
 	case n.has("height_scale"):
-		t, _ := n.fromFloats([]float32{1, 1, n.number("height_scale", 1).Float32(), n.number("width_scale", 1).Float32()}, 4)
-		return t
+		return n.floats("scales", 1, 1, n.number("height_scale", 1).Float32(), n.number("width_scale", 1).Float32())
 	case n.has("scales"):
 		return n.floats("scales")
 	case n.opset < 11:

@@ -49,7 +49,8 @@ func (s *scope) value(name string) (*tensor, error) {
 		s = s.outer
 	}
 	if s == nil {
-		return nil, fmt.Errorf("the value %q is not defined before it is used; export the model again, with its weights", name)
+		return nil, fmt.Errorf("the value %q is not defined before it is used; export the model again, "+
+			"with its weights", name)
 	}
 	if t, bound := s.values[name]; bound {
 		return t, nil

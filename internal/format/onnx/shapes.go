@@ -135,7 +135,8 @@ func slice(n *node) (*tensor, error) {
 	if axes == nil {
 		axes = upTo(len(starts))
 	}
-	if starts == nil || len(ends) != len(starts) || len(axes) != len(starts) || len(jumps) != len(starts) || slices.Contains(jumps, 0) {
+	if starts == nil || len(ends) != len(starts) || len(axes) != len(starts) || len(jumps) != len(starts) ||
+		slices.Contains(jumps, 0) {
 		return nil, errors.New("starts, ends, axes and steps must be equally many, and no step may be 0")
 	}
 	axes, err := axesIn(axes, len(x.shape))

@@ -95,7 +95,8 @@ func argExtremum(op circuit.Op) func(*node) (*tensor, error) {
 			return nil, fmt.Errorf("axis %d is empty, so no index can be chosen", axis)
 		}
 		n.resultType = int64Type()
-		return n.reduce(x, []int{axis}, n.integer("keepdims", 1) != 0, func(_ *node, line []linear.Form) (linear.Form, error) {
+		keep := n.integer("keepdims", 1) != 0
+		return n.reduce(x, []int{axis}, keep, func(_ *node, line []linear.Form) (linear.Form, error) {
 			if last {
 				return wholeNumber(ranking(line, op.Dual())[len(line)-1]), nil
 			}

@@ -18,7 +18,8 @@ func lpNormOf(p rat.Rat) reducer {
 	}
 	return func(n *node, values []linear.Form) (linear.Form, error) {
 		if p.Sign() <= 0 || slices.ContainsFunc(values, varies) {
-			return linear.Form{}, fmt.Errorf("the %s-norm of values that depend on the inputs is not piecewise linear", p)
+			return linear.Form{}, fmt.Errorf("the %s-norm of values that depend on the inputs "+
+				"is not piecewise linear", p)
 		}
 		total := rat.Zero
 		for _, f := range values {
@@ -133,7 +134,8 @@ func (n *node) standardise(x *tensor, axes []int, centred bool, epsilon rat.Rat)
 		if err != nil {
 			return nil, err
 		}
-		if x, err = n.zip(func(x []linear.Form) (linear.Form, error) { return x[0].Sub(x[1]), nil }, x, means); err != nil {
+		x, err = n.zip(func(x []linear.Form) (linear.Form, error) { return x[0].Sub(x[1]), nil }, x, means)
+		if err != nil {
 			return nil, err
 		}
 	}

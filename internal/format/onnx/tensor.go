@@ -167,7 +167,8 @@ func stretched(shape []int, rank int) []int {
 // fits refuses a tensor that does not broadcast to exactly the given shape.
 func (t *tensor) fits(shape []int) error {
 	if common, err := broadcast(shape, t.shape); err != nil || !slices.Equal(common, shape) {
-		return fmt.Errorf("a tensor of shape %v does not stretch to the shape %v (a symbolic axis has size 1)", t.shape, shape)
+		return fmt.Errorf("a tensor of shape %v does not stretch to the shape %v (a symbolic axis has size 1)",
+			t.shape, shape)
 	}
 	return nil
 }
@@ -176,7 +177,8 @@ func (t *tensor) fits(shape []int) error {
 // the given rank it lines up from that axis on.
 func (t *tensor) alongAxis(axis, rank int) (*tensor, error) {
 	if axis < 0 || axis > rank-len(t.shape) {
-		return nil, fmt.Errorf("a tensor of shape %v does not fit from axis %d of a tensor with %d axes", t.shape, axis, rank)
+		return nil, fmt.Errorf("a tensor of shape %v does not fit from axis %d of a tensor with %d axes",
+			t.shape, axis, rank)
 	}
 	return t.reshaped(slices.Concat(t.shape, ones(rank-axis-len(t.shape))))
 }

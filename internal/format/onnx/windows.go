@@ -41,13 +41,17 @@ func (n *node) slide(x *tensor, kernel []int, how sliding) (w windows, err error
 	if rank == 0 || rank != len(x.shape)-2 || slices.Min(kernel) < 1 || slices.Max(kernel) > maxExtent {
 		return w, fmt.Errorf("a kernel of shape %v does not fit an input of shape %v", kernel, x.shape)
 	}
-	steps, dilations, pads := n.extents("strides", rank, 1), n.extents("dilations", rank, 1), n.extents("pads", 2*rank, 0)
+	steps, dilations := n.extents("strides", rank, 1), n.extents("dilations", rank, 1)
+	pads := n.extents("pads", 2*rank, 0)
 	mode := n.oneOf("auto_pad", "NOTSET", "SAME_UPPER", "SAME_LOWER", "VALID")
 	if mode != "NOTSET" && slices.Max(pads) > 0 {
 		return w, errors.New("both auto_pad and pads are given; keep one")
 	}
 	for axis := range rank {
-		w.tracks = append(w.tracks, track{how, x.shape[axis+2], kernel[axis], steps[axis], dilations[axis], pads[axis], pads[rank+axis]})
+		w.tracks = append(w.tracks, track{
+			sliding: how, size: x.shape[axis+2], kernel: kernel[axis],
+			stride: steps[axis], dilation: dilations[axis], before: pads[axis], after: pads[rank+axis],
+		})
 	}
 	if how.transposed {
 		w.shape, err = n.spreadSizes(w.tracks, mode)
@@ -97,7 +101,8 @@ func (n *node) windowCounts(tracks []track, autoPad string) ([]int, error) {
 		if strings.HasPrefix(autoPad, "SAME") {
 			counts[axis] = (t.size + t.stride - 1) / t.stride
 			if !t.padSame(counts[axis], autoPad == "SAME_UPPER") {
-				n.warn("runtimes differ on SAME padding with such a stride or dilation, and the specification was followed; " +
+				n.warn("runtimes differ on SAME padding with such a stride or dilation, " +
+					"and the specification was followed; " +
 					"export the model with explicit pads to be sure")
 			}
 			continue
@@ -108,7 +113,8 @@ func (n *node) windowCounts(tracks []track, autoPad string) ([]int, error) {
 			room += t.stride - 1
 		}
 		if room < 0 {
-			return nil, fmt.Errorf("a kernel that spans %d does not fit an axis of size %d (a symbolic axis has size 1)",
+			return nil, fmt.Errorf("a kernel that spans %d does not fit an axis of size %d (a symbolic axis "+
+				"has size 1)",
 				t.span(), t.size)
 		}
 		counts[axis] = room/t.stride + 1

@@ -37,30 +37,26 @@ type writer struct {
 	notes []string
 }
 
-// Options says what a file holds beside the network.
+// Options says how a network is laid out, and what the file holds beside it.
 type Options struct {
 	Hint   string              // how the network was compiled
 	Domain polytope.Polyhedron // what it was compiled for
+	Sparse bool                // leave out the zeros of layers that are mostly zeros
 }
 
 // Write writes n as a chain of Gemm and Relu from "input" [batch, n] to "output"
 // [batch, m], with its names, hint and domain as metadata. The notes tell the user of each
 // departure from that form: a skip connection, or a layer that is stored sparsely.
-// They also warn of float64.
+// They also warn of float64. The sparse layout is a departure that was asked for, and gets no note.
 func Write(w io.Writer, n *network.Stored, o Options) (notes []string, err error) {
 	b := &writer{graph: &onnxpb.GraphProto{Name: new("network")}, dtype: n.Dtype}
 	last := len(n.Layers) - 1
 	b.graph.Input = b.declare("input", n.Layers[0].Columns)
 	b.graph.Output = b.declare("output", len(n.Layers[last].Bias))
-	value := "input"
-	for l, m := range n.Layers {
-		if value = b.gemm(fmt.Sprintf("layer%d", l+1), value, m); l < last {
-			value = b.node("Relu", fmt.Sprintf("relu%d", l+1), []string{value})
-		}
-	}
-	if n.Skip != nil {
-		b.node("Add", "sum", []string{value, b.gemm("skip", "input", n.Skip)})
-		b.notes = append(b.notes, "the ONNX file has a skip connection, "+notPlain)
+	if o.Sparse && slices.ContainsFunc(matricesOf(n), mostlyZero) {
+		b.sparseChain(n)
+	} else {
+		b.denseChain(n)
 	}
 	if n.Dtype == network.Float64 {
 		b.notes = append(b.notes, "nnenum and Marabou cannot load float64 ONNX; write float32 or .nnet for them")
@@ -76,10 +72,13 @@ func Write(w io.Writer, n *network.Stored, o Options) (notes []string, err error
 		metadata[hintKey] = o.Hint
 	}
 	for _, key := range slices.Sorted(maps.Keys(metadata)) {
-		file.MetadataProps = append(file.MetadataProps, &onnxpb.StringStringEntryProto{Key: new(key), Value: new(metadata[key])})
+		file.MetadataProps = append(file.MetadataProps, &onnxpb.StringStringEntryProto{
+			Key: new(key), Value: new(metadata[key]),
+		})
 	}
 	if proto.Size(file) >= fault.MaxFileBytes {
-		return nil, fault.TooLargef("the network takes more than the 2 GiB that an ONNX file can hold; write .json, or ask for a smaller network")
+		return nil, fault.TooLargef("the network takes more than the 2 GiB that an ONNX file can hold; write .json, " +
+			"or ask for a smaller network")
 	}
 	data, err := proto.MarshalOptions{Deterministic: true}.Marshal(file)
 	if err != nil {
@@ -87,6 +86,21 @@ func Write(w io.Writer, n *network.Stored, o Options) (notes []string, err error
 	}
 	_, err = w.Write(data)
 	return b.notes, err
+}
+
+// denseChain adds the nodes from "input" to the result of n.
+func (b *writer) denseChain(n *network.Stored) {
+	value := "input"
+	for l, m := range n.Layers {
+		value = b.gemm(fmt.Sprintf("layer%d", l+1), value, m)
+		if l < len(n.Layers)-1 {
+			value = b.node("Relu", fmt.Sprintf("relu%d", l+1), []string{value})
+		}
+	}
+	if n.Skip != nil {
+		b.node("Add", "sum", []string{value, b.gemm("skip", "input", n.Skip)})
+		b.notes = append(b.notes, "the ONNX file has a skip connection, "+notPlain)
+	}
 }
 
 func (b *writer) dataType() *int32 {
@@ -108,13 +122,25 @@ func (b *writer) declare(name string, width int) []*onnxpb.ValueInfoProto {
 
 // node adds a node and returns its name, which is also that of its result.
 func (b *writer) node(op, name string, inputs []string, attributes ...*onnxpb.AttributeProto) string {
-	b.graph.Node = append(b.graph.Node, &onnxpb.NodeProto{OpType: &op, Name: &name, Input: inputs, Output: []string{name}, Attribute: attributes})
+	b.graph.Node = append(b.graph.Node, &onnxpb.NodeProto{
+		OpType: &op, Name: &name, Input: inputs, Output: []string{name}, Attribute: attributes,
+	})
 	return name
 }
 
 func (b *writer) tensor(name string, data []byte, dims ...int64) *onnxpb.TensorProto {
 	b.bytes += len(data)
 	return &onnxpb.TensorProto{Name: &name, DataType: b.dataType(), Dims: dims, RawData: data}
+}
+
+// initializer adds a constant and returns its name.
+func (b *writer) initializer(t *onnxpb.TensorProto) string {
+	b.graph.Initializer = append(b.graph.Initializer, t)
+	return t.GetName()
+}
+
+func integerAttribute(name string, value int64) *onnxpb.AttributeProto {
+	return &onnxpb.AttributeProto{Name: &name, Type: onnxpb.AttributeProto_INT.Enum(), I: &value}
 }
 
 // gemm adds the layer m after the value input.
@@ -124,18 +150,20 @@ func (b *writer) gemm(name, input string, m *network.Matrix) string {
 	dense, sparse := len(m.Bias)*m.Columns*size, len(m.Weight)*(size+indexBytes)
 	if b.bytes+dense > denseFileBytes && dense > sparse+denseLayerBytes {
 		b.node("Constant", weight, nil, &onnxpb.AttributeProto{
-			Name: new("sparse_value"), Type: onnxpb.AttributeProto_SPARSE_TENSOR.Enum(), SparseTensor: b.sparse(weight, m),
+			Name: new("sparse_value"), Type: onnxpb.AttributeProto_SPARSE_TENSOR.Enum(),
+			SparseTensor: b.sparse(weight, m),
 		})
-		b.notes = append(b.notes, fmt.Sprintf("the ONNX file holds %s (%d x %d) as a sparse Constant, %s; a runtime may expand it to %d MiB",
+		b.notes = append(b.notes, fmt.Sprintf("the ONNX file holds %s (%d x %d) as a sparse Constant, %s; "+
+			"a runtime may expand it to %d MiB, which --layout sparse avoids",
 			weight, rows, m.Columns, notPlain, dense>>20))
 	} else {
-		b.graph.Initializer = append(b.graph.Initializer, b.tensor(weight, weights.DenseBytes(m, b.dtype), rows, int64(m.Columns)))
+		b.initializer(b.tensor(weight, weights.DenseBytes(m, b.dtype), rows, int64(m.Columns)))
 	}
-	b.graph.Initializer = append(b.graph.Initializer, b.tensor(bias, weights.Bytes(m.Bias, b.dtype), rows))
+	b.floats(bias, m.Bias, rows)
 	return b.node("Gemm", name, []string{input, weight, bias},
 		&onnxpb.AttributeProto{Name: new("alpha"), Type: onnxpb.AttributeProto_FLOAT.Enum(), F: new(float32(1))},
 		&onnxpb.AttributeProto{Name: new("beta"), Type: onnxpb.AttributeProto_FLOAT.Enum(), F: new(float32(1))},
-		&onnxpb.AttributeProto{Name: new("transB"), Type: onnxpb.AttributeProto_INT.Enum(), I: new(int64(1))})
+		integerAttribute("transB", 1))
 }
 
 func (b *writer) sparse(name string, m *network.Matrix) *onnxpb.SparseTensorProto {

@@ -14,17 +14,23 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 	"github.com/hinge-relu/hinge/internal/function/network"
+	"google.golang.org/protobuf/proto"
 )
 
 // written saves n, which must give so many notes, and returns the path.
 func written(t testing.TB, n *network.Network, d network.Dtype, wantNotes int) string {
+	t.Helper()
+	return writtenAs(t, n, d, Options{Hint: "depth=2"}, wantNotes)
+}
+
+func writtenAs(t testing.TB, n *network.Network, d network.Dtype, o Options, wantNotes int) string {
 	t.Helper()
 	if d == network.Float64 {
 		wantNotes++ // that some verifiers cannot load it
 	}
 	var first, second bytes.Buffer
 	for _, w := range []*bytes.Buffer{&first, &second} {
-		if notes, err := Write(w, weightstest.Store(t, n, d), Options{Hint: "depth=2"}); err != nil || len(notes) != wantNotes {
+		if notes, err := Write(w, weightstest.Store(t, n, d), o); err != nil || len(notes) != wantNotes {
 			t.Fatalf("got the notes %q and the error %v", notes, err)
 		}
 	}
@@ -34,10 +40,44 @@ func written(t testing.TB, n *network.Network, d network.Dtype, wantNotes int) s
 	return weightstest.Save(t, "net.onnx", first.Bytes())
 }
 
+// pruned returns a network with a skip connection, whose sparse layers mix units that share their weights,
+// units of several lengths, and units that read nothing.
+func pruned(d network.Dtype) *network.Network {
+	n := weightstest.Random(d, 3, 20, 3*leastSharing, 4, 2)
+	for i, unit := range n.Layers[1] {
+		n.Layers[1][i].Terms = unit.Terms[:min(i%5, len(unit.Terms))]
+		if i%2 == 0 {
+			n.Layers[1][i].Terms = linear.Variable(i % 20).Sub(linear.Variable((i + 7) % 20)).Terms
+		}
+	}
+	n.Skip = network.Layer{linear.Variable(2), {}}
+	return n
+}
+
+func TestSparseLayoutHoldsOnlyWhatIsNotZero(t *testing.T) {
+	const width = 1000
+	n, file := weightstest.Diagonal(width), new(onnxpb.ModelProto)
+	load(t, writtenAs(t, n, network.Float32, Options{Sparse: true}, 0), file)
+	// Six numbers for each pair of neurons: two biases, two dense weights, an index, and room for the nodes.
+	if size := proto.Size(file); size > 6*4*width {
+		t.Errorf("the file has %d bytes", size)
+	}
+	if !SparseSaves(weightstest.Store(t, n, network.Float32)) {
+		t.Error("the layout is not suggested where it helps")
+	}
+	for _, other := range []*network.Network{weightstest.Diagonal(100),
+		weightstest.Random(network.Float32, 2, 200, 200, 1)} {
+		if SparseSaves(weightstest.Store(t, other, network.Float32)) {
+			t.Errorf("the layout is suggested for the widths %v", other.Widths())
+		}
+	}
+}
+
 // forEachWritten saves a network of every shape that Write tells apart, in both types.
 func forEachWritten(t *testing.T, check func(t *testing.T, n *network.Network, d network.Dtype, path string)) {
 	for _, d := range []network.Dtype{network.Float32, network.Float64} {
-		plain, skip, zeros := weightstest.Random(d, 2, 5, 4, 1), weightstest.Random(d, 2, 3, 2), weightstest.Diagonal(8200)
+		plain, skip, zeros := weightstest.Random(d, 2, 5, 4, 1), weightstest.Random(d, 2, 3, 2),
+			weightstest.Diagonal(8200)
 		plain.Inputs, plain.Outputs = []string{"input", "\"Ω\"\n"}, []string{"power [kW]"}
 		plain.Layers[0][1], plain.Layers[0][2] = plain.Layers[0][0], linear.Form{} // a duplicate and a dead neuron
 		skip.Skip = linear.Variables(2)
@@ -47,10 +87,20 @@ func forEachWritten(t *testing.T, check func(t *testing.T, n *network.Network, d
 			n     *network.Network
 			notes int
 		}{
-			{"plain", plain, 0}, {"affine", weightstest.Random(d, 3, 2), 0}, {"empty layer", weightstest.Random(d, 2, 0, 3, 0, 4), 0},
+			{"plain", plain, 0}, {"affine", weightstest.Random(d, 3, 2), 0},
+			{"empty layer", weightstest.Random(d, 2, 0, 3, 0, 4), 0},
 			{"skip", skip, 1}, {"sparse", weightstest.Diagonal(8200), 1}, {"sparse zeros", zeros, 1},
+			{"pruned", pruned(d), 1},
 		} {
 			t.Run(fmt.Sprint(c.name, " ", d), func(t *testing.T) { check(t, c.n, d, written(t, c.n, d, c.notes)) })
+			t.Run(fmt.Sprint(c.name, " ", d, " in the sparse layout"), func(t *testing.T) {
+				// A network without a layer of mostly zeros stays the plain chain.
+				notes := 0
+				if !slices.ContainsFunc(matricesOf(weightstest.Store(t, c.n, d)), mostlyZero) {
+					notes = c.notes
+				}
+				check(t, c.n, d, writtenAs(t, c.n, d, Options{Hint: "depth=2", Sparse: true}, notes))
+			})
 		}
 	}
 }
@@ -58,7 +108,8 @@ func forEachWritten(t *testing.T, check func(t *testing.T, n *network.Network, d
 func TestRoundTrip(t *testing.T) {
 	forEachWritten(t, func(t *testing.T, n *network.Network, _ network.Dtype, path string) {
 		m := open(t, path)
-		if weightstest.Same(t, m.Network, n); m.Hint != "depth=2" || !slices.Equal(m.Inputs, n.Inputs) || m.Warnings != nil {
+		if weightstest.Same(t, m.Network, n); m.Hint != "depth=2" || !slices.Equal(m.Inputs, n.Inputs) ||
+			m.Warnings != nil {
 			t.Errorf("got the hint %q, inputs %q and warnings %q", m.Hint, m.Inputs, m.Warnings)
 		}
 	})

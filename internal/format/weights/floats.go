@@ -87,14 +87,16 @@ func DenseBytes(m *network.Matrix, d network.Dtype) []byte {
 // hold, given the file's extension and its bytes per zero and per other number.
 func CheckDenseChain(n *network.Stored, extension string, zeroBytes, numberBytes int) error {
 	if n.Skip != nil {
-		return fault.Inputf("a %s file cannot hold a skip connection; leave out --skip-connection, or write .onnx or .json", extension)
+		return fault.Inputf("a %s file cannot hold a skip connection; leave out --skip-connection, "+
+			"or write .onnx or .json", extension)
 	}
 	size := 0
 	for l, m := range n.Layers {
 		size += (len(m.Bias)*m.Columns-len(m.Weight))*zeroBytes + (len(m.Weight)+len(m.Bias))*numberBytes
 		// Half the limit on reading leaves room for headers and long decimals.
 		if size > fault.MaxFileBytes/2 {
-			return fault.TooLargef("layer %d has %d x %d weights, and %s stores every zero, which takes the file past 1 GiB; write .json or .onnx, which can be sparse",
+			return fault.TooLargef("layer %d has %d x %d weights, and %s stores every zero, "+
+				"which takes the file past 1 GiB; write .json, or .onnx with --layout sparse",
 				l+1, len(m.Bias), m.Columns, extension)
 		}
 	}

@@ -34,7 +34,8 @@ func TestShortFloats(t *testing.T) {
 }
 
 func TestNamesThatDoNotFitGiveWayToDefaults(t *testing.T) {
-	metadata := Metadata(&network.Network{Inputs: []string{`a "b"`, "Ω\n"}, Outputs: []string{"u"}}, polytope.Polyhedron{})
+	metadata := Metadata(&network.Network{Inputs: []string{`a "b"`, "Ω\n"}, Outputs: []string{"u"}},
+		polytope.Polyhedron{})
 	if inputs, outputs := Names(metadata, 2, 2); !slices.Equal(inputs, []string{`a "b"`, "Ω\n"}) || !slices.Equal(outputs, []string{"y1", "y2"}) {
 		t.Errorf("got %q and %q", inputs, outputs)
 	}
