@@ -43,7 +43,8 @@ func TestDeviationsCarryThroughOperations(t *testing.T) {
 					t.Errorf("the deviation of the %s is %s, want %s", of, got.RatString(), c.deviation)
 				}
 			}
-			if y := succeeded(c.f.Eval(big.NewRat(1, 1)))[0]; y.RatString() != c.atOne {
+			y := succeeded(c.f.Eval(big.NewRat(1, 1)))[0]
+			if y.RatString() != c.atOne {
 				t.Errorf("the value at 1 is %s, want %s", y.RatString(), c.atOne)
 			}
 			for tenths := range int64(14) { // 1.5 x stays on the regions

@@ -119,7 +119,8 @@ func (d desk) wantMinOfTwo(inputs int, minimum string) {
 
 	rest := strings.Repeat(",0", inputs-1)
 	for _, mode := range []string{"", "--float"} {
-		if got := d.run(0, "eval @r.json --at 1.25%s --at 2.5%s %s", rest, rest, mode); got != "1.25\n2\n" {
+		got := d.run(0, "eval @r.json --at 1.25%s --at 2.5%s %s", rest, rest, mode)
+		if got != "1.25\n2\n" {
 			d.Errorf("eval %s gives %q", mode, got)
 		}
 	}

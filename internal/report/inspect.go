@@ -33,7 +33,8 @@ func Profile(f *function.Func, output int, p *inspect.Profile) string {
 	var r page
 	r.line("Output", "%s", f.Outputs[output])
 	if !p.Deviation.IsZero() {
-		r.line("  nearby", "the regions jump, so each fact below is that of a continuous function within %s of the source", decimal.AtMost(p.Deviation))
+		r.line("  nearby", "the regions jump, so each fact below is that of a continuous function within %s of the source",
+			decimal.AtMost(p.Deviation))
 	}
 	r.line("  minimum", "%s", extreme(f, p.Min, decimal.Down))
 	r.line("  maximum", "%s", extreme(f, p.Max, decimal.Up))

@@ -37,7 +37,8 @@ func Census(cells, laws int64, knots int, knotsWithin rat.Rat, listing []string)
 		r.line("Knots", knotsText, knots)
 	}
 	if !knotsWithin.IsZero() {
-		r.more("the regions jump, so the knots are those of a continuous function within " + decimal.AtMost(knotsWithin))
+		r.more("the regions jump, so the knots are those of a continuous function within " +
+			decimal.AtMost(knotsWithin))
 	}
 	if listing != nil && cells > ListedPieces {
 		listing = []string{"too many to list here; -o FILE.json writes them"}

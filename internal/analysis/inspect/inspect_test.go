@@ -37,10 +37,10 @@ func parse(t *testing.T, text string, sides ...interval.Exact) *function.Func {
 	return f.On(polytope.FromBox(slices.Repeat(sides, len(f.Inputs))[:len(f.Inputs)]))
 }
 
-// series joins a term for each k from 1 to n, in which # stands for k and @ for k + 1.
-func series(n int, term, separator string) string {
+// series joins a term for each k from 1 to 20, in which # stands for k and @ for k + 1.
+func series(term, separator string) string {
 	var terms []string
-	for k := 1; k <= n; k++ {
+	for k := 1; k <= 20; k++ {
 		terms = append(terms, strings.NewReplacer("#", fmt.Sprint(k), "@", fmt.Sprint(k+1)).Replace(term))
 	}
 	return strings.Join(terms, separator)
@@ -104,7 +104,7 @@ func checkWitnesses(t *testing.T, f *function.Func, o int, p *Profile) {
 		}
 	}
 	w := p.Witness
-	if w != nil && !(w.Plane.Eval(w.Points[0]).IsZero() && w.Plane.Eval(w.Points[1]).IsZero()) {
+	if w != nil && (!w.Plane.Eval(w.Points[0]).IsZero() || !w.Plane.Eval(w.Points[1]).IsZero()) {
 		t.Errorf("%v are not on their hyperplane", w.Points)
 	}
 }
@@ -123,17 +123,17 @@ func TestSumsAreInspectedPartByPart(t *testing.T) {
 		side interval.Exact
 		want string
 	}{
-		{series(20, "abs(x#)", " + "), unitSide,
+		{series("abs(x#)", " + "), unitSide,
 			"from 0 to 20, slope 20, trends ~, convex true, concave false, depth 1"},
-		{series(20, "abs(x#)", " + "), freeSide,
+		{series("abs(x#)", " + "), freeSide,
 			"from 0 to unbounded, slope 20, trends ~, convex true, concave false, depth 1"},
-		{"7 - " + series(20, "abs(x# - #)", " - "), freeSide,
+		{"7 - " + series("abs(x# - #)", " - "), freeSide,
 			"from unbounded to 7, slope 20, trends ~, convex false, concave true, depth 1"},
-		{series(20, "abs(x#) - 2 x#", " + ") + " + 3 y", unitSide,
+		{series("abs(x#) - 2 x#", " + ") + " + 3 y", unitSide,
 			"from -23 to 63, slope 63, trends -+, convex true, concave false, depth 1"},
-		{series(20, "max(x#, y#, 0)", " + ") + " - relu(z)", unitSide,
+		{series("max(x#, y#, 0)", " + ") + " - relu(z)", unitSide,
 			"from -1 to 20, slope 21, trends +-, convex false, concave false, depth 2"},
-		{series(20, "y# = abs(x#)", "; "), unitSide, // the last output is tested
+		{series("y# = abs(x#)", "; "), unitSide, // the last output is tested
 			"from 0 to 1, slope 1, trends =~, convex true, concave false, depth 1"},
 	} {
 		f := parse(t, c.text, c.side)
@@ -197,9 +197,9 @@ func TestCheapFactsDoNotWaitForTheCells(t *testing.T) {
 		side interval.Exact
 		want string
 	}{
-		{series(20, "abs(x# - x@ - #)", " + ") + " + 1", freeSide,
+		{series("abs(x# - x@ - #)", " + ") + " + 1", freeSide,
 			"from 1 to unbounded, slope ?, trends ~, convex true, concave false, depth 1"},
-		{series(20, "relu(x# + x@)", " + "), unitSide,
+		{series("relu(x# + x@)", " + "), unitSide,
 			"from 0 to 40, slope ?, trends +, convex true, concave false, depth 1"},
 	} {
 		f := parse(t, c.text, c.side)

@@ -101,10 +101,12 @@ func TestTriangle(t *testing.T) {
 	x, y := linear.Variable(0), linear.Variable(1)
 	slant := x.Add(y).Neg().Shift(rat.One)
 	p := polytope.Polyhedron{Dim: 2}.With(x, y, slant, x.Add(y), x.Neg().Shift(rat.One))
-	if got := sorted(p.Corners()); !slices.Equal(got, []string{"(0, 0)", "(0, 1)", "(1, 0)"}) {
-		t.Errorf("the corners are %v", got)
+	corners := sorted(p.Corners())
+	if !slices.Equal(corners, []string{"(0, 0)", "(0, 1)", "(1, 0)"}) {
+		t.Errorf("the corners are %v", corners)
 	}
-	if got := p.Range(x.Sub(y)).String(); got != "[-1, 1]" {
+	got := p.Range(x.Sub(y)).String()
+	if got != "[-1, 1]" {
 		t.Errorf("x - y ranges over %s", got)
 	}
 	beyond := polytope.Polyhedron{Dim: 2}.With(slant.Neg())
@@ -114,7 +116,8 @@ func TestTriangle(t *testing.T) {
 	if _, ok := p.Strictly([]linear.Form{slant.Neg()}); ok {
 		t.Error("found a point beyond an edge")
 	}
-	if got := p.Preimage(1, []linear.Form{x, x}).Bounds()[0].String(); got != "[0, 0.5]" {
+	got = p.Preimage(1, []linear.Form{x, x}).Bounds()[0].String()
+	if got != "[0, 0.5]" {
 		t.Errorf("the diagonal is inside on %s", got)
 	}
 }

@@ -94,7 +94,7 @@ func (s *survey) laterNeighbours(i int) (neighbours []int) {
 }
 
 // largestGap returns the largest magnitude of a difference of laws on an overlap, and where it is. Beyond the radius
-// the gap counts in proportion to the distance, since rounding makes the laws of unbounded regions drift apart.
+// the gap counts in proportion to the distance, since rounding makes the laws of unbounded regions diverge.
 func (s *survey) largestGap(overlap polytope.Polyhedron, difference linear.Form) (gap rat.Rat, at []rat.Rat) {
 	for _, signed := range []linear.Form{difference, difference.Neg()} {
 		best := overlap.Maximize(signed)

@@ -85,7 +85,7 @@ func (e *Export) FirstWins(ctx context.Context, tolerance *rat.Rat) (_ []partiti
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
 		}
-		// A point of an earlier region is settled by now, so only the later ones compete.
+		// A point of an earlier region is decided by now, so only the later ones compete.
 		rivals := s.laterNeighbours(i)
 		if !slices.ContainsFunc(rivals, func(j int) bool { return c.contest(i, j) }) {
 			c.pieces = append(c.pieces, region)

@@ -110,8 +110,9 @@ func TestHatsEqualSimplicesEverywhere(t *testing.T) {
 		moved, node := &grid.Grid{Axes: g.Axes,
 			Values: [][]rat.Rat{g.Values[0], slices.Clone(g.Values[1])}}, rng.IntN(len(g.Values[1]))
 		moved.Values[1][node] = moved.Values[1][node].Add(rat.Pow2(-70))
-		if gap := largestGap(t, g, moved, true); !gap.Equal(rat.Pow2(-70)) {
-			t.Errorf("%v: moving node %d by 2^-70 gives a gap of %v", g, node, gap)
+		moves := largestGap(t, g, moved, true)
+		if !moves.Equal(rat.Pow2(-70)) {
+			t.Errorf("%v: moving node %d by 2^-70 gives a gap of %v", g, node, moves)
 		}
 	}
 }

@@ -65,7 +65,7 @@ func (c *collector) noteBend(before, after []linear.Form, l line, t rat.Rat) int
 	leading := -1 // the first output that bends
 	for o := range changes {
 		changes[o] = after[o].Sub(before[o])
-		if leading < 0 && !changes[o].IsConstant() && !(c.rounded() && c.negligible(changes[o], o)) {
+		if leading < 0 && !changes[o].IsConstant() && (!c.rounded() || !c.negligible(changes[o], o)) {
 			leading = o
 		}
 	}

@@ -132,14 +132,14 @@ func newCounts(input int, all []stretch) (c Counts, segments []stretch, errs []r
 	return c, segments, errs
 }
 
-// slope returns a slope in units of the line's last bit, and how far that drifts from it over some counts.
-func (l *Line) slope(exact rat.Rat, counts int64) (stored, drift rat.Rat) {
+// slope returns a slope in units of the line's last bit, and the error of that over some counts.
+func (l *Line) slope(exact rat.Rat, counts int64) (stored, slopeError rat.Rat) {
 	unit := rat.Pow2(-l.Shift)
 	rounded := exact.RoundTo(unit)
 	return rounded.Div(unit), rounded.Sub(exact).Mul(rat.Int(counts))
 }
 
-// divide cuts stretches until no line drifts by more than half a count on any. It returns nil if that
+// divide cuts stretches until no line is off by more than half a count on any. It returns nil if that
 // takes more room than wide lines do.
 func (c *Counts) divide(all []stretch) (segments []stretch) {
 	const spare = 8
@@ -147,8 +147,8 @@ func (c *Counts) divide(all []stretch) (segments []stretch) {
 	for _, s := range all {
 		parts := int64(1)
 		for j := range c.Lines {
-			_, drift := c.Lines[j].slope(s.slopes[j], s.last-s.first)
-			needed, _ := drift.Abs().Mul(rat.Int(2)).Ceil().Int64() // at most the number of counts
+			_, slopeError := c.Lines[j].slope(s.slopes[j], s.last-s.first)
+			needed, _ := slopeError.Abs().Mul(rat.Int(2)).Ceil().Int64() // at most the number of counts
 			parts = max(parts, needed)
 		}
 		room -= parts
@@ -173,13 +173,13 @@ func (c *Counts) divide(all []stretch) (segments []stretch) {
 // linearly. The shift then takes away between 0 and one count less the last bit.
 func (l *Line) add(s stretch, j int, u int64) rat.Rat {
 	unit, half := rat.Pow2(-l.Shift), rat.New(1, 2)
-	slope, drift := l.slope(s.slopes[j], s.last-s.first)
+	slope, slopeError := l.slope(s.slopes[j], s.last-s.first)
 	value := s.values[j].Sub(rat.Int(l.Offset))
-	base := value.Add(half).Sub(drift.Mul(half)).RoundTo(unit)
+	base := value.Add(half).Sub(slopeError.Mul(half)).RoundTo(unit)
 	l.Bases = append(l.Bases, wrap(base.Div(unit).Sub(slope.Mul(rat.Int(u)))))
 	l.Slopes = append(l.Slopes, wrap(slope))
 	first := base.Sub(value)
-	last := first.Add(drift)
+	last := first.Add(slopeError)
 	return rat.Max(rat.Max(first, last), rat.One.Sub(unit).Sub(rat.Min(first, last)))
 }
 
