@@ -91,7 +91,7 @@ func digestOf[Text string | []byte](text Text, stated string) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	// Only "claim" sorts before "digest", and it holds no free text, so the first match is the key itself.
+	// Only "claim" sorts before "digest", and quotes in its text are escaped, so the first match is the key.
 	before, after, _ := bytes.Cut(canonical, []byte(`"digest":"`+stated+`",`))
 	hash := sha256.New()
 	hash.Write(before)

@@ -170,6 +170,7 @@ func TestWriteReportsFailures(t *testing.T) {
 	for name, step := range map[string]proof.Step{
 		"a grid as a result": {Rule: proof.Same{}, Result: &sampleGrid},
 		"a bias in a skip":   {Rule: proof.Same{}, Result: &proof.Body{Network: biased}},
+		"an unknown branch":  {Rule: proof.Refute{Groups: []proof.Group{{Tree: []proof.Branch{{Kind: "guess"}}}}}},
 		"an unknown case":    {Rule: proof.Narrow{Tree: []proof.Case{{Kind: "guess"}}}},
 	} {
 		c := samples()[0]

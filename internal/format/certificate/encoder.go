@@ -1,6 +1,8 @@
 package certificate
 
 import (
+	"github.com/go-json-experiment/json/jsontext"
+
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -22,6 +24,12 @@ func (e *encoder) word(s string) {
 	e.Text(`"`)
 	e.Text(s)
 	e.Text(`"`)
+}
+
+// string writes any text. Bytes that are not UTF-8 become the replacement character.
+func (e *encoder) string(s string) {
+	quoted, _ := jsontext.AppendQuote(nil, s)
+	e.Text(string(quoted))
 }
 
 // open starts an object and its first key.

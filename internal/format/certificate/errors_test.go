@@ -26,6 +26,14 @@ const (
 
 func withCase(node string) string { return `{"rule":"narrow","tree":[` + node + `]}` }
 func withRow(form string) string  { return `{"rule":"narrow","rows":[` + form + `]}` }
+func withBranch(branch string) string {
+	return `{"rule":"refute","groups":[{"terms":[0],"boxes":[` + branch + `]}]}`
+}
+
+func withAtom(atom string) string {
+	return `"property":{"circuit":{"inputs":2,"outputs":[]},"terms":[[` + atom + `]]}`
+}
+
 func withGate(gate string) string {
 	return `"circuit":{"inputs":1,"gates":[` + gate + `],"outputs":[[]]}`
 }
@@ -105,6 +113,15 @@ var badInputs = [][3]string{
 	{step, withCase(`{"case":"gate"}`), `a case needs the key "gate"`},
 	{step, withCase(`{"case":"laws","parts":[0]}`), `a case of the kind "laws" has no key "parts"`},
 	{step, withCase(`{"case":"empty","lemmas":[[[],["1"]]]}`), `multipliers and weights have no constant`},
+	{`"bound":"0"`, withAtom(``), `line 1, column 48: a certificate of a property needs one function, not 2`},
+	{`"bound":"0"`, withAtom(`[0,"<"]`), `expected an atom [output, ">="]`},
+	{`"bound":"0"`, withAtom(``) + `,"bound":"1"`, `a claim of the kind "property" has no key "bound"`},
+	{step, `{"rule":"refute","groups":[{"terms":[],"boxes":[]}]}`, `the list of terms is empty`},
+	{step, withBranch(`"input"`), `expected "refuted", a split [input, value] or a branch in braces`},
+	{step, withBranch(`[0,"1","2"]`), `expected "refuted", a split`},
+	{step, withBranch(`{"branch":"guess"}`), `there is no kind of branch "guess"`},
+	{step, withBranch(`{"branch":"input","input":0}`), `a branch needs the key "at"`},
+	{step, withBranch(`{"branch":"neuron","gate":0,"at":"1"}`), `a branch of the kind "neuron" has no key "at"`},
 	{step, strings.Repeat(`{"rule":"calls","callees":[[`, 400) + strings.Repeat(`]]}`, 400), `limit of 1000 levels`},
 }
 

@@ -59,6 +59,8 @@ func (d *decoder) version() {
 }
 
 func (d *decoder) certificate() (c proof.Certificate, digest string) {
+	var functions []proof.Function
+	var functionsAt int
 	o := d.object("a certificate")
 	for key := range o.keys() {
 		switch key {
@@ -67,12 +69,8 @@ func (d *decoder) certificate() (c proof.Certificate, digest string) {
 		case "version":
 			d.version()
 		case "functions":
-			at, _ := d.peek()
-			functions := list(d, d.function)
-			if len(functions) != len(c.Functions) {
-				d.fail(at, "a certificate needs two functions, not %d", len(functions))
-			}
-			copy(c.Functions[:], functions)
+			functionsAt, _ = d.peek()
+			functions = list(d, d.function)
 		case "claim":
 			c.Claim = d.claim()
 		case "steps":
@@ -84,6 +82,13 @@ func (d *decoder) certificate() (c proof.Certificate, digest string) {
 		}
 	}
 	o.need("version", "functions", "claim", "steps", "digest")
+	switch {
+	case c.Claim.Property != nil && len(functions) != 1:
+		d.fail(functionsAt, "a certificate of a property needs one function, not %d", len(functions))
+	case c.Claim.Property == nil && len(functions) != 2:
+		d.fail(functionsAt, "a certificate needs two functions, not %d", len(functions))
+	}
+	copy(c.Functions[:], functions)
 	return c, digest
 }
 
@@ -95,9 +100,15 @@ func (d *decoder) claim() (c proof.Claim) {
 			c.Bound = d.number()
 		case "compiled":
 			c.Compiled = d.bool()
+		case "property":
+			c.Property = d.property()
 		default:
 			o.unknown()
 		}
+	}
+	if c.Property != nil {
+		o.only("property", []string{"property"}, nil)
+		return c
 	}
 	o.need("bound")
 	return c

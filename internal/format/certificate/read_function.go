@@ -195,7 +195,7 @@ func (d *decoder) circuit() *circuit.Circuit {
 		case "gates":
 			c.Gates = list(d, d.gate)
 		case "outputs":
-			c.Outputs = nonEmpty(d, "outputs", d.form)
+			c.Outputs = d.forms()
 		default:
 			o.unknown()
 		}

@@ -15,6 +15,7 @@ type evidence struct {
 	calls   proof.Calls
 	minima  proof.Minima
 	cases   proof.Cases
+	refute  proof.Refute
 }
 
 // rule returns the rule of a name and the keys of its evidence, or nil.
@@ -44,6 +45,10 @@ func (e *evidence) rule(name string) (rule proof.Rule, keys []string) {
 		return e.cases.Narrow, []string{"rows", "tree"}
 	case "cases":
 		return e.cases, []string{"rows", "tree", "bounds", "dual", "twins"}
+	case "compose":
+		return proof.Compose{}, nil
+	case "refute":
+		return e.refute, []string{"bound", "twins", "groups"}
 	}
 	return nil, nil
 }
@@ -112,7 +117,12 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 	case "dual":
 		e.cases.Dual = list(d, d.bool)
 	case "twins":
-		e.cases.Twins = byGate(d, d.twin)
+		e.refute.Twins = byGate(d, d.twin)
+		e.cases.Twins = e.refute.Twins
+	case "bound":
+		e.refute.Bound = d.number()
+	case "groups":
+		e.refute.Groups = list(d, d.group)
 	default:
 		o.unknown()
 	}

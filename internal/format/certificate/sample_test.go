@@ -158,6 +158,34 @@ var sampleSteps = []proof.Step{
 	}},
 }
 
+var sampleBoxes = []proof.Branch{
+	{Kind: proof.OnInput, Index: 1, At: rat.New(-3, 8)},
+	{Kind: proof.Refuted},
+	{Kind: proof.OnNeuron, Index: 2},
+	{Kind: proof.Refuted, Refutations: []proof.Refutation{{Term: 1, Multipliers: form("1 0 2/3 0"), Exact: true}, {}}},
+	{Kind: proof.OnInput, At: rat.One, Refutations: []proof.Refutation{{Slopes: form("0 1/2 0")}}},
+	{Kind: proof.ByCases, Cases: sampleTree[:3]},
+}
+
+// sampleProperty has a text that looks like the key of the digest.
+var sampleProperty = proof.Certificate{
+	Functions: [2]proof.Function{sampleFunction(sampleNetwork)},
+	Claim: proof.Claim{Property: &proof.Property{
+		Circuit: &circuit.Circuit{Inputs: 3, Outputs: forms("0 0 1 -2", "1 0")},
+		Terms:   [][]proof.Atom{{{Output: 0, Strict: true}, {Output: 1}}, {}},
+		Text:    "y <= 2\n" + `"digest":"",`,
+	}},
+	Steps: []proof.Step{
+		{Rule: proof.Compose{}, Result: &sampleCircuit},
+		{Rule: proof.Refute{}},
+		{Rule: proof.Refute{
+			Bound:  rat.New(1, 100),
+			Twins:  map[int]int{7: 1, 3: 0, 11: 2},
+			Groups: []proof.Group{{Terms: []int{1, 0}, Tree: sampleBoxes}, {Terms: []int{2}, Tree: sampleBoxes[1:2]}},
+		}},
+	},
+}
+
 func sample(first, second proof.Body) proof.Certificate {
 	return proof.Certificate{
 		Functions: [2]proof.Function{sampleFunction(first), sampleFunction(second)},
@@ -171,5 +199,6 @@ func samples() []proof.Certificate {
 		sample(sampleRegions, sampleNetwork),
 		sample(sampleCircuit, sampleGrid),
 		sample(sampleSplines, sampleNetwork),
+		sampleProperty,
 	}
 }

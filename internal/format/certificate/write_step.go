@@ -11,16 +11,34 @@ import (
 
 // certificate writes all but the digest.
 func (e *encoder) certificate(c proof.Certificate) {
-	e.Text(`{"hinge": "certificate", "version": ` + strconv.Itoa(version) + ",\n\"functions\": ")
-	each(e, c.Functions[:], onLines(e, e.function))
-	e.Text(",\n\"claim\": {\"bound\": ")
-	e.Number(c.Claim.Bound)
-	if c.Claim.Compiled {
-		e.Text(`, "compiled": true`)
+	functions := c.Functions[:]
+	if c.Claim.Property != nil {
+		functions = functions[:1]
 	}
+	e.Text(`{"hinge": "certificate", "version": ` + strconv.Itoa(version) + ",\n\"functions\": ")
+	each(e, functions, onLines(e, e.function))
+	e.Text(",\n\"claim\": {")
+	e.claim(c.Claim)
 	e.Text("},\n\"steps\": ")
 	e.steps(c.Steps)
 	e.Text("}")
+}
+
+// claim writes the keys of a claim.
+func (e *encoder) claim(c proof.Claim) {
+	if c.Property != nil {
+		if c.Compiled || !c.Bound.IsZero() {
+			e.unwritable("both a property and a claim about two functions")
+		}
+		e.Text(`"property": `)
+		e.property(c.Property)
+		return
+	}
+	e.Text(`"bound": `)
+	e.Number(c.Bound)
+	if c.Compiled {
+		e.Text(`, "compiled": true`)
+	}
 }
 
 func (e *encoder) steps(steps []proof.Step) { each(e, steps, onLines(e, e.step)) }
@@ -41,7 +59,7 @@ func (e *encoder) step(s proof.Step) {
 
 func (e *encoder) evidence(rule proof.Rule) {
 	switch r := rule.(type) {
-	case proof.Same, proof.Knots, proof.Difference:
+	case proof.Same, proof.Knots, proof.Difference, proof.Compose:
 	case proof.Normal:
 		planned := slices.DeleteFunc(sortedGates(r.Plans), func(gate int) bool { return r.Plans[gate] == nil })
 		optional(e, "plans", planned, onLines(e, func(gate int) { e.plan(gate, r.Plans[gate]) }))
@@ -69,6 +87,13 @@ func (e *encoder) evidence(rule proof.Rule) {
 		optional(e, "dual", r.Dual, func(dual bool) { e.Text(strconv.FormatBool(dual)) })
 		optional(e, "twins", sortedGates(r.Twins), func(gate int) { e.indices([]int{gate, r.Twins[gate]}) })
 		e.evidence(r.Narrow)
+	case proof.Refute:
+		if !r.Bound.IsZero() {
+			e.key("bound")
+			e.Number(r.Bound)
+		}
+		optional(e, "twins", sortedGates(r.Twins), func(gate int) { e.indices([]int{gate, r.Twins[gate]}) })
+		optional(e, "groups", r.Groups, onLines(e, e.group))
 	default:
 		e.unwritable("the rule " + proof.Name(rule))
 	}
