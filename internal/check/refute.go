@@ -64,6 +64,7 @@ func (r *replay) refute(from *proof.Body, rule proof.Refute) {
 	default:
 		tested, terms = r.property.Circuit, r.property.Terms
 	}
+	require.That(!tested.Has(circuit.Call), "a function still calls another")
 	var net *relax.Net
 	if tested.Inputs == r.dim && !tested.Conditional() {
 		net = relax.NewNet(tested, rule.Twins)

@@ -214,5 +214,8 @@ func (p *Pass) Bound(rows []*Row, steps int, both bool) (highs Lanes) {
 		}
 	}
 	p.Kernel(p.Steps[:steps], p.Entries, limit, p.Weights, p.Passed, &highs)
+	for lane, high := range highs {
+		highs[lane] += 0 * min(high, 0) // -Inf comes of an overflow and bounds nothing, so it becomes NaN
+	}
 	return highs
 }
