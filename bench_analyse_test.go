@@ -51,24 +51,26 @@ func timeVerify(b *testing.B, f, g *hinge.Func, o hinge.VerifyOptions, want hing
 	})
 }
 
+var countedNetworks = []struct {
+	publicFile
+	cells int64
+}{
+	{publicNetwork("random_2-32-32-1"), 1026},
+	{publicNetwork("random_2-64-64-64-1"), 8161},
+	{publicNetwork("random_2-128-128-128-128-1"), 54602},
+	{publicNetwork("random_3-32-32-1"), 18654},
+	{publicNetwork("random_4-16-16-1"), 5231},
+	{publicNetwork("random_6-12-12-1"), 13083},
+	{publicNetwork("random_8-8-8-1"), 3412},
+	{public("corpus/networks/acasxu_1_1_pytorch.onnx", acasProperty3), 71930},
+	{publicNetwork("zero_bias_2-32-32-1"), 134},
+	{publicNetwork("rescaled_2-32-32-1"), 1026},
+	{public("cases/networks/thin_spike.json", "domain=-1:1"), 8},
+}
+
 // BenchmarkCountPieces reports as speedup how many times as fast two threads are as one.
 func BenchmarkCountPieces(b *testing.B) {
-	for _, c := range []struct {
-		publicFile
-		cells int64
-	}{
-		{publicNetwork("random_2-32-32-1"), 1026},
-		{publicNetwork("random_2-64-64-64-1"), 8161},
-		{publicNetwork("random_2-128-128-128-128-1"), 54602},
-		{publicNetwork("random_3-32-32-1"), 18654},
-		{publicNetwork("random_4-16-16-1"), 5231},
-		{publicNetwork("random_6-12-12-1"), 13083},
-		{publicNetwork("random_8-8-8-1"), 3412},
-		{public("corpus/networks/acasxu_1_1_pytorch.onnx", acasProperty3), 71930},
-		{publicNetwork("zero_bias_2-32-32-1"), 134},
-		{publicNetwork("rescaled_2-32-32-1"), 1026},
-		{public("cases/networks/thin_spike.json", "domain=-1:1"), 8},
-	} {
+	for _, c := range countedNetworks {
 		b.Run(c.name()+"/threads=1", func(b *testing.B) { timeCount(b, c.open(b), c.cells) })
 		b.Run(c.name()+"/threads=2", func(b *testing.B) { timeSpeedup(b, c.open(b), c.cells) })
 	}

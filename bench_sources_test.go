@@ -107,13 +107,18 @@ func nearestFloat(x *big.Rat) float64 {
 	return f
 }
 
+// resetPeakMemory has Linux forget the most memory that this process has held, and reports whether it could.
+func resetPeakMemory() bool {
+	debug.FreeOSMemory()
+	const resetPeak = "5"
+	return runtime.GOOS == "linux" && os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0) == nil
+}
+
 // onThreads times run with that many threads, the garbage collector's included, as
 // --threads does. It returns the seconds per run. On Linux it reports the peak memory.
 func onThreads(b *testing.B, threads int, run func()) float64 {
 	defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
-	debug.FreeOSMemory()
-	const resetPeak = "5"
-	measured := runtime.GOOS == "linux" && os.WriteFile("/proc/self/clear_refs", []byte(resetPeak), 0) == nil
+	measured := resetPeakMemory()
 	for b.Loop() {
 		run()
 	}
