@@ -32,17 +32,11 @@ func WangSun(ctx context.Context, f *function.Func, most int, o cells.Options) (
 	sums, total := make([][]minima.Term, len(f.Outputs)), circuit.New(len(f.Inputs))
 	for o, terms := range form.Minima {
 		sums[o] = slices.DeleteFunc(terms, func(t minima.Term) bool { return len(t.Laws) == 1 })
-		var sum linear.Sum
-		for _, t := range sums[o] {
-			sum.Add(rat.Int(t.Coef), total.Min(t.Laws...))
-		}
-		gates := sum.Form()
 		direct, _ := form.Circuit.Outputs[o].Split(total.Inputs)
-		if folded, _ := gates.Split(total.Inputs); !direct.Equal(folded) || len(sums[o]) == 0 {
+		if folded, _ := sumOf(total, sums[o]).Split(total.Inputs); !direct.Equal(folded) || len(sums[o]) == 0 {
 			sums[o] = append(sums[o], minima.Term{Coef: 1, Laws: []linear.Form{direct.Sub(folded)}})
-			gates = gates.Add(direct.Sub(folded))
 		}
-		total.Outputs = append(total.Outputs, gates)
+		total.Outputs = append(total.Outputs, sumOf(total, sums[o])) // so the proof is about the very terms returned
 	}
 	d := form.Derivation().Step(proof.Rewrite{}, &proof.Body{Circuit: total})
 	c := proof.Certificate{Functions: [2]proof.Function{f.Plain(), f.WithCircuit(total).Plain()}, Claim: proof.Claim{Bound: d.Bound()}}
@@ -53,6 +47,14 @@ func WangSun(ctx context.Context, f *function.Func, most int, o cells.Options) (
 		return nil, err
 	}
 	return sums, nil
+}
+
+func sumOf(c *circuit.Circuit, terms []minima.Term) linear.Form {
+	var sum linear.Sum
+	for _, t := range terms {
+		sum.Add(rat.Int(t.Coef), c.Min(t.Laws...))
+	}
+	return sum.Form()
 }
 
 func rewriteAll(ctx context.Context, f Derived, r wangsun.Rewriter) (*wangsun.Form, error) {

@@ -23,8 +23,17 @@ const module = "github.com/hinge-relu/hinge"
 // target is code that is mutated: packages, or only one file or function of a package.
 type target struct{ packages, only string }
 
+func (t target) has(file string, declared ast.Decl) bool {
+	function, _ := declared.(*ast.FuncDecl)
+	return t.only == "" || t.only == filepath.Base(file) || function != nil && t.only == function.Name.Name
+}
+
+// targets is all that has a part in making a network.
 var targets = []target{
-	{"./internal/compile/...", ""},
+	{"./internal/compile", ""},
+	{"./internal/compile/approximate/...", ""},
+	{"./internal/compile/construct/...", ""},
+	{"./internal/compile/layer", ""},
 	{"./internal/search/simplify", ""},
 	{"./internal/search/evidence", ""},
 	{"./internal/search/atlas", ""},
@@ -102,8 +111,7 @@ func (o overlay) mutate(t target, mutants *[]mutant) error {
 			r := rewriter{files: p.Fset, info: p.TypesInfo, mutants: mutants}
 			place := p.Fset.File(file.Pos())
 			for _, declared := range file.Decls {
-				function, _ := declared.(*ast.FuncDecl)
-				if t.only == "" || t.only == filepath.Base(place.Name()) || function != nil && t.only == function.Name.Name {
+				if t.has(place.Name(), declared) {
 					ast.Inspect(declared, r.visit)
 				}
 			}
@@ -122,7 +130,7 @@ func (o overlay) mutate(t target, mutants *[]mutant) error {
 	return nil
 }
 
-// apply writes a file with its edits. Of those at one place, the insertions come first, the outermost before the others.
+// apply writes a file with its edits. Of those at one place the insertions come first, from the outside in.
 func (o overlay) apply(file *token.File, edits []edit) error {
 	source, err := os.ReadFile(file.Name())
 	if err != nil {

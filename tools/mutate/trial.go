@@ -37,7 +37,7 @@ const (
 	refusal = "failed its own check, at "
 	// patience is the processor time for the real hinge, and for the judge.
 	patience = time.Minute
-	// maxDeaths ends the trial of a mutant that keeps crashing or running on, since each death takes a whole time limit.
+	// maxDeaths ends the trial of a mutant that keeps crashing or running on, as each time costs a whole limit.
 	maxDeaths = 3
 )
 
@@ -75,11 +75,16 @@ func (l *lab) baseline(e *example) error {
 		return err
 	}
 	a := answers[0]
-	if a.Code != 0 && e.Command != "refuse" || a.Code != 2 && a.Code != 3 && e.Command == "refuse" {
+	declined := a.Code == 2 || a.Code == 3
+	if declined != (e.Command == "refuse") || !declined && a.Code != 0 {
 		return fmt.Errorf("%s: exit code %d without a mutant: %s", e.line, a.Code, a.Message)
 	}
-	if f, err := l.classify(e, a, j.File); err != nil || a.Code == 0 && f.outcome != otherRight {
-		return fmt.Errorf("%s: without a mutant, it is %v: %s %v", e.line, f.outcome, f.message, err)
+	f, err := l.classify(e, a, j.File)
+	if err != nil {
+		return err
+	}
+	if a.Code == 0 && f.outcome != otherRight {
+		return fmt.Errorf("%s: without a mutant, it is %v: %s", e.line, f.outcome, f.message)
 	}
 	e.result, e.Limit, e.reaches = resultOf(a, j.File), limitFor(a.Time), map[int]bool{}
 	for _, id := range a.Reached {

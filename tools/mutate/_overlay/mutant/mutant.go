@@ -79,7 +79,7 @@ func Min[T cmp.Ordered](id int, a, b T) T { return Pick(id, min(a, b), max(a, b)
 // Max is max(a, b), or else min(a, b).
 func Max[T cmp.Ordered](id int, a, b T) T { return Pick(id, max(a, b), min(a, b)) }
 
-// Exact numbers and forms have methods for operators. The functions below return the method of their name, or else another.
+// Exact numbers and forms have methods for operators. Each function below returns its own method, or else another.
 
 type additive[T any] interface {
 	Add(T) T

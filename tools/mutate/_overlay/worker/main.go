@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"log"
 	"math/big"
@@ -154,6 +155,9 @@ func wangSun(j job) (bound string, err error) {
 	sums, err := hinge.WangSun(context.Background(), f, hinge.Work{})
 	if err != nil {
 		return "", err
+	}
+	if sums == nil { // a mutant may return neither a form nor an error
+		return "", errors.New("there is no form")
 	}
 	var text []byte
 	for o, sum := range sums {
