@@ -100,7 +100,7 @@ func (r *rewriter) constant(e ast.Expr, t types.Type) {
 	switch {
 	case r.is(e, types.IsBoolean):
 		r.wrap(e, "Flip", r.add(e.Pos(), text+" negated"))
-	case r.is(e, types.IsNumeric) && !(named && literal):
+	case r.is(e, types.IsNumeric) && (!named || !literal):
 		r.wrap(e, "Constant"+r.typeArgument(e), r.add(e.Pos(), text+" plus 1", text+" minus 1"))
 	}
 }
