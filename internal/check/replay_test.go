@@ -50,6 +50,7 @@ func TestStepsMustChainAndAddUpToTheClaim(t *testing.T) {
 		corruption{"other outputs", 0, "do not match", func(c *cert) { c.Functions[1].Outputs = nil }},
 		corruption{"no outputs", 0, "do not match", func(c *cert) {
 			c.Functions[0].Outputs, c.Functions[1].Outputs = nil, nil
+			c.Functions[0].Circuit.Outputs = nil
 		}},
 		domain("an empty domain", 0, "is empty", "x - 1, -x"),
 		domain("a domain of another input", 0, "variable that it cannot", "y"),
