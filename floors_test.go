@@ -27,7 +27,7 @@ var floors = [][]string{
 	{"function/circuit"},
 	{"function/spline", "function/partition", "function/network"},
 	{"function/splineops", "proof"},
-	{"function/grid"},
+	{"function/grid", "function/condition"},
 	{"check/require"},
 	{"check/cell", "check/minima", "check/relax"},
 	{"check/cases"},

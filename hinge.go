@@ -9,6 +9,7 @@
 //   - [Compile] returns a [Network] that is proved equal to the function.
 //   - [Pieces], [CountPieces] and [SavePieces] take a function apart, and [ExportPieces] writes code and models.
 //   - [Verify] proves two functions equal, or finds a point where they differ.
+//   - [Prove] proves a property, or finds a point that violates it.
 //   - [Inspect] gives range, slopes, shape and least depth.
 //   - [Func.Eval] is exact, and an [Evaluator] is fast.
 //   - [Plot] and [WritePlot] draw.

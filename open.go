@@ -82,6 +82,7 @@ type ReadOptions struct {
 	Fix                []string // inputs to set and drop, each as "x=1/2"
 	Along              string   // a segment, as "0,0:1,2"
 	Domain             string   // a box, as "-1:1", "0:1,2:" or "x=0:1", or a .vnnlib file
+	Assume             []string // non-strict affine inequalities that narrow the domain, as "x + y <= 1 and x >= 0"
 }
 
 func (o *ReadOptions) texts() map[string]*string {
@@ -92,7 +93,7 @@ func (o *ReadOptions) texts() map[string]*string {
 }
 
 func (o *ReadOptions) lists() map[string]*[]string {
-	return map[string]*[]string{"x": &o.X, "y": &o.Y, "select": &o.Select, "fix": &o.Fix}
+	return map[string]*[]string{"x": &o.X, "y": &o.Y, "select": &o.Select, "fix": &o.Fix, "assume": &o.Assume}
 }
 
 // Set sets an option by the name of its flag, such as "header-row". It adds to a list.

@@ -12,7 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/report"
 )
 
-// Verdict is the answer to whether two functions are the same, or a certificate is valid.
+// Verdict is the answer to whether two functions are the same, a property holds, or a certificate is valid.
 type Verdict string
 
 // The verdicts.

@@ -12,24 +12,31 @@ import (
 )
 
 func (a *app) check() *cobra.Command {
+	var claim string
 	cmd := &cobra.Command{
-		Use:   "check CERTIFICATE [SOURCE [SOURCE]]",
-		Short: "Replay a certificate that compile or verify wrote",
+		Use:   "check CERTIFICATE [SOURCE [SOURCE]] [PROPERTY.vnnlib | --claim CONDITION]",
+		Short: "Replay a certificate that compile, verify or prove wrote",
 		Long: `Replay a certificate with the small checker, and say whether it proves its claim (exit code 0) or not (exit code 1).
-Given sources too, with the flags that they were read with, it is valid only if they are the certificate's functions, in order.`,
+Given sources too, with the flags that they were read with, it is valid only if they are the certificate's functions, in order.
+Given a property, as for hinge prove, it is valid only if it proves that property.`,
 		Example: `  hinge compile examples/controller.json -o network.json --certificate proof.json
   hinge check proof.json
   hinge check proof.json examples/controller.json network.json`,
-		RunE: a.run(a.runCheck),
+		RunE: a.run(func(ctx context.Context) error { return a.runCheck(ctx, claim) }),
 	}
+	cmd.Flags().Var(claimFlag(&claim), "claim", "the claim that a certificate from prove must be about")
 	a.register(cmd, true)
 	return cmd
 }
 
-func (a *app) runCheck(ctx context.Context) error {
+func (a *app) runCheck(ctx context.Context, claim string) error {
+	property, withProperty, err := a.takeProperty(claim)
+	if err != nil {
+		return err
+	}
 	first := slices.IndexFunc(a.list, func(s hinge.Source) bool { return s.Path != "" })
 	if first < 0 {
-		return errors.New("name the certificate; compile and verify write one with --certificate FILE")
+		return errors.New("name the certificate; compile, verify and prove write one with --certificate FILE")
 	}
 	file := a.list[first]
 	a.list = slices.Delete(a.list, first, first+1)
@@ -37,7 +44,12 @@ func (a *app) runCheck(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	j, err := hinge.Check(ctx, file, functions...)
+	var j *hinge.Judgement
+	if withProperty {
+		j, err = hinge.CheckProperty(ctx, file, property, functions...)
+	} else {
+		j, err = hinge.Check(ctx, file, functions...)
+	}
 	if err != nil {
 		return err
 	}

@@ -27,7 +27,7 @@ var version string
 // grace is how long a command may take to stop, once it is told to, before it is abandoned.
 const grace = 700 * time.Millisecond
 
-// errNo makes verify and check exit with 1, and is not printed.
+// errNo makes verify, prove and check exit with 1, and is not printed.
 var errNo = errors.New("the answer is no")
 
 // errPanic marks a fault in this package. The library reports its own.
@@ -59,19 +59,19 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 		Use:   "hinge",
 		Short: "An exact compiler between piecewise-linear functions and ReLU networks",
 		Long: `hinge compiles tables, formulas and controllers to ReLU networks that are proved equal,
-and takes networks apart into their exact pieces.
+takes networks apart into their exact pieces, and proves their properties.
 
 A SOURCE is a file, - for a table on standard input, or -e FORMULA:
   tables and grids  .csv .tsv .txt .xlsx        formulas  .pwl
   regions           .json .m .py .c .h          networks  .json .onnx .nnet .safetensors
 
-Exit codes: 0 done, 1 different or invalid, 2 bad input, 3 no result, 4 a fault in hinge.`,
+Exit codes: 0 done, 1 different, violated or invalid, 2 bad input, 3 no result, 4 a fault in hinge.`,
 		Example: `  hinge compile examples/thermistor.csv -o thermistor.onnx
   hinge verify examples/thermistor.csv thermistor.onnx --tol 1e-4`,
 		Version: versionText(), SilenceErrors: true, SilenceUsage: true,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.json {
-				return errors.New("name a command: compile, pieces, verify, check, inspect, eval or plot")
+				return errors.New("name a command: compile, pieces, verify, prove, check, inspect, eval or plot")
 			}
 			return cmd.Help()
 		},
@@ -81,7 +81,7 @@ Exit codes: 0 done, 1 different or invalid, 2 bad input, 3 no result, 4 a fault 
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no report, progress or warnings")
 	flags.IntVar(&a.threads, "threads", 0, "use `N` threads (default: all cores)")
 	flags.Var(&a.timeout, "timeout", "give up after this long, as in 30s or 5m")
-	root.AddCommand(a.compile(), a.pieces(), a.verify(), a.check(), a.inspect(), a.eval(), a.plot())
+	root.AddCommand(a.compile(), a.pieces(), a.verify(), a.prove(), a.check(), a.inspect(), a.eval(), a.plot())
 	for _, cmd := range root.Commands() {
 		cmd.DisableFlagsInUseLine = true
 	}

@@ -57,6 +57,7 @@ var readFlags = []struct{ name, kind, usage string }{
 	{"along", "P:Q", "restrict to the segment from point P to point Q, as a function of t in [0, 1]"},
 	{"domain", "LO:HI,...", "a box on the inputs; one range serves for all, and an end may be empty. " +
 		"Or NAME=LO:HI,... for some inputs, or a .vnnlib file"},
+	{"assume", "CONDITION", "narrow the domain by inequalities in the inputs, as in 'x + y <= 1 and x >= 0'; repeatable"},
 }
 
 // register adds the flags for reading one source, or two.

@@ -16,6 +16,14 @@ import (
 // Altered is the reason for refusing a certificate whose digest is not that of its contents.
 const Altered = "the file was changed after it was written: its digest is not that of its contents"
 
+// Reasons for refusing a certificate that proves something else than was asked.
+const (
+	NotAPair      = "the certificate is about a property of one function, not about two sources"
+	NotAProperty  = "the certificate compares two functions, and proves no property"
+	OtherProperty = "the property is not the certificate's. Give the file or the --claim, and each --assume, " +
+		"that the certificate was made with"
+)
+
 // Mismatch returns the refusal for a source that is not the certificate's function, or nil.
 func Mismatch(which int, how function.Difference) *check.Refusal {
 	if how == function.None {
@@ -41,6 +49,13 @@ func Claim(c proof.Certificate) (claim, domain string) {
 	domain = named.PolyhedronText(polytope.Polyhedron{Dim: len(first.Inputs), Rows: rows}.Tidy())
 	if first.Regions != nil || second.Regions != nil {
 		domain = "the union of the regions, within " + domain
+	}
+	if property := c.Claim.Property; property != nil {
+		claim = fmt.Sprintf("for %s, on %s, this never occurs: %s", kindText(first), domain, badCase(first, property))
+		if first.Callees != nil {
+			claim += ", wherever the regions that are used have values"
+		}
+		return claim, domain
 	}
 	relation := "is exactly equal to"
 	if !c.Claim.Bound.IsZero() {
@@ -74,16 +89,26 @@ func (r *page) claimed(c proof.Certificate) {
 	r.line("Function", "%s, %s", phrase.Count(c.Functions[0].Inputs, "input"), phrase.Count(c.Functions[0].Outputs, "output"))
 }
 
-// Valid reports a certificate that was replayed, and found to be about so many sources.
-func Valid(p *check.Proved, sources int) string {
+// Valid reports a certificate that was replayed, and found to be about so many sources, and perhaps a given property.
+func Valid(p *check.Proved, sources int, property bool) string {
 	c := p.Certificate()
 	var r page
 	r.line("Verdict", "valid: the claim is proved, in %s", phrase.Plural(len(c.Steps), "step"))
-	r.more([...]string{
-		"the functions are those inside the certificate; name your own sources after it to have them compared",
-		"the source is the certificate's first function",
-		"the sources are the certificate's two functions",
-	}[sources])
+	if c.Claim.Property == nil {
+		r.more([...]string{
+			"the functions are those inside the certificate; name your own sources after it to have them compared",
+			"the source is the certificate's first function",
+			"the sources are the certificate's two functions",
+		}[sources])
+	} else {
+		r.more([...]string{
+			"the function is the one inside the certificate; name your own source after it to have it compared",
+			"the source is the certificate's function",
+		}[sources], map[bool]string{
+			false: "the property is the one inside the certificate; give your .vnnlib file or --claim to have it compared",
+			true:  "the property is the certificate's",
+		}[property])
+	}
 	r.claimed(c)
 	return r.text()
 }

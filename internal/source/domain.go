@@ -18,7 +18,7 @@ func (s *Source) restrict(f, own *function.Func, values []string) (*function.Fun
 	var err error
 	switch text := strings.Join(values, ","); {
 	case FormatExtension(text) == ".vnnlib":
-		box, err = s.readBox(text)
+		return s.restrictByFile(f, text)
 	case strings.Contains(text, "="):
 		box = make(interval.Box, len(f.Inputs))
 		if own != nil {
@@ -38,20 +38,38 @@ func (s *Source) restrict(f, own *function.Func, values []string) (*function.Fun
 	return f.On(f.Domain.With(polytope.FromBox(box).Rows...).Tidy()), nil
 }
 
-func (s *Source) readBox(path string) (interval.Box, error) {
-	if s.scaling {
-		return nil, fault.Inputf("the .nnet header scales the inputs, so the box may be in either units: " +
-			"add --scaling ignore if it is in normalised units, as in most benchmarks, " +
-			"or --scaling apply if it is in physical ones")
-	}
+func (s *Source) restrictByFile(f *function.Func, path string) (*function.Func, error) {
 	spec := Spec{Path: path}
-	data, err := Load(path)
+	text, err := s.loadVNNLIB(spec)
+	if err != nil {
+		return nil, err
+	}
+	s.Files = append(s.Files, path)
+	domain, err := vnnlib.ReadDomain(text)
 	if err != nil {
 		return nil, named(spec, err)
 	}
-	s.Files = append(s.Files, path)
-	box, err := vnnlib.Read(decode(data))
-	return box, named(spec, err)
+	if domain.Dim != len(f.Inputs) {
+		return nil, misfitf("it has %s, but the source has %s",
+			phrase.Plural(domain.Dim, "range"), phrase.Count(f.Inputs, "input"))
+	}
+	return f.On(f.Domain.With(domain.Rows...).Tidy()), nil
+}
+
+// loadVNNLIB returns the text of a file about s, unless it is unclear which units it is in.
+func (s *Source) loadVNNLIB(spec Spec) (string, error) {
+	if s.scaling {
+		return "", fault.Inputf("the .nnet header scales the inputs, so the box may be in either units: " +
+			"add --scaling ignore if it is in normalised units, as in most benchmarks, " +
+			"or --scaling apply if it is in physical ones")
+	}
+	release, err := spec.load()
+	if err != nil {
+		return "", err
+	}
+	defer release()
+	data, err := spec.contents.bytes()
+	return decode(data), named(spec, err)
 }
 
 // rangesInOrder reads a range for each input, or one for all.

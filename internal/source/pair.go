@@ -35,9 +35,9 @@ func OpenBoth(ctx context.Context, specs [2]Spec, common Flags) (both [2]*Source
 		aligned[0].Func, aligned[1].Func, byName = function.AlignInputs(both[0].Func, both[1].Func)
 		aligned[1].Func, _ = function.AlignOutputs(both[0].Func, aligned[1].Func)
 	}
-	shaped, err := shapeBoth([2]*Source{&aligned[0], &aligned[1]}, specs, requests, common)
+	shaped, err := o.shapeBoth([2]*Source{&aligned[0], &aligned[1]}, specs, requests, common)
 	if err != nil && byName {
-		if plain, plainErr := shapeBoth(both, specs, requests, common); plainErr == nil {
+		if plain, plainErr := o.shapeBoth(both, specs, requests, common); plainErr == nil {
 			return plain, nil
 		}
 	}
@@ -45,7 +45,7 @@ func OpenBoth(ctx context.Context, specs [2]Spec, common Flags) (both [2]*Source
 }
 
 func reshapes(f Flags) bool {
-	return f["fix"] != nil || f["along"] != nil || f["select"] != nil || f["domain"] != nil
+	return f["fix"] != nil || f["along"] != nil || f["select"] != nil || f["domain"] != nil || f["assume"] != nil
 }
 
 // Groups of flags that may describe the layout of one table and not of the other.
@@ -95,7 +95,8 @@ func (o *opener) readFitting(spec Spec, common Flags) (*Source, *request, error)
 	return nil, nil, errs[0]
 }
 
-func shapeBoth(both [2]*Source, specs [2]Spec, requests [2]*request, common Flags) (shaped [2]*Source, err error) {
+func (o *opener) shapeBoth(both [2]*Source, specs [2]Spec, requests [2]*request, common Flags,
+) (shaped [2]*Source, err error) {
 	var misfits [2]map[string]error
 	for i, s := range both {
 		r := &request{maps.Clone(requests[i].Flags), maps.Clone(requests[i].misfits)}
@@ -103,7 +104,10 @@ func shapeBoth(both [2]*Source, specs [2]Spec, requests [2]*request, common Flag
 		if own := specs[i].Flags["fix"]; own != nil && common["fix"] != nil {
 			r.Flags["fix"], unfixed = fixAlso(own, common["fix"], s.Inputs)
 		}
-		if shaped[i], err = s.shaped(r); err == nil {
+		if own := specs[i].Flags["assume"]; own != nil {
+			r.Flags["assume"] = slices.Concat(own, common["assume"])
+		}
+		if shaped[i], err = s.shaped(o.ctx, r); err == nil {
 			err = r.unused(specs[i].Flags)
 		}
 		if err != nil {

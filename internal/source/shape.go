@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"slices"
@@ -22,8 +23,8 @@ type misfit struct{ error }
 
 func misfitf(format string, args ...any) error { return misfit{fault.Inputf(format, args...)} }
 
-// shaped applies --select, --fix, --along and --domain.
-func (s *Source) shaped(r *request) (*Source, error) {
+// shaped applies --select, --fix, --along, --domain and --assume.
+func (s *Source) shaped(ctx context.Context, r *request) (*Source, error) {
 	out := *s
 	out.Files = slices.Clone(s.Files)
 	var own *function.Func // a table's own domain goes through the same steps, in case --domain does not fit
@@ -60,7 +61,10 @@ func (s *Source) shaped(r *request) (*Source, error) {
 	if !out.Defined() {
 		return nil, fault.Inputf("the domain is empty: nothing of the source's own domain, %s, is left by --fix, --along or --domain", s.DomainText())
 	}
-	var err error
+	err := out.assume(ctx, r)
+	if err != nil {
+		return nil, err
+	}
 	out.Func, err = out.Unroll()
 	return &out, err
 }

@@ -66,7 +66,7 @@ func (o *opener) open(spec Spec) (*Source, error) {
 	if err != nil {
 		return nil, err
 	}
-	if s, err = s.shaped(r); err == nil {
+	if s, err = s.shaped(o.ctx, r); err == nil {
 		err = r.unused(spec.Flags)
 	}
 	return s, named(spec, err)

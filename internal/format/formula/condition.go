@@ -14,6 +14,7 @@ type condition struct {
 	negated     bool
 	parts       []condition
 	atLeastZero linear.Form
+	at          int // where a comparison has its relation
 }
 
 func (c condition) negatedIf(yes bool) condition {
@@ -105,10 +106,12 @@ func (p *parser) comparison() value {
 	first := p.sum()
 	var parts []condition
 	for left := first; isRelation(p.tok.kind); {
-		op := p.next().kind
+		relation := p.next()
+		op := relation.kind
 		right := p.sum()
 		gap := p.combine(rat.One, left.number(), rat.One.Neg(), right.number())
-		atLeast, atMost := condition{atLeastZero: gap}, condition{atLeastZero: gap.Neg()}
+		atLeast := condition{atLeastZero: gap, at: relation.at}
+		atMost := condition{atLeastZero: gap.Neg(), at: relation.at}
 		switch op {
 		case tokAtLeast, '<':
 			parts = append(parts, atLeast.negatedIf(op == '<'))

@@ -42,26 +42,34 @@ type Formula struct {
 // Parse reads a formula. With a nil load, use statements are refused.
 // Only a load that returns Call gates needs a value.
 func Parse(ctx context.Context, text string, load Loader, value CallValue) (f *Formula, err error) {
-	p := &parser{
+	p := newParser(ctx, text, 0)
+	p.load, p.value = load, value
+	defer p.catch(&err)
+	return p.file(), nil
+}
+
+// newParser leaves room for so many variables besides those in the text.
+func newParser(ctx context.Context, text string, variables int) *parser {
+	return &parser{
 		scanner: scanner{text: text},
 		// The variables are not known until the end, but there are fewer than bytes.
-		builder: builder{ctx: ctx, circuit: circuit.New(len(text) + 1), value: value},
-		load:    load,
+		builder: builder{ctx: ctx, circuit: circuit.New(variables + len(text) + 1)},
 		symbols: map[string]*symbol{},
 	}
-	defer func() {
-		switch r := recover().(type) {
-		case nil:
-		case failure:
-			if r.at == here {
-				r.at = p.last
-			}
-			err = fmt.Errorf("%s: %w", p.place(r.at), r.err)
-		default:
-			panic(r)
+}
+
+// catch is deferred, and turns a failure into an error with its place.
+func (p *parser) catch(err *error) {
+	switch r := recover().(type) {
+	case nil:
+	case failure:
+		if r.at == here {
+			r.at = p.last
 		}
-	}()
-	return p.file(), nil
+		*err = fmt.Errorf("%s: %w", p.place(r.at), r.err)
+	default:
+		panic(r)
+	}
 }
 
 // failure is the panic that carries an error out to Parse.

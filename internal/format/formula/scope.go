@@ -86,6 +86,7 @@ func (p *parser) reference(name token) value {
 		return d.value
 	case !isParameter:
 		p.checkFree(name, called, builtin)
+		p.checkGiven(name, s)
 		if p.asVariable(s); s.mentioned != p.statement {
 			s.mentioned, p.mentions = p.statement, append(p.mentions, mention{at: name.at, variable: s})
 		}

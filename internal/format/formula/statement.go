@@ -14,6 +14,7 @@ type parser struct {
 	load      Loader
 	symbols   map[string]*symbol
 	variables int
+	given     *givenNames // if not nil, the only variables there are
 	depth     int
 	outputs   []output
 	copied    int  // the nodes that calls of defined functions have copied

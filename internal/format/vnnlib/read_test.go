@@ -5,6 +5,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 	"github.com/hinge-relu/hinge/internal/testfiles"
@@ -23,10 +24,9 @@ var boxes = map[string]string{
 }
 
 var refusals = map[string]string{
-	"(assert (<= X_0 X_1))":                   "line 2, column 9: this ties X_0 to X_1",
 	"(assert (<= (* X_0 X_0) 1))":             "not linear",
 	"(assert (or (<= X_0 0) (>= X_0 1)))":     "several boxes",
-	"(assert (not (<= 0 X_0 1)))":             "negated",
+	"(assert (not (<= 0 X_0 1)))":             "line 2, column 1: the inputs may lie in several boxes",
 	"(assert (<= X_0 0))\n(assert (> X_0 1))": "line 3, column 1: no input satisfies",
 	"(assert (<= X_0 0,5))":                   `column 17: "0,5" is neither`,
 	"(assert (<= X_2 1))":                     `"X_2" is neither`,
@@ -37,15 +37,21 @@ var refusals = map[string]string{
 	"(assert ())":                             "expected a comparison",
 	"(declare-const X_99999999999 Real)":      "X_2 is not declared",
 	"(declare-const speed Real)":              `"speed" is neither an input`,
-	"(declare-network f)":                     `"declare-network" is not supported`,
+	"(declare-network f)":                     "needs a declare-input",
 	"title":                                   "outside any command",
 	strings.Repeat("(", 1001):                 "limit of 1000",
 	"(assert (<= X_0 (*" + strings.Repeat(" 1e5000", 70) + ")))": "limit of 1000000 bits",
 }
 
+func readBox(text string) (interval.Box, error) {
+	domain, err := ReadDomain(text)
+	box, _ := domain.AsBox()
+	return box, err
+}
+
 func TestBoxes(t *testing.T) {
 	for text, want := range boxes {
-		if box, err := Read(declarations + text); err != nil || fmt.Sprint(box) != want {
+		if box, err := readBox(declarations + text); err != nil || fmt.Sprint(box) != want {
 			t.Errorf("%s gives %v, %v; want %s", text, box, err, want)
 		}
 	}
@@ -53,10 +59,10 @@ func TestBoxes(t *testing.T) {
 
 func TestRefusals(t *testing.T) {
 	for text, part := range refusals {
-		_, err := Read(declarations + text)
+		_, err := readBox(declarations + text)
 		weightstest.Refused(t, err, fault.Input, part)
 	}
-	_, err := Read("")
+	_, err := readBox("")
 	weightstest.Refused(t, err, fault.Input, "X_0 is not declared")
 }
 
@@ -68,11 +74,11 @@ func TestCorpus(t *testing.T) {
 		"vnncomp_test_nano":  "[[-1, 1]]",
 		"vnncomp_test_small": "[[-1, 1]]",
 	} {
-		if box, err := Read(read(name)); err != nil || fmt.Sprint(box) != want {
+		if box, err := readBox(read(name)); err != nil || fmt.Sprint(box) != want {
 			t.Errorf("%s gives %v, %v; want %s", name, box, err, want)
 		}
 	}
-	_, err := Read(read("acasxu_prop_6"))
+	_, err := readBox(read("acasxu_prop_6"))
 	weightstest.Refused(t, err, fault.Input, "several boxes")
 }
 
@@ -83,7 +89,7 @@ func FuzzRead(f *testing.F) {
 		}
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		box, err := Read(text)
+		box, err := readBox(text)
 		if err == nil && len(box) == 0 {
 			t.Error("a box without inputs")
 		}

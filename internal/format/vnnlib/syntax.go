@@ -10,15 +10,23 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
-// expr is an S-expression: a word, or else a list.
+// expr is an S-expression: a word, or else a list. A word includes the index in square brackets that follows it.
 type expr struct {
-	word         string
-	list         []expr
-	line, column int
+	word string
+	list []expr
+	at   int // its offset in the text
 }
 
+// placed is an error at an offset in the text.
+type placed struct {
+	at      int
+	message string
+}
+
+func (p placed) Error() string { return p.message }
+
 func (e expr) errorf(format string, args ...any) error {
-	return fault.Inputf("line %d, column %d: %s", e.line, e.column, fmt.Sprintf(format, args...))
+	return placed{e.at, fmt.Sprintf(format, args...)}
 }
 
 // call splits a list into its first word and the rest. A word has no arguments.
@@ -29,79 +37,105 @@ func (e expr) call() (head string, args []expr) {
 	return e.list[0].word, e.list[1:]
 }
 
+// indexed splits a word such as X[0, 1] into its name and its square brackets.
+func (e expr) indexed() (name, index string) {
+	at := strings.IndexByte(e.word, '[')
+	if at < 0 {
+		return e.word, ""
+	}
+	return strings.TrimSpace(e.word[:at]), e.word[at:]
+}
+
 // mentions reports whether some word in e satisfies is.
-func (e expr) mentions(is func(word string) bool) bool {
-	return is(e.word) || slices.ContainsFunc(e.list, func(item expr) bool { return item.mentions(is) })
+func (e expr) mentions(is func(word expr) bool) bool {
+	return is(e) || slices.ContainsFunc(e.list, func(item expr) bool { return item.mentions(is) })
 }
 
 // parse returns the top-level expressions of text.
 func parse(text string) ([]expr, error) {
-	text = strings.NewReplacer("\r\n", "\n", "\r", "\n", "\u2212", "-").Replace(text)
 	if len(text) > fault.MaxNodes && countNodes(text) > fault.MaxNodes {
 		return nil, fault.Inputf("the file is past the limit of %d expression nodes", fault.MaxNodes)
 	}
-	open := []expr{{}} // the lists that are not closed yet, below them the file
-	here := expr{line: 1, column: 1}
-	for text != "" {
-		token := nextToken(text)
-		text = text[len(token):]
-		var done *expr
-		switch first, _ := utf8.DecodeRuneInString(token); {
-		case first == '\n':
-			here.line, here.column = here.line+1, 0
-		case first == ';' || isBlank(first):
-		case first == '(' && len(open) > fault.MaxNesting:
+	var items []expr // of the file and of the lists that are not closed yet, each list before its own
+	var open []int   // where those lists are among the items
+	for at, end := nextToken(text, 0); at < end; at, end = nextToken(text, end) {
+		here := expr{at: at}
+		switch token := text[at:end]; {
+		case token == "(" && len(open) == fault.MaxNesting:
 			return nil, here.errorf("brackets are nested beyond the limit of %d", fault.MaxNesting)
-		case first == '(':
-			open = append(open, here)
-		case first == ')' && len(open) == 1:
+		case token == "(":
+			open = append(open, len(items))
+			items = append(items, here)
+		case token == ")" && len(open) == 0:
 			return nil, here.errorf("this ) closes nothing; remove it")
-		case first == ')':
-			done, open = &open[len(open)-1], open[:len(open)-1]
+		case token == ")":
+			list := open[len(open)-1]
+			open = open[:len(open)-1]
+			items[list].list = slices.Clone(items[list+1:])
+			items = items[:list+1]
 		default:
-			done = &expr{word: token, line: here.line, column: here.column}
+			here.word = token
+			items = append(items, here)
 		}
-		if done != nil {
-			parent := &open[len(open)-1]
-			parent.list = append(parent.list, *done)
-		}
-		here.column += utf8.RuneCountInString(token)
 	}
-	if len(open) > 1 {
-		return nil, open[1].errorf("this ( is never closed; add the missing )")
+	if len(open) > 0 {
+		return nil, items[open[0]].errorf("this ( is never closed; add the missing )")
 	}
-	return open[0].list, nil
+	return items, nil
 }
 
 // countNodes counts words and lists, up to one past the limit, without the memory that they would take.
 func countNodes(text string) (nodes int) {
-	for text != "" && nodes <= fault.MaxNodes {
-		token := nextToken(text)
-		text = text[len(token):]
-		if first, _ := utf8.DecodeRuneInString(token); first != ';' && first != ')' && !isBlank(first) {
+	for at, end := nextToken(text, 0); at < end && nodes <= fault.MaxNodes; at, end = nextToken(text, end) {
+		if text[at] != ')' {
 			nodes++
 		}
 	}
 	return nodes
 }
 
-// nextToken returns the comment, bracket, blank or word with which text starts.
-func nextToken(text string) string {
-	ends := func(r rune) bool { return r == '(' || r == ')' || r == ';' || isBlank(r) }
-	first, size := utf8.DecodeRuneInString(text)
-	if first == ';' {
-		comment, _, _ := strings.Cut(text, "\n")
-		return comment
+// nextToken returns the place of the first bracket, string or word from an offset on. It is empty at the end.
+func nextToken(text string, from int) (at, end int) {
+	at = skip(text, from, isBlank)
+	for at < len(text) && text[at] == ';' {
+		at = skip(text, at, func(r rune) bool { return r != '\n' && r != '\r' })
+		at = skip(text, at, isBlank)
 	}
-	if ends(first) {
-		return text[:size]
+	switch {
+	case at == len(text):
+		return at, at
+	case text[at] == '(' || text[at] == ')':
+		return at, at + 1
+	case text[at] == '"':
+		if length := strings.IndexByte(text[at+1:], '"'); length >= 0 {
+			return at, at + length + 2
+		}
 	}
-	if end := strings.IndexFunc(text, ends); end >= 0 {
-		return text[:end]
+	end = skip(text, at, func(r rune) bool { return r != '[' && !endsWord(r) && !isBlank(r) })
+	if next := skip(text, end, isBlank); next < len(text) && text[next] == '[' {
+		end = skip(text, next, func(r rune) bool { return r != ']' && !endsWord(r) })
+		if strings.HasPrefix(text[end:], "]") {
+			end++
+		}
 	}
-	return text
+	return at, end
 }
 
+// skip returns the first offset, from one on, whose character does not satisfy ok.
+func skip(text string, from int, ok func(rune) bool) int {
+	for i, r := range text[from:] {
+		if !ok(r) {
+			return from + i
+		}
+	}
+	return len(text)
+}
+
+func endsWord(r rune) bool { return r == '(' || r == ')' || r == ';' }
+
 func isBlank(r rune) bool {
-	return unicode.IsSpace(r) || r > unicode.MaxASCII && unicode.Is(unicode.Cf, r)
+	if r < utf8.RuneSelf {
+		return r == ' ' || '\t' <= r && r <= '\r'
+	}
+	return unicode.IsSpace(r) || unicode.Is(unicode.Cf, r)
 }

@@ -1,0 +1,153 @@
+package cli
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"github.com/spf13/cobra"
+
+	"github.com/hinge-relu/hinge"
+)
+
+// proving is one run of hinge prove.
+type proving struct {
+	*app
+	claim, certificate, result string
+	outcome                    atomic.Pointer[hinge.Outcome] // the work may be abandoned before there is one
+}
+
+func (a *app) prove() *cobra.Command {
+	p := &proving{app: a}
+	cmd := &cobra.Command{
+		Use:   "prove SOURCE (PROPERTY.vnnlib | --claim CONDITION)",
+		Short: "Prove a property of a function, or find a point that violates it",
+		Long: `Prove that a property holds on the whole domain (exit code 0), or find a point that violates it (exit code 1).
+
+A .vnnlib file describes the case that must not occur. A claim is a condition on the inputs and
+outputs that must hold. Here --assume takes any such condition too.`,
+		Example: `  hinge prove examples/network.json examples/never_above.vnnlib
+  hinge prove examples/network.json --claim 'f <= 1.1' --assume 'abs(x) + abs(y) <= 1'`,
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := p.vetOutputs(paths); err != nil {
+				return err
+			}
+			err := a.run(p.run)(cmd, paths)
+			return cmp.Or(p.saveResult(cmd.Context(), err), err)
+		},
+	}
+	flags := cmd.Flags()
+	flags.Var(claimFlag(&p.claim), "claim", "what must hold, as in 'abs(y1) <= 2 or x1 > 0'")
+	flags.Var(pathFlag(&p.result), "result", "write VNN-COMP's result to `FILE`: unsat, timeout, or sat and the witness")
+	flags.Var(pathFlag(&p.certificate), "certificate", "with a proof, write it to `FILE`, for hinge check")
+	a.register(cmd, false)
+	flags.Lookup("assume").Usage = "prove it only where this condition on the inputs and outputs holds; repeatable"
+	return cmd
+}
+
+func claimFlag(to *string) setter {
+	return once("CONDITION", `join the claims with "and"`, func(text string) error {
+		*to = text
+		if text == "" {
+			return errors.New("give a condition, such as 'y1 <= 2'")
+		}
+		return nil
+	})
+}
+
+func (p *proving) run(ctx context.Context) error {
+	p.setDocument(object{"verdict": hinge.Unknown, "settled": 0})
+	if len(p.list) == 2 && p.claim == "" && p.list[1].Path == "-" { // the property comes through a pipe
+		p.list[1].Path = ""
+	}
+	property, given, err := p.takeProperty(p.claim)
+	if err != nil {
+		return err
+	}
+	if !given {
+		return errors.New("give a property after the source: a .vnnlib file, or a condition as in --claim 'y1 <= 2'")
+	}
+	fs, err := p.open(ctx, 1, 1)
+	if err != nil {
+		return err
+	}
+	o, err := hinge.Prove(ctx, fs[0], property, hinge.ProveOptions{Certify: p.certificate != "", Work: p.work()})
+	if o == nil {
+		return err
+	}
+	p.outcome.Store(o)
+	document := object{"verdict": o.Verdict}
+	paragraphs := []fmt.Stringer{o}
+	switch {
+	case o.Verdict == hinge.Unknown:
+		document["settled"] = o.Settled
+	case o.Verdict == hinge.Violated:
+		document["witness"] = append([]string{}, exacts(o.Witness)...)
+		document["values"], document["float32"] = exacts(o.Values), o.Float32
+		err = errNo
+	case o.Certificate != nil:
+		if err := o.Certificate.Save(ctx, p.certificate); err != nil {
+			return err
+		}
+		document["certificate"] = p.certificate
+		paragraphs = append(paragraphs, wroteCertificate(p.certificate))
+	}
+	return cmp.Or(p.report(describe(fs[0], document), append(paragraphs, fs[0])...), err)
+}
+
+// takeProperty takes a .vnnlib file out of the sources, and the assumptions out of the flags for reading them.
+// Without a file or a claim, it changes nothing.
+func (s *sources) takeProperty(claim string) (p hinge.Property, given bool, err error) {
+	at := slices.IndexFunc(s.list, isProperty)
+	if at < 0 && claim == "" {
+		return p, false, nil
+	}
+	if at >= 0 {
+		p.Path, p.Reader = s.list[at].Path, s.list[at].Reader
+		s.list = slices.Delete(s.list, at, at+1)
+	}
+	p.Claim = claim
+	p.Assume, s.common.Assume = s.common.Assume, nil
+	switch {
+	case slices.ContainsFunc(s.list, isProperty):
+		err = errors.New("give one .vnnlib file at a time")
+	case p.Reader != nil && slices.ContainsFunc(s.list, func(s hinge.Source) bool { return s.Reader != nil }):
+		err = errors.New("only one file can be standard input")
+	}
+	return p, true, err
+}
+
+func isProperty(s hinge.Source) bool {
+	name := strings.TrimSuffix(strings.ToLower(s.Path), ".gz")
+	return filepath.Ext(name) == ".vnnlib" || s.Path == "" && s.Reader != nil
+}
+
+// vetOutputs refuses, before the work starts, a result file that would replace the certificate or a file that is read.
+func (p *proving) vetOutputs(paths []string) error {
+	if p.result != "" && filepath.Clean(p.result) == filepath.Clean(p.certificate) {
+		return fmt.Errorf("%s is named twice as an output", p.result)
+	}
+	if result, err := os.Stat(p.result); err == nil && result.Mode().IsRegular() {
+		for _, path := range append(slices.Clip(paths), p.common.Domain) {
+			if read, err := os.Stat(path); err == nil && os.SameFile(read, result) {
+				return fmt.Errorf("%s is a source of this command, and hinge never writes over one; choose another name", p.result)
+			}
+		}
+	}
+	return vetFolders(p.result, p.certificate)
+}
+
+// saveResult writes the result file if there is a verdict, or if the time ran out, even while the files were read.
+func (p *proving) saveResult(ctx context.Context, failure error) error {
+	outcome := cmp.Or(p.outcome.Load(), &hinge.Outcome{Verdict: hinge.Unknown})
+	if p.result == "" || outcome.Verdict == hinge.Unknown && hinge.KindOf(failure) != hinge.Timeout {
+		return nil
+	}
+	return outcome.SaveResult(ctx, p.result)
+}
