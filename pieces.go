@@ -7,6 +7,7 @@ import (
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
@@ -99,5 +100,18 @@ func takeCensus(ctx context.Context, p *pieces.Pieces, w Work, list bool, emit f
 		return emit(r)
 	})
 	c.Laws = laws.Count()
+	return c, err
+}
+
+// countLaws is takeCensus with no listing, and no use for the shapes.
+func countLaws(ctx context.Context, p *pieces.Pieces, w Work) (Census, error) {
+	c := newCensus(p)
+	var counter pieces.LawCounter
+	err := p.EachLaw(ctx, w.options(), func(laws []linear.Form) error {
+		counter.Add(laws)
+		c.Cells++
+		return nil
+	})
+	c.Laws = counter.Count()
 	return c, err
 }

@@ -123,11 +123,14 @@ func ExportPieces(
 	if err != nil {
 		return census, nil, f.blame(err)
 	}
-	if e.pathWith(".json") == "" { // which takes the census as it is written
-		e.census, err = takeCensus(ctx, e.pieces, o.Work, len(paths) == 0, func(partition.Region) error { return nil })
-		if err != nil {
-			return e.census, nil, err
-		}
+	switch {
+	case len(paths) == 0:
+		e.census, err = takeCensus(ctx, e.pieces, o.Work, true, func(partition.Region) error { return nil })
+	case e.pathWith(".json") == "": // which takes the census as it is written
+		e.census, err = countLaws(ctx, e.pieces, o.Work)
+	}
+	if err != nil {
+		return e.census, nil, err
 	}
 	files = make([]PiecesFile, len(paths))
 	err = output.Write(ctx, paths, f.src.Files, func(i int, to io.WriteSeeker) error {

@@ -37,6 +37,20 @@ func (b Grid) image(p polytope.Polyhedron) (image interval.Box) {
 // Cropped returns the part of the grid that matters on the reach.
 func (b Grid) Cropped(reach polytope.Polyhedron) *grid.Grid { return b.Grid.Crop(b.image(reach)) }
 
+// fills reports whether a domain is a box of whole cells, so that it cuts no simplex.
+func (b Grid) fills(domain polytope.Polyhedron) bool {
+	box, isBox := domain.AsBox()
+	if b.Through != nil || !isBox || !box.Bounded() {
+		return false
+	}
+	for k, axis := range b.Grid.Crop(box).Axes {
+		if !axis[0].Equal(box[k].Lo) || !axis[len(axis)-1].Equal(box[k].Hi) {
+			return false
+		}
+	}
+	return true
+}
+
 func (b Grid) eval(x []rat.Rat) []rat.Rat { return b.Grid.Eval(linear.EvalAll(b.through(), x)) }
 
 func (b Grid) prepare() evaluation { return b.eval }

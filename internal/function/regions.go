@@ -91,31 +91,19 @@ func (b Regions) cost() (steps int) {
 
 func (b Regions) pieces(within polytope.Polyhedron, oneOfMany bool) iter.Seq2[int, partition.Region] {
 	if oneOfMany && within.Dim <= maxFramedInputs {
-		return b.meeting(within.Bounds(), len(b.List))
+		return b.meeting(within.Bounds())
 	}
 	return slices.All(b.List)
 }
 
-// meeting yields those of the first n regions that may meet a box, with their numbers.
-func (b Regions) meeting(box interval.Box, n int) iter.Seq2[int, partition.Region] {
+// meeting yields the regions that may meet a box, with their numbers.
+func (b Regions) meeting(box interval.Box) iter.Seq2[int, partition.Region] {
 	return func(yield func(int, partition.Region) bool) {
 		target := partition.FrameOf(box)
-		for i, frame := range b.frames()[:n] {
+		for i, frame := range b.frames() {
 			if frame != nil && frame.Meets(target, 0) && !yield(i, b.List[i]) {
 				return
 			}
 		}
 	}
-}
-
-// Near returns those of the first n regions of f that may contain x.
-func (f *Func) Near(x []rat.Rat, n int) (near []partition.Region) {
-	point := make(interval.Box, len(x))
-	for k, v := range x {
-		point[k] = interval.Between(v, v)
-	}
-	for _, region := range f.regions().meeting(point, n) {
-		near = append(near, region)
-	}
-	return near
 }

@@ -40,11 +40,15 @@ func (p *Pieces) list(ctx context.Context, visit func(listedTile) error) error {
 	if p.IsCurve() {
 		return p.listIntervals(ctx, visit)
 	}
+	var index *partition.Index
+	if p.IsUnion() {
+		index = partition.NewIndex(p.Regions())
+	}
 	for part := range p.Tiles() {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		if p.hidden(part) {
+		if index != nil && p.hidden(part, index) {
 			continue
 		}
 		shape := func() polytope.Polyhedron { return cells.Irredundant(part.Shape) }
@@ -78,12 +82,8 @@ func (p *Pieces) listIntervals(ctx context.Context, visit func(listedTile) error
 }
 
 // hidden reports whether earlier regions cover a part.
-func (p *Pieces) hidden(part function.Part) bool {
-	if !p.IsUnion() {
-		return false
-	}
-	x := part.Shape.Inside()
-	if partition.Find(p.Near(x, part.Region), x) < 0 {
+func (p *Pieces) hidden(part function.Part, index *partition.Index) bool {
+	if index.Find(part.Inside(), part.Region) < 0 {
 		return false
 	}
 	for range partition.Visible(part.Shape, p.Regions()[:part.Region]) {

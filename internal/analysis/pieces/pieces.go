@@ -112,6 +112,18 @@ func (p *Pieces) Each(ctx context.Context, o cells.Options, emit func(partition.
 	return cells.Ordered(ctx, x, o, region, emit)
 }
 
+// EachLaw is Each for a caller that needs no shapes, which cost more than laws do.
+func (p *Pieces) EachLaw(ctx context.Context, o cells.Options, emit func(laws []linear.Form) error) error {
+	if p.Listed() {
+		return p.list(ctx, func(k listedTile) error { return emit(k.laws) })
+	}
+	x, err := cells.New(p.Gates(), p.Domain)
+	if err != nil {
+		return err
+	}
+	return cells.Ordered(ctx, x, o, (*cells.Cell).Laws, emit)
+}
+
 // Visit visits every cell, in any order and from many threads at once.
 func (p *Pieces) Visit(ctx context.Context, o cells.Options, visit func(Tile) error) error {
 	if p.Listed() {

@@ -64,11 +64,7 @@ type fragment struct {
 
 // Vertices returns the vertices of a bounded cell of few dimensions, roughly.
 func Vertices(c *cell.Cell) (vertices [][]float64) {
-	corners := c.Corners()
-	if len(c.Box) == 1 {
-		return [][]float64{{corners[0][0].Lo}, {corners[0][0].Hi}}
-	}
-	for _, corner := range corners {
+	for _, corner := range c.Corners() {
 		x := make([]float64, len(corner))
 		for k, side := range corner {
 			x[k], _ = side.Ball()

@@ -35,7 +35,9 @@ type grower struct {
 	ctx    context.Context
 	widths []float64 // of the domain, by input
 	leaves []*Tree   // by class
-	tests  int       // that may still be made
+
+	budget, tests float64 // for the whole tree, and made so far
+	done          float64 // the share of the tree that is finished, as the fragments suggest
 
 	seen  [2][]int // by side and class: the last count that met it
 	count int
@@ -43,7 +45,7 @@ type grower struct {
 
 // grow returns a tree for pieces within a bounded box. Where they overlap, the first wins.
 func grow(ctx context.Context, pieces []partition.Region, box interval.Box, t tolerance) (*Tree, error) {
-	g := &grower{tolerance: t, ctx: ctx, tests: testsPerPiece*len(pieces) + spareTests}
+	g := &grower{tolerance: t, ctx: ctx, budget: testsPerPiece * float64(len(pieces))}
 	for _, side := range box {
 		g.widths = append(g.widths, cmp.Or(side.Hi.Sub(side.Lo).Approx(), 1))
 	}
@@ -63,21 +65,24 @@ func grow(ctx context.Context, pieces []partition.Region, box interval.Box, t to
 	}
 	g.classify(fragments, pieces)
 	g.seen = [2][]int{make([]int, len(g.leaves)), make([]int, len(g.leaves))}
-	return g.node(fragments)
+	return g.node(fragments, 1)
 }
 
-func (g *grower) node(fragments []fragment) (*Tree, error) {
+// node returns the subtree for some fragments, which is expected to be a given share of the whole.
+func (g *grower) node(fragments []fragment, share float64) (*Tree, error) {
 	if err := g.ctx.Err(); err != nil {
 		return nil, err
 	}
 	first := fragments[0].class
 	if !slices.ContainsFunc(fragments, func(f fragment) bool { return f.class != first }) {
+		g.done += share
 		return g.leaves[first], nil
 	}
-	if g.tests == 0 {
+	// A tree that spends its budget at twice the pace that it can afford is given up early.
+	g.tests++
+	if g.tests > g.budget*min(2*g.done, 1)+spareTests {
 		return nil, errNoTree
 	}
-	g.tests--
 	for p := range g.candidates(fragments) {
 		above, below := split(fragments, p)
 		if above == nil || below == nil {
@@ -85,13 +90,15 @@ func (g *grower) node(fragments []fragment) (*Tree, error) {
 		}
 		t := &Tree{Plane: p.exact.Form}
 		var err error
-		t.Above, err = g.node(above)
+		each := share / float64(len(above)+len(below))
+		t.Above, err = g.node(above, each*float64(len(above)))
 		if err != nil {
 			return nil, err
 		}
-		t.Below, err = g.node(below)
+		t.Below, err = g.node(below, each*float64(len(below)))
 		return t, err
 	}
+	g.done += share
 	return g.leaves[first], nil // no wall parts the fragments, so they coincide
 }
 

@@ -121,3 +121,20 @@ func TestTriangle(t *testing.T) {
 		t.Errorf("the diagonal is inside on %s", got)
 	}
 }
+
+func TestAnyInteriorAgreesWithInterior(t *testing.T) {
+	x, y := linear.Variable(0), linear.Variable(1)
+	for _, width := range []rat.Rat{rat.One, rat.Pow2(-80), rat.Zero, rat.Pow2(-80).Neg()} {
+		strip := x.Add(y).Shift(rat.New(-1, 3))
+		p := polytope.Polyhedron{Dim: 2, Rows: []linear.Form{x, y, strip, strip.Neg().Shift(width)}}
+		point, solid := p.AnyInterior()
+		if solid != (width.Sign() > 0) {
+			t.Errorf("a strip of width %s is solid: %v", width, solid)
+		}
+		for _, row := range p.Rows {
+			if solid && row.Eval(point).Sign() <= 0 {
+				t.Errorf("%v is not inside the strip of width %s", point, width)
+			}
+		}
+	}
+}

@@ -37,17 +37,25 @@ func filterable(c rat.Rat) float64 {
 
 // Nearest returns what the function Nearest returns for the regions.
 func (index *Index) Nearest(x []rat.Rat) int {
+	if i := index.Find(x, len(index.regions)); i >= 0 {
+		return i
+	}
+	return Nearest(index.regions, x)
+}
+
+// Find returns what the function Find returns for the first n regions.
+func (index *Index) Find(x []rat.Rat, n int) int {
 	point := make([]float64, len(x), len(x)+1)
 	for k, v := range x {
 		point[k] = filterable(v)
 	}
 	point = append(point, 1)
-	for i, r := range index.regions {
+	for i, r := range index.regions[:n] {
 		if !excludes(index.rows[i], point) && r.Shape.Contains(x) {
 			return i
 		}
 	}
-	return Nearest(index.regions, x)
+	return -1
 }
 
 // excludes reports whether some row is certainly negative. After an overflow none is.
