@@ -42,3 +42,15 @@ outside_tools() {
 	fi
 	PATH=$prefix/bin:$PATH
 }
+
+# device_tools installs Debian's cross-compiler and emulator for Cortex-M, unless they are there.
+device_tools() {
+	if command -v arm-none-eabi-gcc >/dev/null && /usr/bin/python3 -c 'import unicorn' 2>/dev/null; then
+		return
+	fi
+	local as_root=()
+	((EUID == 0)) || as_root=(sudo)
+	"${as_root[@]}" apt-get update -qq &&
+		"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
+			apt-get install -y -qq --no-install-recommends gcc-arm-none-eabi python3-unicorn
+}

@@ -48,48 +48,47 @@ func (s *writer) gates(g *program.Gates) (method string) {
 // latticeLoop is the alpha-beta search of one output. Signs alternate with the depth, so that every level is a
 // maximum. best[depth] is its value so far, which starts as that of the level two above: no less can matter.
 // Once it reaches -best[depth - 1], the level above has no use for more.
-const latticeLoop = `int depth = 2;
-best[0] = best[1] = best[2] = -LARGEST;
+const latticeLoop = `int depth = 1;
+best[0] = best[1] = -LARGEST;
 for (unsigned long k = STARTS[o]; k < STARTS[o + 1];) {
-    const unsigned long step = STEPS[2 * k];
-    NUMBER value;
-    if (step == 0) { // open a level
+    const unsigned long first = STEPS[3 * k], end = STEPS[3 * k + 1];
+    NUMBER value = best[depth - 1];
+    if (first <= end) { // open a level, and compute its laws
+        const NUMBER enough = -best[depth], sign = depth & 1 ? 1 : -1;
+        for (unsigned long j = first; j < end; j++) {
+            const NUMBER *a = LAWS + WIDTH * (unsigned long)MEMBERS[j];
+            const NUMBER law = sign * (DOT);
+            if (law > value) {
+                value = law;
+                if (value >= enough) { break; }
+            }
+        }
         depth++;
-        best[depth] = best[depth - 2];
-        k++;
-        continue;
-    }
-    if (step == 1) { // close it
-        value = -best[depth];
+    } else { // close it
+        if (-best[depth] > value) { value = -best[depth]; }
         depth--;
-    } else {
-        const NUMBER *a = LAWS + WIDTH * (step - 2);
-        value = DOT;
-        if (depth & 1) { value = -value; }
     }
-    if (value > best[depth]) { best[depth] = value; }
-    k = best[depth] >= -best[depth - 1] ? STEPS[2 * k + 1] : k + 1;
+    best[depth] = value;
+    k = value >= -best[depth - 1] ? STEPS[3 * k + 2] : k + 1;
 }
 out[o] = best[2] + invalid;`
 
 func (s *writer) lattice(l *program.Lattice) (method string) {
-	var steps []int
+	var steps, members []int
 	for _, step := range l.Steps {
-		switch step.Law {
-		case program.Open:
-			steps = append(steps, 0, 0)
-			continue
-		case program.Close:
-			steps = append(steps, 1, step.Exit)
-		default:
-			steps = append(steps, 2+step.Law, step.Exit)
-			s.cost.Multiplications += len(s.Inputs)
+		if step.Closes {
+			steps = append(steps, 1, 0, step.Exit)
+		} else {
+			steps = append(steps, len(members), len(members)+len(step.Laws), step.Exit)
+			members = append(members, step.Laws...)
 		}
-		s.cost.Comparisons += 2
 	}
-	const stepsComment = "each step (0 opens, 1 closes, 2 + j computes law j), and where to go on once its level is decided"
+	s.cost.Comparisons = 2*len(members) + len(l.Steps)*3/2 // each step compares once, and one that closes twice
+	s.cost.Multiplications = (len(s.Inputs) + 1) * len(members)
+	const stepsComment = "each step's range of members (1, 0 to close a level), and where to go if its level is decided"
 	fill := strings.NewReplacer(
 		"LAWS", s.forms("laws", "each law", l.Laws),
+		"MEMBERS", s.indices("members", "the laws of each level", members),
 		"STEPS", s.indices("steps", stepsComment, steps),
 		"STARTS", s.indices("starts", "the first step of each output, and the end", l.Starts),
 		"NUMBER", s.number,

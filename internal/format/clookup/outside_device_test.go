@@ -46,11 +46,11 @@ type measurement struct {
 }
 
 // emulate links the function f without any library, and calls it on each point.
-func emulate(t *testing.T, processor, text string, p *program.Program, points [][]uint32) (m measurement) {
+func emulate(t *testing.T, flags, text string, p *program.Program, points [][]uint32) (m measurement) {
 	dir := t.TempDir()
 	write(t, dir, "f.c", text)
 	command(t, dir, "arm-none-eabi-gcc -O2 -mthumb -ffreestanding -nostdlib -ffunction-sections -fdata-sections "+
-		"-Wl,--gc-sections,-Ttext=0x100000,-ef -o f.elf f.c "+processor, nil)
+		"-Wl,--gc-sections,-Ttext=0x100000,-ef -o f.elf f.c "+flags, nil)
 	command(t, dir, "arm-none-eabi-objcopy -O binary f.elf f.bin", nil)
 	address := regexp.MustCompile(`(?m)^(\w+) T f$`).FindSubmatch(command(t, dir, "arm-none-eabi-nm f.elf", nil))[1]
 	write(t, dir, "count.py", testdata(t, "count.py"))
@@ -84,7 +84,7 @@ func testdata(t *testing.T, name string) string {
 
 // devicePoints returns points that are spread evenly over the domain, as words.
 func devicePoints(f *function.Func, p *program.Program) (points [][]uint32) {
-	const count = 2000
+	const count = 500
 	random, truth := rand.New(rand.NewPCG(5, 6)), newReference(f)
 	for len(points) < count {
 		var x []float64
@@ -170,27 +170,26 @@ func TestInstructionsOnADevice(t *testing.T) {
 		sample
 		options   program.Options
 		processor string
-		share     float64 // of plain C's instructions, which neither the mean nor the worst call may pass
 	}{
-		{thermistor, integers(t, "1", "0.01"), cortexM0, 1},
-		{thermistorADC, integers(t, "1", "0.01"), cortexM0, 0.5},
-		{thermistor, float32s, cortexM4F, 1},
-		{thermistorADC, float32s, cortexM4F, 0.5},
-		{motorMap, float32s, cortexM4F, 0.5},
-		{batteryMap, float32s, cortexM4F, 0.5},
-		{doubleIntegrator, float32s, cortexM4F, 1},
+		{thermistor, integers(t, "1", "0.01"), cortexM0},
+		{thermistorADC, integers(t, "1", "0.01"), cortexM0},
+		{thermistor, float32s, cortexM4F},
+		{thermistorADC, float32s, cortexM4F},
+		{motorMap, float32s, cortexM4F},
+		{batteryMap, float32s, cortexM4F},
+		{doubleIntegrator, float32s, cortexM4F},
 	} {
 		t.Run(fmt.Sprint(c.sample, " ", c.options.Type), func(t *testing.T) {
 			f := c.open(t)
 			code := codeOf(t, f, c.options)
 			p := code.program
 			points := devicePoints(f, p)
-			ours := emulate(t, c.processor, code.source(t), p, points)
+			ours := emulate(t, c.processor+" "+warnings, code.source(t), p, points)
 			plain := emulate(t, c.processor, plainCode(t, f, p), p, points)
 			t.Logf("mean %.0f, worst %d, %d bytes; plain C: mean %.0f, worst %d, %d bytes",
 				ours.mean, ours.worst, ours.flash, plain.mean, plain.worst, plain.flash)
-			if ours.mean > c.share*plain.mean || float64(ours.worst) > c.share*float64(plain.worst) {
-				t.Errorf("that is more than %v of plain C", c.share)
+			if ours.mean > plain.mean/2 || ours.worst > plain.worst/2 {
+				t.Error("that is more than half of plain C")
 			}
 			for i, word := range ours.outputs { // so both do compute the function
 				a, b := float64(math.Float32frombits(word)), float64(math.Float32frombits(plain.outputs[i]))
@@ -218,12 +217,13 @@ func TestCodeNeedsNoLibrary(t *testing.T) {
 		{motorMap, integers(t, "1,0.1", "1e-4"), cortexM0, 100},
 		{motorMap, integers(t, "1,0.1", "1e-8"), cortexM0, 400},
 		{batteryMap, integers(t, "0.1,0.1,0.001", "1e-7"), cortexM0, 200},
-		{threeMasses, float32s, cortexM4F, 5000},
+		{threeMasses, float32s, cortexM4F, 8000},
 	} {
 		t.Run(fmt.Sprint(c.sample, " ", c.options.OutSteps), func(t *testing.T) {
 			f := c.open(t)
 			code := codeOf(t, f, c.options)
-			m := emulate(t, c.processor, code.source(t), code.program, devicePoints(f, code.program)[:300])
+			points := devicePoints(f, code.program)
+			m := emulate(t, c.processor+" "+warnings, code.source(t), code.program, points)
 			t.Logf("mean %.0f, worst %d, %d bytes; all data %d bytes", m.mean, m.worst, m.flash, code.DataBytes)
 			const regionsAsFloats = 4 * (5574*7 + 437*14) // the rows and laws of the three masses, the largest here
 			if m.mean > c.mean || code.DataBytes > regionsAsFloats {

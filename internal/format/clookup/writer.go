@@ -154,6 +154,9 @@ func (s *writer) readAllInputs() {
 	for k := range s.Inputs {
 		s.line("const %s x%d = in[%[2]d];", s.number, k)
 	}
+	if len(s.Inputs) == 0 {
+		s.line("(void)in;")
+	}
 }
 
 // block is a part of a table, under a comment.
