@@ -6,7 +6,6 @@ import (
 	"math/big"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/compile/lookup"
 	"github.com/hinge-relu/hinge/internal/compile/lookup/program"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -71,15 +70,11 @@ func stepsFor(flag string, given []*big.Rat, names []string, noun string) (steps
 // codeFor returns the code that a .c or .h file belongs to.
 func (e *piecesExport) codeFor(path string) (*clookup.Code, error) {
 	if e.code.program == nil {
-		f := e.from.src.Func
-		found, err := lookup.Find(e.ctx, f, e.options())
+		p, err := program.New(e.ctx, e.from.src.Func, e.code.options, e.options())
 		if err != nil {
 			return nil, e.from.blame(err)
 		}
-		e.code.program, err = program.New(e.ctx, found, f.Domain, e.code.options)
-		if err != nil {
-			return nil, err
-		}
+		e.code.program = p
 	}
 	return clookup.New(e.code.program, cmp.Or(e.Name, identifier.From(cheader.Stem(path, e.paths))))
 }

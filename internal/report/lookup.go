@@ -53,8 +53,8 @@ func worstCounts(p *program.Program) (counts rat.Rat) {
 // LookupWarnings returns what the user of lookup code should beware of.
 func LookupWarnings(p *program.Program) (warnings []string) {
 	if p.Jumps {
-		warnings = append(warnings, "the regions jump where they meet, and near such a border the code may give "+
-			"either side's value, so the proved error includes the jump")
+		warnings = append(warnings, "the regions disagree where they meet, and near such a border the code may take "+
+			"the wrong law, which the proved error includes. If the data are merely rounded, raise --data-tol")
 	}
 	if p.Type != program.Int32 {
 		if p.Box.Bounded() && !rat.Finite(p.MaxError()) {

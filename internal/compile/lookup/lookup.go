@@ -18,6 +18,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
@@ -37,8 +38,17 @@ const (
 // errNoTree says that a function has no tree of a useful size. Its gates, or a lattice, serve instead.
 var errNoTree = errors.New("the function has no small tree")
 
+// Options says what form is wanted.
+type Options struct {
+	cells.Options
+	// Resolution is the share of their size by which the code can tell numbers apart. Between regions, a tree
+	// does not test for slivers that are thinner, nor keep laws apart that are nearer.
+	Resolution rat.Rat
+	NoTree     bool
+}
+
 // Find returns a proof whose first function is f, and whose second is the form for its lookup.
-func Find(ctx context.Context, f *function.Func, o cells.Options) (*check.Proved, error) {
+func Find(ctx context.Context, f *function.Func, o Options) (*check.Proved, error) {
 	prepared, _, err := compile.Prepare(ctx, compile.AsRead(ctx, f))
 	if err == nil {
 		prepared, err = compile.Straighten(ctx, prepared)
@@ -67,7 +77,7 @@ func replay(ctx context.Context, f *function.Func, d evidence.Derivation) (*chec
 	})
 }
 
-func findForm(ctx context.Context, f compile.Derived, o cells.Options) (evidence.Derivation, error) {
+func findForm(ctx context.Context, f compile.Derived, o Options) (evidence.Derivation, error) {
 	if f.IsCurve() {
 		return asSplines(ctx, f)
 	}

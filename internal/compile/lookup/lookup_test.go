@@ -50,7 +50,7 @@ func asRegions(t *testing.T, f *function.Func) *function.Func {
 
 func treeFor(t *testing.T, f *function.Func) (*Tree, proof.Certificate) {
 	t.Helper()
-	found, err := Find(t.Context(), f, cells.Options{})
+	found, err := Find(t.Context(), f, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -135,7 +135,7 @@ func TestAJumpAwayFromAllVertices(t *testing.T) {
 		{Shape: polytope.FromBox(interval.Box{short, long}), Laws: []linear.Form{linear.Constant(rat.One)}},
 	}
 	f := function.New([]string{"x", "y"}, []string{"f"}, function.Regions{List: bars})
-	found, err := Find(t.Context(), f, cells.Options{})
+	found, err := Find(t.Context(), f, Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -150,7 +150,7 @@ func TestAJumpAwayFromAllVertices(t *testing.T) {
 func TestFindStopsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Find(ctx, randomFunction(1, 2), cells.Options{}); !errors.Is(err, context.Canceled) {
+	if _, err := Find(ctx, randomFunction(1, 2), Options{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
 }

@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/compile"
@@ -22,15 +23,18 @@ import (
 const maxCells = 2048
 
 // asTree returns errNoTree for an unbounded domain, and where the tree would be too large.
-func asTree(ctx context.Context, f compile.Derived, o cells.Options) (evidence.Derivation, error) {
+func asTree(ctx context.Context, f compile.Derived, o Options) (evidence.Derivation, error) {
+	if o.NoTree {
+		return evidence.Derivation{}, errNoTree
+	}
 	if f.HasRegions() {
-		return treeOfRegions(ctx, f)
+		return treeOfRegions(ctx, f, o.Resolution)
 	}
 	box := f.Reach().Bounds()
 	if !box.Bounded() {
 		return evidence.Derivation{}, errNoTree
 	}
-	pieces, err := cellsOf(ctx, f, box, o)
+	pieces, err := cellsOf(ctx, f, box, o.Options)
 	if err != nil {
 		return evidence.Derivation{}, err
 	}
@@ -61,7 +65,7 @@ func cellsOf(ctx context.Context, f compile.Derived, box interval.Box, o cells.O
 	return pieces, err
 }
 
-func treeOfRegions(ctx context.Context, f compile.Derived) (evidence.Derivation, error) {
+func treeOfRegions(ctx context.Context, f compile.Derived, resolution rat.Rat) (evidence.Derivation, error) {
 	survey, err := atlas.NewSurvey(ctx, f.Func)
 	jumps := err != nil
 	if jumps && fault.KindOf(err) != fault.Input {
@@ -76,7 +80,7 @@ func treeOfRegions(ctx context.Context, f compile.Derived) (evidence.Derivation,
 	}
 	var rounding tolerance
 	if f.IsUnion() {
-		rounding = tolerance{survey.Gap, survey.Tolerances}
+		rounding = toleranceFor(survey, resolution)
 	}
 	tree, err := grow(ctx, pieces, survey.Box, rounding)
 	if err != nil {
@@ -103,6 +107,30 @@ func treeOfRegions(ctx context.Context, f compile.Derived) (evidence.Derivation,
 type tolerance struct {
 	gap  rat.Rat   // a piece may reach this far across a plane without being cut
 	laws []rat.Rat // by output: a law may stand for another that is this near
+}
+
+// toleranceFor returns the survey's tolerances, or what is lost at a resolution if that is more.
+func toleranceFor(survey *atlas.Survey, resolution rat.Rat) tolerance {
+	narrowest := survey.Box[0].Hi.Sub(survey.Box[0].Lo)
+	for _, side := range survey.Box {
+		narrowest = rat.Min(narrowest, side.Hi.Sub(side.Lo))
+	}
+	t := tolerance{gap: rat.Max(survey.Gap, narrowest.Mul(resolution))}
+	for o, laws := range survey.Laws {
+		largest := 0.0
+		for i, body := range survey.Bodies {
+			points, _ := body.Points()
+			law := cells.NewLaw(laws[i], len(survey.Box))
+			for _, x := range points {
+				largest = max(largest, math.Abs(law.Guess(x)))
+			}
+		}
+		t.laws = append(t.laws, survey.Tolerances[o])
+		if rat.Finite(largest) {
+			t.laws[o] = rat.Max(t.laws[o], rat.FromFloat(largest).Mul(resolution))
+		}
+	}
+	return t
 }
 
 // deviation returns, by output, how far a tree may be from regions that do not jump.

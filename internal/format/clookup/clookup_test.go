@@ -61,6 +61,17 @@ func TestConvexRegionsAreTestedByTheirEnvelope(t *testing.T) {
 	}
 }
 
+func BenchmarkLookupCode(b *testing.B) {
+	manyMasses := sample{source: "cases/controllers/three_masses_4759.json"}
+	for _, s := range []sample{batteryMap, doubleIntegrator, threeMasses, manyMasses} {
+		b.Run(s.String(), func(b *testing.B) {
+			for b.Loop() {
+				codeOf(b, s.open(b), float32s).source(b)
+			}
+		})
+	}
+}
+
 func TestNamesStayInComments(t *testing.T) {
 	f := sample{source: "x"}.open(t).Named([]string{"a\n#error */ \\"}, []string{"b??/"})
 	for line := range strings.Lines(codeOf(t, f, float32s).source(t)) {

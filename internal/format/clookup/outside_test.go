@@ -91,7 +91,7 @@ func run(t *testing.T, code *Code, compiler string, points [][]float64) [][]floa
 
 var floatSamples = []sample{
 	thermistor, thermistorADC, motorMap, batteryMap, doubleIntegrator, threeMasses, lShape, overlap, step, cliff,
-	randomGrid(2, 40), randomGrid(4, 3),
+	slivers, randomGrid(2, 40), randomGrid(4, 3),
 	{"examples/thermistor.csv", "outside=hold domain=0:200000", "a table"},
 	{"corpus/tables/solar_astm_g173.csv", "y=global y=direct", "by index"},
 	{"x,y\n1000.1,0\n1000.10001,1\n1000.10002,-1\n1000.3,2\n1000.7,0\n", "", "a table"},
@@ -167,7 +167,7 @@ func checkFloats(t *testing.T, f *function.Func, code *Code, slack float64) {
 		}
 	}
 	t.Logf("%s: the bound is %.2g, and the most seen %.2g", code.Method, p.MaxError(), worst)
-	if p.MaxError() > slack*worst {
+	if worst > 0 && p.MaxError() > slack*worst {
 		t.Errorf("the bound %g is of little use, where the most seen is %g", p.MaxError(), worst)
 	}
 }

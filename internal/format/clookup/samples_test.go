@@ -7,7 +7,6 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hinge-relu/hinge/internal/compile/lookup"
 	"github.com/hinge-relu/hinge/internal/compile/lookup/program"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -58,11 +57,7 @@ func (s sample) open(t testing.TB) *function.Func {
 
 func codeOf(t testing.TB, f *function.Func, o program.Options) *Code {
 	t.Helper()
-	found, err := lookup.Find(t.Context(), f, cells.Options{})
-	if err != nil {
-		t.Fatal(err)
-	}
-	p, err := program.New(t.Context(), found, f.Domain, o)
+	p, err := program.New(t.Context(), f, o, cells.Options{})
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -143,7 +138,11 @@ var (
 	// The second region disagrees with the first only where that hides it.
 	overlap = sample{regions(rectangle(0, 2, 1, 0, 0, 2), rectangle(1, 3, 1, 1, 0, 0)), "", "a tree"}
 	step    = sample{regions(rectangle(0, 0.3, 1, 0, 1, 0), rectangle(0.3, 1, 1, 0, 1, 5)), "", "a tree"}
-	cliff   = sample{regions(
+	// The walls of these regions have six digits, so they overlap and leave gaps along their border.
+	slivers = sample{regions(
+		`{"A": [[-1, 0], [0, -1], [0.393919, 0.919145]], "b": [0, 0, 0.131306], "F": [[3, 7]], "g": [-1]}`,
+		`{"A": [[-0.428571, -1]], "b": [-0.142857], "F": [[-3, -7]], "g": [1]}`), "domain=0:1 data-tol=1e-4", "a tree"}
+	cliff = sample{regions(
 		`{"A": [[-1, 0], [0, -1], [3, 7]], "b": [0, 0, 1], "F": [[0, 0]], "g": [0]}`,
 		`{"A": [[1, 0], [0, 1], [-3, -7]], "b": [1, 1, -1], "F": [[0, 0]], "g": [5]}`), "domain=0:1", "a tree"}
 )

@@ -19,6 +19,13 @@ import (
 // holds every point of the piece for which the code may take that leaf. There the stored law is compared with the
 // piece's own, exactly, and the rounding of the law's sum is added.
 
+// These shares of the size of the laws only say how an error is looked into and reported.
+const (
+	jumpShare   = 1e-4 // more than floats, or data of six digits, account for
+	coarseShare = 1e-9 // more than a solver's rounding accounts for,
+	coarseUnits = 64   // and more than this many roundings of the code do
+)
+
 // descent sends pieces down a tree.
 type descent struct {
 	*builder
@@ -27,7 +34,7 @@ type descent struct {
 	leaves [][]*cell.Law // as stored, by leaf and output
 	zero   *cell.Law
 
-	roundings []float64 // by output: the most error that is put down to rounding, in the regions so far
+	lawSizes []float64 // by output: the most that the magnitudes of a law's terms add up to, on the pieces so far
 
 	own   []*cell.Law // the laws of the current piece
 	sizes []float64   // of the inputs on it
@@ -36,7 +43,7 @@ type descent struct {
 // boundTree bounds the error of a tree. Regions are their own pieces, so the bound is against the source itself.
 // Any other source is continuous on a convex domain, and its pieces are the leaves of the exact tree.
 func (b *builder) boundTree(t *Tree, exact *lookup.Tree) error {
-	d := &descent{builder: b, tree: t, zero: cell.NewLaw(linear.Form{})}
+	d := &descent{builder: b, tree: t, zero: cell.NewLaw(linear.Form{}), lawSizes: make([]float64, len(b.errors))}
 	for _, plane := range t.Planes {
 		d.planes = append(d.planes, cell.NewLaw(plane.exact()))
 	}
@@ -50,19 +57,18 @@ func (b *builder) boundTree(t *Tree, exact *lookup.Tree) error {
 	domain := cell.New(len(b.box), b.source.Domain)
 	if b.source.Regions == nil {
 		d.sendLeaves(exact, domain)
-		return b.ctx.Err()
+	} else {
+		clear(b.deviation) // it will be in the bound
 	}
-	d.roundings = make([]float64, len(b.errors))
 	var earlier []partition.Region
 	for _, region := range b.source.Regions {
-		shape := polytope.Polyhedron{Dim: len(b.box), Rows: region.Rows}
 		d.sendRegion(lookup.Cut(domain, region.Rows...), region.Laws, earlier)
-		earlier = append(earlier, partition.Region{Shape: shape})
+		earlier = append(earlier, partition.Region{Shape: polytope.Polyhedron{Dim: len(b.box), Rows: region.Rows}})
 	}
 	for o, err := range b.errors {
-		b.jumps = b.jumps || rat.Finite(err) && err > d.roundings[o]
+		b.jumps = b.jumps || b.source.Regions != nil && rat.Finite(err) && err > jumpShare*d.lawSizes[o]
+		b.coarse = b.coarse || err > max(coarseUnits*b.unit, coarseShare)*d.lawSizes[o]
 	}
-	clear(b.deviation) // it is in the bound already
 	return b.ctx.Err()
 }
 
@@ -80,20 +86,14 @@ func (d *descent) sendLeaves(exact *lookup.Tree, c *cell.Cell) {
 // sendRegion sends a region down whole. If that raises a bound by much more than rounding does, the cause may be a
 // part that earlier regions hide, and it sends only what is visible instead.
 func (d *descent) sendRegion(c *cell.Cell, laws []linear.Form, earlier []partition.Region) {
-	const share = 1e-4 // of the size of a law's terms; more than floats, or data of six digits, account for
 	if c.Empty() {
 		return
 	}
 	before := slices.Clone(d.errors)
 	d.send(c, laws)
 	raised := false
-	for o, law := range laws {
-		size := math.Abs(law.Const.Approx())
-		for _, t := range law.Terms {
-			size += math.Abs(t.Coef.Approx()) * d.sizes[t.Var]
-		}
-		d.roundings[o] = max(d.roundings[o], share*size)
-		raised = raised || d.errors[o] > 2*before[o]+d.roundings[o]
+	for o, err := range d.errors {
+		raised = raised || err > 2*before[o]+jumpShare*d.lawSizes[o]
 	}
 	if !raised {
 		return
@@ -118,6 +118,13 @@ func (d *descent) send(c *cell.Cell, laws []linear.Form) {
 		for k, side := range corner {
 			d.sizes[k] = min(max(d.sizes[k], side.Magnitude()), whole[k])
 		}
+	}
+	for o, law := range laws {
+		size := math.Abs(law.Const.Approx())
+		for _, t := range law.Terms {
+			size += math.Abs(t.Coef.Approx()) * d.sizes[t.Var]
+		}
+		d.lawSizes[o] = max(d.lawSizes[o], size)
 	}
 	d.visit(0, c)
 }

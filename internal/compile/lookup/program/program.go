@@ -16,9 +16,12 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // Type is the type of a program's inputs and outputs.
@@ -49,6 +52,8 @@ type Program struct {
 	// It is +Inf if the domain is unbounded, or a value may overflow.
 	Errors []float64
 	Jumps  bool // most of an error is a jump between regions
+
+	coarse bool // it is a tree whose borders cost far more than rounding its laws does
 }
 
 // Body is a *Table, *Grid, *Tree, *Lattice or *Gates in floats, or an *IntTable or *IntGrid.
@@ -69,17 +74,43 @@ func (p *Program) MaxError() float64 { return slices.Max(p.Errors) }
 type builder struct {
 	Options
 	floats
-	ctx          context.Context
-	source, form proof.Function
-	deviation    []rat.Rat    // by output, between the source and the form
-	box          interval.Box // where errors count
-	errors       []float64    // by output, between the form and the code
-	jumps        bool
+	ctx           context.Context
+	source, form  proof.Function
+	deviation     []rat.Rat    // by output, between the source and the form
+	box           interval.Box // where errors count
+	errors        []float64    // by output, between the form and the code
+	jumps, coarse bool
 }
 
-// New returns the program for a lookup, with its error on a domain. That is the source's, but for a table that goes
-// on beyond its own.
-func New(ctx context.Context, proved *check.Proved, domain polytope.Polyhedron, o Options) (*Program, error) {
+// New returns a program for f, with its error on the domain.
+func New(ctx context.Context, f *function.Func, o Options, work cells.Options) (*Program, error) {
+	const worthIt = 4 // how many times as accurate slower code must be, to be chosen
+	build := func(noTree bool) (*Program, error) {
+		resolution := rat.FromFloat(floatsOf(o.Type).unit)
+		proved, err := lookup.Find(ctx, f, lookup.Options{Options: work, Resolution: resolution, NoTree: noTree})
+		if err != nil {
+			return nil, err
+		}
+		return fromProof(ctx, proved, f.Domain, o)
+	}
+	p, err := build(false)
+	if err != nil || !p.coarse {
+		return p, err
+	}
+	// Maxima and minima have no tests that could mislead, but regions that jump do not have that form.
+	other, err := build(true)
+	switch {
+	case err == nil && other.MaxError()*worthIt < p.MaxError():
+		return other, nil
+	case err == nil || fault.KindOf(err) == fault.Input || fault.KindOf(err) == fault.TooLarge:
+		return p, nil
+	}
+	return nil, err
+}
+
+// fromProof returns the program for a lookup, with its error on a domain. That is the source's, but for a table
+// that goes on beyond its own.
+func fromProof(ctx context.Context, proved *check.Proved, domain polytope.Polyhedron, o Options) (*Program, error) {
 	c := proved.Certificate()
 	b := &builder{Options: o, floats: floatsOf(o.Type), ctx: ctx, deviation: proved.Bounds()}
 	b.source, b.form = c.Functions[0], c.Functions[1]
@@ -97,7 +128,7 @@ func New(ctx context.Context, proved *check.Proved, domain polytope.Polyhedron, 
 	if b.tooLarge != nil {
 		return nil, b.overflowError()
 	}
-	p.Jumps = b.jumps
+	p.Jumps, p.coarse = b.jumps, b.coarse
 	for o := range b.errors {
 		p.Errors = append(p.Errors, b.total(o))
 	}
