@@ -88,7 +88,9 @@ func Pieces(ctx context.Context, f *Func, w Work) iter.Seq2[Region, error] {
 	}
 }
 
-func takeCensus(ctx context.Context, p *pieces.Pieces, w Work, list bool, emit func(partition.Region) error) (Census, error) {
+func takeCensus(
+	ctx context.Context, p *pieces.Pieces, w Work, list bool, emit func(partition.Region) error,
+) (Census, error) {
 	c := newCensus(p)
 	var laws pieces.LawCounter
 	err := p.Each(ctx, w.options(), func(r partition.Region) error {

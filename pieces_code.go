@@ -34,7 +34,7 @@ func (e *piecesExport) vetCode() (err error) {
 	switch o.Type {
 	case program.Float32, program.Float64:
 		if len(e.InSteps)+len(e.OutSteps) > 0 {
-			return fault.Inputf("--in-step and --out-step say what an integer is worth; add --dtype int32, or leave them out")
+			return fault.Inputf("--in-step and --out-step are for integers; add --dtype int32, or leave them out")
 		}
 		return nil
 	case program.Int32:

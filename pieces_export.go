@@ -203,7 +203,8 @@ func (e *piecesExport) vetTable() error {
 func (e *piecesExport) writeTable(w io.Writer, _ *PiecesFile) error {
 	p := e.pieces
 	if p.HasRegions() {
-		return fault.Inputf("these regions have gaps or jumps, which a table cannot show; write .json, or compile them first")
+		return fault.Inputf("these regions have gaps or jumps, which a table cannot show; " +
+			"write .json, or compile them first")
 	}
 	return table.Write(w, p.Inputs[0], p.Outputs, p.Curves, p.Domain.Bounds()[0])
 }

@@ -2,7 +2,6 @@ package report
 
 import (
 	"fmt"
-	"slices"
 
 	"github.com/hinge-relu/hinge/internal/compile/lookup/program"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
@@ -15,7 +14,8 @@ import (
 // Lookup returns the lines that describe lookup code.
 func Lookup(p *program.Program, code *clookup.Code) []string {
 	lines := []string{
-		fmt.Sprintf("function %s is %s, with %s of data", code.Name, code.Method, phrase.Plural(code.DataBytes, "byte")),
+		fmt.Sprintf("function %s is %s, with %s of data",
+			code.Name, code.Method, phrase.Plural(code.DataBytes, "byte")),
 		"a call takes at most " + code.Cost.String(),
 	}
 	if code.Contains != nil {
@@ -58,7 +58,7 @@ func LookupWarnings(p *program.Program) (warnings []string) {
 	}
 	if p.Type != program.Int32 {
 		if p.Box.Bounded() && !rat.Finite(p.MaxError()) {
-			warnings = append(warnings, fmt.Sprintf("a run may give infinity or NaN, since a value may overflow %s", p.Type))
+			warnings = append(warnings, "a run may give infinity or NaN, since a value may overflow "+string(p.Type))
 		}
 		return warnings
 	}
@@ -77,7 +77,7 @@ func stepWarning(name string, domain interval.Exact, step rat.Rat) string {
 		return ""
 	}
 	counts := domain.Scale(step.Inv())
-	if slices.ContainsFunc([]rat.Rat{counts.Lo, counts.Hi}, func(n rat.Rat) bool { return !program.Int32s.Contains(n) }) {
+	if !program.Int32s.Contains(counts.Lo) || !program.Int32s.Contains(counts.Hi) {
 		return fmt.Sprintf("in steps of %s, an int32 reaches only part of the domain of %s; raise --in-step",
 			decimal.Value(step), name)
 	}

@@ -30,7 +30,8 @@ func (t *Tree) circuit(dim int) *circuit.Circuit {
 		values := make([]linear.Form, len(above))
 		for o := range values {
 			values[o] = linear.Variable(c.Vars())
-			c.Gates = append(c.Gates, circuit.Gate{Op: circuit.Choice, Args: []linear.Form{t.Plane, above[o], below[o]}})
+			args := []linear.Form{t.Plane, above[o], below[o]}
+			c.Gates = append(c.Gates, circuit.Gate{Op: circuit.Choice, Args: args})
 		}
 		return values
 	}

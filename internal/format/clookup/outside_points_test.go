@@ -24,11 +24,12 @@ import (
 func trialPoints(t *testing.T, f *function.Func, p *program.Program) (points [][]float64) {
 	const randomPoints, mostPieces, perPiece = 500, 300, 6
 	random := rand.New(rand.NewPCG(1, 2))
+	ulp := map[program.Type]float64{program.Float32: 1e-7, program.Float64: 2e-16}[p.Type]
 	add := func(x []float64, nudge bool) {
 		x = slices.Clone(x)
 		for k := range x {
 			if nudge {
-				x[k] *= 1 + random.NormFloat64()*map[program.Type]float64{program.Float32: 1e-7, program.Float64: 2e-16}[p.Type]
+				x[k] *= 1 + random.NormFloat64()*ulp
 			}
 			if p.Type == program.Float32 {
 				x[k] = float64(float32(x[k]))

@@ -56,7 +56,7 @@ func (s *writer) treeLoop(t *program.Tree) {
 		links = append(links, test.Plane, test.Above, test.Below)
 	}
 	planes := s.forms("planes", "each plane", t.Planes)
-	tests := s.indices("tests", "each test's plane, and what comes next above and below it: a test, or else a leaf", links)
+	tests := s.indices("tests", "each test's plane, and the test or leaf that follows above and below it", links)
 	laws := s.forms("laws", "the law of each leaf and output", slices.Concat(t.Leaves...))
 	s.readAllInputs()
 	s.line("unsigned long at = 0;")

@@ -150,7 +150,9 @@ func changesAcross(g *grid.Grid) [][]rat.Rat {
 }
 
 // intGridWith also returns each output's error in counts: that of its values, of the fractions, and of the last shift.
-func (b *builder) intGridWith(counts *grid.Grid, changes [][]rat.Rat, bits int, wide bool) (*IntGrid, []float64, error) {
+func (b *builder) intGridWith(
+	counts *grid.Grid, changes [][]rat.Rat, bits int, wide bool,
+) (*IntGrid, []float64, error) {
 	g := &IntGrid{FractionBits: bits, Wide: wide}
 	var moves []rat.Rat
 	for k, stride := range stridesOf(counts) {
