@@ -19,7 +19,6 @@ const (
 var (
 	byLaws    = proof.Case{Kind: proof.ByLaws}
 	byLattice = proof.Case{Kind: proof.ByLattice}
-	byBounds  = proof.Case{Kind: proof.ByBounds}
 	empty     = proof.Case{Kind: proof.Empty}
 )
 
@@ -129,7 +128,6 @@ func TestAChoiceIsCheckedOnItsBorder(t *testing.T) {
 		equal("without the point", uncovered, onGate(0, 1, 0, 1), onGate(0, 0, 1), byLaws, byLaws),
 		equal("the point is called empty", notShown, onGate(0, 1, 0, 1), onGate(0, 0, 0, 1), empty, byLaws, byLaws),
 		equal("a plane in place of the choice", notShown, onGate(0, 1, 0, 1), onPlane("x", 0), byLaws, byLaws),
-		equal("bounds in place of the choice", notShown, onGate(0, 1, 0, 1), byBounds, byLaws),
 	)
 }
 
@@ -192,7 +190,6 @@ func TestNarrowAddsOnlyRowsThatHold(t *testing.T) {
 		narrow("a row of another input", "variable that it cannot", "z", onRegions(0, 0), byLaws),
 		narrow("without the regions", notShown, "1 - x", byLaws),
 		narrow("by a lattice", notShown, "0.999 - x", onRegions(0, 0), byLattice),
-		narrow("by bounds", notShown, "0.999 - x", onRegions(0, 0), byBounds),
 		corruption{"no narrowing", 1, notShown, func(c *proof.Certificate) { c.Steps = c.Steps[1:] }},
 		corruption{"narrowing alone", 0, "do not lead", func(c *proof.Certificate) { c.Steps = c.Steps[:1] }},
 		evidence("a row that cuts, beside a comparison", 3, notShown, func(r *proof.Cases) {
@@ -209,7 +206,6 @@ func TestAGridHasLawsOnlyOnASimplex(t *testing.T) {
 	}
 	refusesEach(t, valid,
 		tree("the other diagonal", notShown, onPlane("x + y", 0, 1), byLaws, byLaws),
-		tree("bounds on a whole cell", notShown, byBounds),
 		domain("into the next cell", 1, notShown, "x, 1.001 - x, y + 1, -y"),
 		domain("beyond the border", 1, notShown, "x + 0.001, 1 - x, y + 1, -y"),
 		result("the other interpolant", 1, notShown, gates(2, "min 1 + 2x, 2 + x + y; v2")),

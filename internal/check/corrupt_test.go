@@ -32,7 +32,7 @@ func changes(v reflect.Value, field string) (list []change) {
 	case linear.Form:
 		return become(formChanges(x)...)
 	case proof.CaseKind:
-		return become(proof.Empty, proof.ByLaws, proof.ByBounds)
+		return become(proof.Empty, proof.ByLaws)
 	case bool:
 		return become(!x)
 	}

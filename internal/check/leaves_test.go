@@ -73,35 +73,3 @@ func TestALatticeThatIsTooLargeIsRefused(t *testing.T) {
 	cert := claim(size, "", gates(size, "0"), &proof.Body{Circuit: c}, "0", asLattice(within("0", byLattice), false))
 	mustRefuse(t, cert, 1, "too large to multiply out")
 }
-
-func TestLinearBoundsMustBeWithinTheBound(t *testing.T) {
-	// The two neurons differ by at most 1/100, which only their being twins shows.
-	valid := func() proof.Certificate {
-		rule := within("0.0101", byBounds)
-		rule.Twins = map[int]int{0: 1}
-		first := layers("x - y, x + y; v1")
-		return claim(2, "x + 1, 1 - x, y + 1, 1 - y", first, layers("x + y + 1/100; v0"), "0.0101", last(rule))
-	}
-	twins := func(name, reason string, pairs map[int]int) corruption {
-		return evidence(name, 1, reason, func(r *proof.Cases) { r.Twins = pairs })
-	}
-	refusesEach(t, valid,
-		bound("a bound just below the gap", notShown, "0.00999999999999999999999999"),
-		twins("no twins", notShown, nil),
-		twins("other twins", notShown, map[int]int{0: 0}),
-		twins("a twin that there is not", missing, map[int]int{0: 2}),
-		result("a neuron further away", 1, notShown, layers("x + y + 0.0102; v0")),
-		result("a larger weight", 1, notShown, layers("x + y + 1/100; 1.001v0")),
-		domain("no bounded domain", 1, notShown, "x + 1, 1 - x, y + 1"),
-	)
-}
-
-func TestLinearBoundsThatOverflowShowNothing(t *testing.T) {
-	huge := rat.Pow2(2000)
-	rule := within("0", byBounds)
-	rule.Bounds[0] = huge
-	second := &proof.Body{Circuit: circuit.Affine(1, []linear.Form{form("2x").Scale(huge)})}
-	c := claim(1, "x, 1 - x", gates(1, "0"), second, "0", last(rule))
-	c.Claim.Bound = huge
-	mustRefuse(t, c, 1, notShown)
-}

@@ -27,7 +27,6 @@ const (
 	Hidden    CaseKind = "hidden"  // the cell lies in an earlier region
 	ByLaws    CaseKind = "laws"    // both functions are affine on the cell
 	ByLattice CaseKind = "lattice" // the step leads from a function that is affine on the cell to a lattice
-	ByBounds  CaseKind = "bounds"  // linear bounds on every gate, in floats
 )
 
 // Splits reports whether a node of this kind has parts.

@@ -118,9 +118,8 @@ type Narrow struct {
 // Cases bounds the difference of two functions in every case, and narrows the domain on the way.
 type Cases struct {
 	Narrow
-	Bounds []rat.Rat   // by output
-	Dual   []bool      // for ByLattice, by output: it is read as a minimum of maxima
-	Twins  map[int]int // for ByBounds: a gate of the second function, and one of the first that is nearly the same
+	Bounds []rat.Rat // by output
+	Dual   []bool    // for ByLattice, by output: it is read as a minimum of maxima
 }
 
 func (Same) isRule()       {}

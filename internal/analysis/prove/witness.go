@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/bounds"
 )
 
 // holds reports whether a term of the property holds at a point with these outputs.
@@ -41,12 +42,9 @@ func (p *prover) replay(x []rat.Rat) []rat.Rat {
 // confirm returns a witness near a point of floats, or nil.
 func (p *prover) confirm(point []float64, g *group) []rat.Rat {
 	box, _ := interval.SplitBounds(len(point), g.domain.Rows)
-	x := make([]rat.Rat, len(point))
-	for k, value := range point {
-		if !rat.Finite(value) {
-			return nil
-		}
-		x[k] = box[k].Clamp(rat.FromFloat(value))
+	x := bounds.Within(point, box)
+	if x == nil {
+		return nil
 	}
 	for _, near := range [][]rat.Rat{rounded(x, box, float32Bits), x} {
 		if g.domain.Contains(near) && p.replay(near) != nil {

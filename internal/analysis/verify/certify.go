@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -14,6 +15,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/bounds"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 	"github.com/hinge-relu/hinge/internal/search/simplify"
@@ -102,19 +104,39 @@ func (v *verifier) compare(d evidence.Derivation, room rat.Rat) evidence.Derivat
 	if same, ok := v.bySameForm(d, left, right); ok {
 		return same
 	}
-	if twins, ok := v.asTwins(d); ok && room.Sign() > 0 {
-		goal.Twins = map[int]int{}
-		for i := range right.Gates {
-			goal.Twins[i] = i
-		}
-		return twins.On(0).Cases(twins.Current(1), goal)
+	if refuted, ok := v.asTwins(d, room); ok {
+		return refuted
 	}
 	box := v.Left.Domain.Bounds()
 	difference := extremum.Difference(left, right, 1)
 	smaller, steps := simplify.Derive(difference, d.Difference(difference).Lazy(), box)
 	flat := simplify.Flatten(smaller, false)
 	d = steps().Circuit(flat.Rule(), flat.Circuit)
+	if len(flat.Gates) > fewGates && v.box().Bounded() {
+		sorted := bounds.ByLevel(flat.Circuit)
+		if refuted, ok := v.byBoxes(d.Circuit(proof.Rewrite{}, sorted), proof.Refute{Bound: room}); ok {
+			return refuted
+		}
+	}
 	return d.Cases(d.Current(1), goal)
+}
+
+// box returns one around the points at which both functions are defined.
+func (v *verifier) box() interval.Box {
+	if v.sampler != nil {
+		return v.sampler.Box
+	}
+	return v.Left.Domain.Bounds()
+}
+
+// fewGates have so few cells that bounds would save nothing.
+const fewGates = 12
+
+// byBoxes ends a derivation that has come to a difference, by bounding that on boxes.
+func (v *verifier) byBoxes(d evidence.Derivation, rule proof.Refute) (evidence.Derivation, bool) {
+	d = d.NarrowTo(v.box())
+	rule, done, err := bounds.Bound(v.ctx, d.Current(0).Circuit, rule, d.Domain(), v.Options)
+	return d.Step(rule, nil).Fail(err), done || err != nil
 }
 
 // bySameForm tries what byNormalForms and byPruning try, with the steps for it.
@@ -143,13 +165,12 @@ func (v *verifier) bySameForm(d evidence.Derivation, left, right *circuit.Circui
 	return d, false
 }
 
-// asTwins reports whether the sides are networks of one shape with nearly the same weights.
+// asTwins bounds the difference of two networks of one shape with nearly the same weights.
 // A network that was compiled again is first scaled as the file was.
-func (v *verifier) asTwins(d evidence.Derivation) (evidence.Derivation, bool) {
-	const near = 0.05 // of the weights' size: float16 and 8-bit weights are well within it
+func (v *verifier) asTwins(d evidence.Derivation, room rat.Rat) (evidence.Derivation, bool) {
 	var networks [2]*network.Network
 	for side := range networks {
-		if d.Current(side).Network == nil {
+		if d.Current(side).Network == nil || room.IsZero() || !v.box().Bounded() {
 			return d, false
 		}
 		plain := proof.Function{Inputs: v.Left.Inputs, Outputs: v.Left.Outputs, Body: *d.Current(side)}
@@ -158,19 +179,23 @@ func (v *verifier) asTwins(d evidence.Derivation) (evidence.Derivation, bool) {
 	if !slices.Equal(networks[0].Widths(), networks[1].Widths()) {
 		return d, false
 	}
-	if v.recompiled == nil {
-		return d, weightDistance(networks[0], networks[1]) < near
+	if v.recompiled != nil {
+		side := v.recompiled.side
+		own, file := networks[side], networks[1-side]
+		best := slices.MinFunc(scalings(own, v.recompiled.box), func(a, b *network.Network) int {
+			return cmp.Compare(weightDistance(a, file), weightDistance(b, file))
+		})
+		if best != own {
+			body := function.FromNetwork(best).Plain().Body
+			d = d.On(side).Step(proof.Normal{}, &body)
+		}
 	}
-	side := v.recompiled.side
-	own, file := networks[side], networks[1-side]
-	best := slices.MinFunc(scalings(own, v.recompiled.box), func(a, b *network.Network) int {
-		return cmp.Compare(weightDistance(a, file), weightDistance(b, file))
-	})
-	if best != own {
-		body := function.FromNetwork(best).Plain().Body
-		d = d.On(side).Step(proof.Normal{}, &body)
+	dim := len(v.Left.Inputs)
+	difference, twins := bounds.Twins(check.Walkable(d.Current(0), dim).Circuit, check.Walkable(d.Current(1), dim).Circuit)
+	if difference == nil {
+		return d, false
 	}
-	return d, weightDistance(best, file) < near
+	return v.byBoxes(d.Difference(difference), proof.Refute{Bound: room, Twins: twins})
 }
 
 // weightDistance returns the mean relative distance between the units of two networks of one shape.

@@ -141,6 +141,10 @@ func (v *verifier) search(f, g *function.Func, method Method) error {
 	if v.Verdict != Unknown {
 		return nil
 	}
+	return v.searchAtOnce(f, g, method)
+}
+
+func (v *verifier) searchAtOnce(f, g *function.Func, method Method) error {
 	s := extremum.Search{F: f, G: g, Signs: []int{1, -1}, Options: v.Options}
 	s.Goal = cells.Goal{Floor: v.Tolerance, AnyPoint: true}
 	if v.Worst {
@@ -165,4 +169,24 @@ func (v *verifier) search(f, g *function.Func, method Method) error {
 		v.decideWithin(v.Tolerance, method)
 	}
 	return nil
+}
+
+// byTwins takes two trained networks of one shape straight to the complete search, which bounds like neurons
+// together. Once a sample has shown that they are not equal, the steps between have nothing to offer.
+func (v *verifier) byTwins() error {
+	const mostNeurons = 2000 // the cost of a box grows with the square
+	a, b := v.Left.Network(), v.Right.Network()
+	if a == nil || b == nil || v.Tolerance.IsZero() || !slices.Equal(a.Widths(), b.Widths()) {
+		return nil
+	}
+	compiled := v.Left.Hint != "" || v.Right.Hint != ""
+	if compiled || a.Neurons() > mostNeurons || !extremum.HasManyCells(a.Neurons(), v.Left.Domain) {
+		return nil
+	}
+	v.sampler = witness.NewSampler(v.ctx, v.Left, v.Right)
+	v.sample(1)
+	if v.Verdict != Unknown || v.Gap.Value.IsZero() {
+		return nil
+	}
+	return v.searchAtOnce(v.Left, v.Right, Cells)
 }

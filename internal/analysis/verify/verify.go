@@ -25,6 +25,7 @@ import (
 var steps = []func(*verifier) error{
 	(*verifier).prepare,
 	(*verifier).bySplines,
+	(*verifier).byTwins,
 	(*verifier).byNormalForms,
 	(*verifier).bySampling,
 	(*verifier).byRays,

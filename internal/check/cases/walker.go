@@ -135,8 +135,6 @@ func (w *Walker) Closes(leaf proof.Case) bool {
 		return w.showsAll(w.Rows) && (w.Bodies[0] == nil || w.closesByLaws())
 	case proof.ByLattice:
 		return !w.Observes && w.showsAll(w.Rows) && w.closesByLattice(leaf.Blends)
-	case proof.ByBounds:
-		return !w.Observes && w.showsAll(w.Rows) && w.closesByBounds()
 	}
 	return false
 }

@@ -46,14 +46,15 @@ type Entry struct {
 	Weight float64
 }
 
-func isRelu(g circuit.Gate) bool {
+// IsRelu reports whether a gate is the maximum of 0 and one form.
+func IsRelu(g circuit.Gate) bool {
 	return g.Op == circuit.Max && len(g.Args) == 2 && g.Args[0].IsZero()
 }
 
 // Relus returns a circuit of maxima and minima as one of relus: max(a, b) is a + relu(b - a), and min(a, b) is
 // a - relu(a - b). The first two of a gate's arguments are joined, and the result goes last, until one is left.
 func Relus(c *circuit.Circuit) *circuit.Circuit {
-	if !slices.ContainsFunc(c.Gates, func(g circuit.Gate) bool { return !isRelu(g) }) {
+	if !slices.ContainsFunc(c.Gates, func(g circuit.Gate) bool { return !IsRelu(g) }) {
 		return c
 	}
 	return c.Rewrite(func(out *circuit.Circuit, _ int, g circuit.Gate) linear.Form {

@@ -20,7 +20,7 @@ import (
 // minima, which takes exponential time on a sum of many gates.
 var siblings = [][]string{
 	{"max", "min", "choice"},
-	{"laws", "empty", "lattice", "bounds"},
+	{"laws", "empty", "lattice"},
 	{"same", "knots", "normal", "neurons", "difference", "rewrite"},
 	{"cases", "narrow"},
 }

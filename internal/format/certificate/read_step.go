@@ -44,7 +44,7 @@ func (e *evidence) rule(name string) (rule proof.Rule, keys []string) {
 	case "narrow":
 		return e.cases.Narrow, []string{"rows", "tree"}
 	case "cases":
-		return e.cases, []string{"rows", "tree", "bounds", "dual", "twins"}
+		return e.cases, []string{"rows", "tree", "bounds", "dual"}
 	case "compose":
 		return proof.Compose{}, nil
 	case "refute":
@@ -118,7 +118,6 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 		e.cases.Dual = list(d, d.bool)
 	case "twins":
 		e.refute.Twins = byGate(d, d.twin)
-		e.cases.Twins = e.refute.Twins
 	case "bound":
 		e.refute.Bound = d.number()
 	case "groups":

@@ -187,7 +187,7 @@ func TestRealCertificates(t *testing.T) {
 		"splines" "grid" "regions": "layers" "skip" "choice" "call"
 		"same" "knots" "normal" "neurons" "difference" "hats" "rewrite" "sum" "calls" "minima" "narrow" "cases"
 		"plans" "blocks" "active" "relays" "extremum" "drops" "merges" "inputs":[[ "relations" "multipliers"
-		"plane" "case":"gate" "case":"regions" "empty" "hidden" "laws", "lattice" "bounds",
+		"plane" "case":"gate" "case":"regions" "empty" "hidden" "laws", "lattice"
 		"rows" "dual":[true "twins" "blends" "lemmas" "side"`) {
 		if !strings.Contains(all.String(), word) {
 			t.Errorf("no certificate has %s; add a recipe that does", word)

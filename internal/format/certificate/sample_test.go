@@ -109,7 +109,6 @@ var sampleTree = []proof.Case{
 	{Kind: proof.Hidden},
 	{Kind: proof.ByLaws},
 	{Kind: proof.ByLattice, Blends: []proof.Blend{{Output: 1, Laws: forms("1 0", "-1 0"), Weights: form("1/2 1/2 0")}}},
-	{Kind: proof.ByBounds},
 }
 
 // sampleSteps has every rule and every kind of evidence. It is well formed, and proves nothing.
@@ -154,7 +153,6 @@ var sampleSteps = []proof.Step{
 		Narrow: proof.Narrow{Rows: forms("0 1 2"), Tree: sampleTree},
 		Bounds: numbers("0 1/1000"),
 		Dual:   []bool{false, true},
-		Twins:  map[int]int{7: 1, 3: 0, 11: 2},
 	}},
 }
 

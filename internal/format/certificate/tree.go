@@ -22,7 +22,6 @@ var caseKinds = []caseKind{
 	{kind: proof.Hidden, keys: []string{"side", "region"}, need: "region"},
 	{kind: proof.ByLaws},
 	{kind: proof.ByLattice, keys: []string{"blends"}},
-	{kind: proof.ByBounds},
 }
 
 // kindOf returns the entry for a kind of case, or nil.

@@ -85,7 +85,6 @@ func (e *encoder) evidence(rule proof.Rule) {
 	case proof.Cases:
 		optional(e, "bounds", r.Bounds, e.Number)
 		optional(e, "dual", r.Dual, func(dual bool) { e.Text(strconv.FormatBool(dual)) })
-		optional(e, "twins", sortedGates(r.Twins), func(gate int) { e.indices([]int{gate, r.Twins[gate]}) })
 		e.evidence(r.Narrow)
 	case proof.Refute:
 		if !r.Bound.IsZero() {

@@ -5,8 +5,12 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/check/relax"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
 )
 
@@ -15,4 +19,43 @@ func ByCases(ctx context.Context, n *relax.Net, terms *relax.Terms, b relax.Box)
 	c, left := n.Remainder(terms, b)
 	tree, found, err := evidence.Refute(ctx, check.NoneHolds(c, left, n.Inputs, n.Rows(terms, b)))
 	return found, tree, err
+}
+
+// Within returns the point of a box that is nearest to one of floats, or nil if that is not finite.
+func Within(point []float64, box interval.Box) []rat.Rat {
+	x := make([]rat.Rat, len(point))
+	for k, value := range point {
+		if !rat.Finite(value) {
+			return nil
+		}
+		x[k] = box[k].Clamp(rat.FromFloat(value))
+	}
+	return x
+}
+
+// Bound returns the rule which shows that no output of a difference passes a bound. It is not done if
+// the bound is passed somewhere on the rows of the domain, or if boxes do not promise to show it.
+func Bound(ctx context.Context, c *circuit.Circuit, rule proof.Refute, domain []linear.Form, o cells.Options) (_ proof.Refute, done bool, err error) {
+	tested, terms := check.Beyond(c, rule.Bound)
+	s := New(Problem{
+		Net:     relax.NewNet(tested, rule.Twins),
+		Terms:   terms,
+		Domain:  domain,
+		Record:  true,
+		Confirm: func([]float64) []rat.Rat { return nil },
+		Exact:   ByCases,
+		Options: o,
+	})
+	for !s.Done() {
+		witness, err := s.Run(ctx, s.Boxes+1)
+		if witness != nil || err != nil || rule.Twins == nil && rule.Bound.IsZero() && !s.Promising() {
+			return rule, false, err
+		}
+	}
+	group := proof.Group{Tree: s.Tree()}
+	for i := range terms {
+		group.Terms = append(group.Terms, i)
+	}
+	rule.Groups = []proof.Group{group}
+	return rule, true, nil
 }

@@ -22,6 +22,7 @@ const (
 type outcome struct {
 	left    []*box
 	boxes   int64
+	byExact float64
 	best    candidate
 	witness []rat.Rat
 	err     error
@@ -62,6 +63,7 @@ func (s *Search) round(ctx context.Context) (witness []rat.Rat, err error) {
 		}
 		s.frontier.add(o.left...)
 		s.Boxes += o.boxes
+		s.byExact += o.byExact
 		s.best, witness = s.best.or(o.best), o.witness
 		if err == nil {
 			err = o.err
@@ -147,7 +149,10 @@ func (w *worker) finish(ctx context.Context, b *box, o *outcome) {
 	}
 	if o.witness != nil || o.err != nil {
 		o.left = append(o.left, b)
-	} else if b.node != nil {
+		return
+	}
+	o.byExact += b.share
+	if b.node != nil {
 		b.node.Kind, b.node.Cases = proof.ByCases, cases
 	}
 }

@@ -17,11 +17,12 @@ import (
 
 // Problem asks whether one of the terms holds somewhere on the domain.
 type Problem struct {
-	Net    *relax.Net
-	Terms  [][]proof.Atom // of the net's outputs
-	Domain []linear.Form
-	Record bool // keep the tree for a certificate
-	Level  bool // bring the highest bound down first, so that Ceiling is of use at any time
+	Net        *relax.Net
+	Terms      [][]proof.Atom // of the net's outputs
+	Domain     []linear.Form
+	Record     bool // keep the tree for a certificate
+	InputsOnly bool // with few inputs, split no neurons
+	Level      bool // bring the highest bound down first, so that Ceiling is of use at any time
 
 	// Confirm returns an exact point near x at which a term holds, or nil.
 	Confirm func(x []float64) []rat.Rat
@@ -44,6 +45,7 @@ type Search struct {
 	workers  []*worker
 	frontier frontier
 	root     *node
+	byExact  float64 // the share that the exact search has settled
 	rounds   int
 	best     candidate // of the points so far
 	climbed  float64   // the margin of the best point that was climbed from
@@ -146,6 +148,15 @@ func (s *Search) Settled() float64 {
 		open += b.share
 	}
 	return max(1-open, 0)
+}
+
+// Promising reports whether bounds have so far settled enough for their effort to be worth going on with.
+func (s *Search) Promising() bool {
+	const (
+		trial = 256 // boxes
+		most  = 1e5 // boxes for the whole domain, at the rate so far
+	)
+	return s.Boxes < trial || float64(s.Boxes) < most*(s.Settled()-s.byExact)
 }
 
 // Ceiling returns a proved bound on the least atom of every term, which is at least 0.

@@ -15,8 +15,11 @@ const (
 	maxDepth       = 1500 // within what the checker follows
 )
 
-// tunes reports whether it pays to tune the slopes for a box. Halving an input is cheaper where that works.
-func (w *worker) tunes(b *box) bool { return len(w.free) > fewInputs || len(b.Splits) > 0 }
+// tunes reports whether it pays to tune the slopes for a box. While many neurons are open, halving an input gains more.
+func (w *worker) tunes(b *box) bool {
+	const fewOpen = 40
+	return len(w.free) > fewInputs || b.fewest <= fewOpen
+}
 
 // choose returns the node at which to split a box, or -1 if the exact search is to take it.
 func (w *worker) choose(b *box) int {
@@ -37,9 +40,16 @@ func (w *worker) choose(b *box) int {
 		return -1
 	}
 	input, share := w.leadingInput(b)
-	stuck := b.stalled > 4*len(w.free)+4 || open <= len(w.free)+1 && b.stalled > len(w.free)+1 && len(w.Net.Twins) == 0
+	patience := 4 * (len(w.free) + 1)
+	if len(w.Net.Twins) > 0 { // they double every crease, which costs the exact search dearly
+		patience *= 4
+	}
+	stuck := b.stalled > patience
+	nearlyLinear := open < 3*len(w.free) && len(w.Net.Twins) == 0
 	switch few := len(w.free) <= fewInputs; {
-	case few && (stuck || input < 0):
+	case few && nearlyLinear && !w.InputsOnly:
+		return worst
+	case few && (stuck || input < 0 || nearlyLinear && b.stalled > 0):
 		return -1
 	case few || share >= leadingShare && b.stalled <= 2 || worst < 0 && !stuck:
 		return input

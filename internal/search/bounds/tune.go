@@ -38,10 +38,11 @@ func (m *moment) step(gradient float64, round int) float64 {
 
 // tune returns a refutation of a term, or nil. It starts from the given multipliers.
 func (w *worker) tune(b *box, term int, rows []*relax.Row, multipliers []float64) *proof.Refutation {
-	const (
-		rounds = 40
-		trial  = 8 // rounds, after which the rest must promise to close the gap
-	)
+	const rounds = 40
+	trial, hope := 8, 3.0 // the last so many rounds, so many times over, must promise to close the gap
+	if len(w.free) <= fewInputs {
+		trial, hope = 2, 2
+	}
 	nodes := len(w.dense)
 	t := &tuner{worker: w, box: b, rows: rows, steps: slices.Clone(w.pass.Steps), multipliers: multipliers}
 	t.weights, t.passed = make([]float64, nodes), make([]float64, nodes)
@@ -50,7 +51,7 @@ func (w *worker) tune(b *box, term int, rows []*relax.Row, multipliers []float64
 	bests := []float64{t.backward()}
 	units := t.units()
 	for round := 0; round < rounds && bests[round] >= 0; round++ {
-		if round >= trial && bests[round] > 3*(bests[round-trial]-bests[round]) {
+		if round >= trial && bests[round] > hope*(bests[round-trial]-bests[round]) {
 			break
 		}
 		t.forward()

@@ -22,7 +22,7 @@ func Refute(ctx context.Context, task cases.Task) (tree []proof.Case, found []ra
 	defer func() { tree = p.nodes }()
 	defer Recover(&err)
 	p.Walker = cases.NewWalker(task)
-	err = p.grow(0, p.decide)
+	err = p.grow(p.decide)
 	if point, ok := errors.AsType[counterexample](err); ok {
 		return nil, append([]rat.Rat{}, point...), nil
 	}

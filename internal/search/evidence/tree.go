@@ -8,7 +8,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/check/cases"
 	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/check/require"
-	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -24,7 +23,6 @@ type Goal struct {
 	Allowed []rat.Rat          // by output: the largest gap that may be proved; nil for 0
 	Tight   bool               // prove the gap that there is, rather than the one allowed
 	Dual    []bool             // not nil if the function that is led to is a lattice; by output, as in proof.Cases
-	Twins   map[int]int        // as in proof.Cases
 	Rows    []linear.Form      // narrow the domain by these as well
 	Cells   map[int]*cell.Cell // if the step starts from regions: those of them that are at hand as cells of the domain
 }
@@ -38,8 +36,6 @@ type prover struct {
 	ctx     context.Context
 	allowed []rat.Rat
 	cells   map[int]*cell.Cell
-	relax   bool          // linear bounds are worth trying
-	widths  []float64     // of the domain, by input
 	lemmas  []proof.Lemma // of the current node
 	nodes   []proof.Case
 }
@@ -47,21 +43,20 @@ type prover struct {
 // search returns the rule for a task, with its tree and its bounds.
 func search(ctx context.Context, task cases.Task, goal Goal) (rule proof.Cases, err error) {
 	defer Recover(&err)
-	task.Dual, task.Twins = goal.Dual, goal.Twins
+	task.Dual = goal.Dual
 	task.Bounds = slices.Clone(goal.Allowed)
 	if goal.Tight {
 		clear(task.Bounds)
 	}
 	p := &prover{Walker: cases.NewWalker(task), ctx: ctx, allowed: goal.Allowed, cells: goal.Cells}
-	p.relax = goal.Dual == nil && len(task.Bounds) > 0 && !slices.ContainsFunc(task.Bounds, rat.Rat.IsZero)
-	err = p.grow(0, p.decide)
+	err = p.grow(p.decide)
 	rule = p.Cases
 	rule.Tree = p.nodes
 	return rule, err
 }
 
-// grow adds the subtree of the current cell. decide gives each node, from the number of halvings above it.
-func (p *prover) grow(halvings int, decide func(halvings int) (proof.Case, error)) error {
+// grow adds the subtree of the current cell. decide gives each node.
+func (p *prover) grow(decide func() (proof.Case, error)) error {
 	require.Time(p.ctx)
 	if len(p.nodes) >= maxCases {
 		return fault.TooLargef("the proof has more than %d cases; narrow --domain", maxCases)
@@ -70,7 +65,7 @@ func (p *prover) grow(halvings int, decide func(halvings int) (proof.Case, error
 	node := proof.Case{Kind: proof.Empty}
 	if p.Cell.Exact() || !p.provesEmpty() {
 		var err error
-		if node, err = decide(halvings); err != nil {
+		if node, err = decide(); err != nil {
 			return err
 		}
 	}
@@ -80,15 +75,12 @@ func (p *prover) grow(halvings int, decide func(halvings int) (proof.Case, error
 	if !node.Kind.Splits() {
 		return nil
 	}
-	if node.Kind == proof.OnPlane {
-		halvings++
-	}
 	for part := range p.split(node) {
 		if p.Cell.Empty() {
 			continue
 		}
 		p.nodes[at].Parts = append(p.nodes[at].Parts, part)
-		if err := p.grow(halvings, decide); err != nil {
+		if err := p.grow(decide); err != nil {
 			return err
 		}
 	}
@@ -115,17 +107,12 @@ func (p *prover) split(node proof.Case) iter.Seq[int] {
 }
 
 // decide returns a leaf for the current cell, or a split that brings it nearer to one.
-func (p *prover) decide(halvings int) (proof.Case, error) {
+func (p *prover) decide() (proof.Case, error) {
 	if slices.ContainsFunc(p.Rows, func(row linear.Form) bool { return !p.holds(row) }) {
 		return p.exclude()
 	}
 	if p.Bodies[0] == nil {
 		return proof.Case{Kind: proof.ByLaws}, nil
-	}
-	if p.relax {
-		if node, ok := p.byBounds(halvings); ok {
-			return node, nil
-		}
 	}
 	from, open := p.laws(p.From)
 	if open != nil {
@@ -151,40 +138,6 @@ func (p *prover) decide(halvings int) (proof.Case, error) {
 		}
 	}
 	return proof.Case{Kind: proof.ByLaws}, nil
-}
-
-// byBounds tries linear bounds. While many gates are open, halving the cell tightens those more than deciding one would.
-func (p *prover) byBounds(halvings int) (node proof.Case, ok bool) {
-	const (
-		fewPerInput = 4  // open gates that are sooner decided one by one
-		maxHalvings = 40 // many gates stay open around a point where their planes meet
-	)
-	if p.Closes(proof.Case{Kind: proof.ByBounds}) {
-		return proof.Case{Kind: proof.ByBounds}, true
-	}
-	if _, relaxed := p.Gap(); relaxed <= fewPerInput*p.Dim || halvings >= maxHalvings || !p.Cell.Exact() {
-		return node, false
-	}
-	corners := p.Cell.Corners()
-	best, longest := interval.Float{}, 0.0
-	for k := range p.Dim {
-		side := corners[0][k]
-		for _, corner := range corners {
-			side = interval.Float{Lo: min(side.Lo, corner[k].Lo), Hi: max(side.Hi, corner[k].Hi)}
-		}
-		if len(p.widths) == k {
-			p.widths = append(p.widths, side.Hi-side.Lo)
-		}
-		flat := p.widths[k] < side.Magnitude()*0x1p-40
-		if share := (side.Hi - side.Lo) / p.widths[k]; share > longest && !flat {
-			best, longest = side, share
-			node = proof.Case{Kind: proof.OnPlane, Plane: linear.Variable(k)}
-		}
-	}
-	margin := (best.Hi - best.Lo) * 0.45
-	middle := literal.Shortest(rat.FromFloat(best.Lo+margin), rat.FromFloat(best.Hi-margin))
-	node.Plane = node.Plane.Shift(middle.Neg())
-	return node, longest > 0
 }
 
 // exclude serves a cell on which the claim fails. Its points may lie outside a function's regions, or in an earlier one.
@@ -219,7 +172,7 @@ func Pieces(ctx context.Context, c *circuit.Circuit, domain polytope.Polyhedron,
 	defer Recover(&err)
 	task := cases.Task{Dim: c.Inputs, Domain: domain.Rows, Bodies: [2]*proof.Body{{Circuit: c}}}
 	p := &prover{Walker: cases.NewWalker(task), ctx: ctx}
-	err = p.grow(0, func(int) (proof.Case, error) {
+	err = p.grow(func() (proof.Case, error) {
 		laws, open := p.laws(0)
 		if open != nil {
 			return open.Case, nil

@@ -29,6 +29,8 @@ type Search struct {
 	Limit   bool    // Best.Value is approached at Best.Point, where a region's neighbour takes over
 	Ceiling float64 // a proved upper bound, or +Inf
 	Met     bool    // F and G have a common point
+
+	twins map[int]int // of the gates of the difference that is being searched
 }
 
 // Run carries out the search. After an error the fields hold what is known so far.
@@ -48,8 +50,8 @@ func (s *Search) Run(ctx context.Context) error {
 			if b.Region > 0 {
 				earlier = slices.Concat(earlier, g.Regions()[:b.Region])
 			}
-			if err := s.searchPart(ctx,
-				part{Difference(a.Circuit, b.Circuit, signs...), b.Shape, earlier}); err != nil {
+			difference := s.difference(a.Circuit, b.Circuit, b.Shape, signs)
+			if err := s.searchPart(ctx, part{difference, b.Shape, earlier}); err != nil {
 				return err
 			}
 			if s.done() {
@@ -86,15 +88,18 @@ func (s *Search) maximize(ctx context.Context, c *circuit.Circuit, shape polytop
 	if len(c.Gates) == 0 {
 		return maximizeLaws(c.Outputs, shape, s.Best.Value), ctx.Err()
 	}
-	x, err := cells.New(c, shape)
-	if err != nil {
-		return Peak{}, err
+	known := progress{peak: Peak{Value: s.Best.Value}, ceiling: math.Inf(1)}
+	var err error
+	if s.suitsBoxes(c, shape) {
+		known, err = s.byBoxes(ctx, c, shape)
 	}
-	peak, ceiling, err := x.Maximize(ctx, s.Options, cells.Goal{Floor: s.Best.Value, AnyPoint: s.AnyPoint})
+	if !known.done && err == nil {
+		known, err = s.byCells(ctx, c, shape, known)
+	}
 	if !s.F.Piecewise() && (s.G == nil || !s.G.Piecewise()) { // so the shape is the whole domain
-		s.Ceiling = ceiling
+		s.Ceiling = known.ceiling
 	}
-	return peak, err
+	return known.peak, err
 }
 
 // maximizeLaws is maximize for affine outputs, by one linear program each.
@@ -113,4 +118,24 @@ func maximizeLaws(laws []linear.Form, shape polytope.Polyhedron, floor rat.Rat) 
 		}
 	}
 	return peak
+}
+
+// progress is what is known of a circuit's largest value on a shape.
+type progress struct {
+	peak    Peak
+	ceiling float64
+	done    bool
+}
+
+// byCells completes a search, by branch and bound over the cells.
+func (s *Search) byCells(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron, known progress) (progress, error) {
+	x, err := cells.New(c, shape)
+	if err != nil {
+		return known, err
+	}
+	peak, ceiling, err := x.Maximize(ctx, s.Options, cells.Goal{Floor: known.peak.Value, AnyPoint: s.AnyPoint})
+	if peak.Point == nil {
+		peak = known.peak
+	}
+	return progress{peak, min(known.ceiling, ceiling), err == nil}, err
 }
