@@ -120,7 +120,7 @@ func TestEveryPartOfRealEvidenceIsChecked(t *testing.T) {
 		evidenceFields(reflect.TypeOf(rule), untested)
 		unseen[proof.Name(rule)] = true
 	}
-	promises := []string{"Narrow.Rows", "Cases.Bounds"}
+	promises := []string{"Narrow.Rows", "Cases.Bounds", "Refute.Bound"}
 	for name, valid := range realCertificates(t) {
 		mustProve(t, valid)
 		for i, step := range valid.Steps {

@@ -16,18 +16,22 @@ import (
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
-// maximize looks for values of sense times output o above a floor, and keeps the bound that it proves.
-func (in *inspector) maximize(ctx context.Context, o, sense int, floor rat.Rat) (extremum.Peak, error) {
+// newSearch returns one for values of sense times output o above a floor.
+func (in *inspector) newSearch(o, sense int, floor rat.Rat) *extremum.Search {
 	f := in.Func
 	if in.gates != nil {
 		f = f.With(function.Circuit{Circuit: in.gates})
 	}
-	s := extremum.Search{
+	return &extremum.Search{
 		F:       f.Select([]int{o}),
 		Signs:   []int{sense},
 		Goal:    cells.Goal{Floor: floor},
 		Options: in.options,
 	}
+}
+
+// maximize runs such a search, and keeps the bound that it proves.
+func (in *inspector) maximize(ctx context.Context, o, sense int, s *extremum.Search) (extremum.Peak, error) {
 	err := s.Run(ctx)
 	e := in.profiles[o].extreme(sense)
 	e.Bound = float64(sense) * min(s.Ceiling, float64(sense)*e.Bound)
@@ -47,7 +51,9 @@ func (in *inspector) boundRange(o int) error {
 	for _, sense := range senses {
 		e := in.profiles[o].extreme(sense)
 		if !e.Known && math.Abs(e.Bound) < inReach {
-			if _, err := in.maximize(in.ctx, o, sense, rat.Pow2(outOfReach)); err != nil {
+			s := in.newSearch(o, sense, rat.Pow2(outOfReach))
+			s.CellsOnly = true
+			if _, err := in.maximize(in.ctx, o, sense, s); err != nil {
 				return err
 			}
 		}
@@ -58,12 +64,13 @@ func (in *inspector) boundRange(o int) error {
 // extremeSearch returns the search for an extreme of output o.
 func (in *inspector) extremeSearch(o, sense int) search {
 	sampled := signed(sense, in.profiles[o].extreme(sense).Value) // a second attempt starts where the first did
-	return func(ctx context.Context) (err error) {
+	s := in.newSearch(o, sense, sampled)
+	run := func(ctx context.Context) (err error) {
 		var best extremum.Peak
 		if c, ok := in.smallConcave(o, sense); ok {
 			best, err = maximizeConcave(ctx, c, in.Domain)
 		} else {
-			best, err = in.maximize(ctx, o, sense, sampled)
+			best, err = in.maximize(ctx, o, sense, s)
 		}
 		e := in.profiles[o].extreme(sense)
 		e.Known = err == nil
@@ -76,6 +83,7 @@ func (in *inspector) extremeSearch(o, sense int) search {
 		}
 		return err
 	}
+	return search{run: run, resumes: s.Resumes, output: o}
 }
 
 // smallConcave returns a circuit for sense times output o, if the rules show that this is concave,

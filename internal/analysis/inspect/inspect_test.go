@@ -228,7 +228,7 @@ func TestLinearProgramAgreesWithTheSearch(t *testing.T) {
 			t.Fatalf("%s is no linear program", text)
 		}
 		got, programErr := maximizeConcave(t.Context(), c, in.Domain)
-		want, err := in.maximize(t.Context(), 0, sense, rat.Int(-100))
+		want, err := in.maximize(t.Context(), 0, sense, in.newSearch(0, sense, rat.Int(-100)))
 		if err := cmp.Or(programErr, err); err != nil || !got.Value.Equal(want.Value) {
 			t.Errorf("%s: got %v, want %v (%v)", text, got.Value, want.Value, err)
 		}

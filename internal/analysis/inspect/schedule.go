@@ -10,7 +10,11 @@ import (
 
 // A search is work that may take a time exponential in the size of the function. It gives the same
 // result whether or not an earlier call was cut short, so no fact depends on the speed of the machine.
-type search func(ctx context.Context) error
+type search struct {
+	run     func(ctx context.Context) error
+	resumes func() bool // nil, or whether the next run goes on where the last was cut short
+	output  int
+}
 
 const (
 	// firstTurn is how long a search may run before the others get their turn. That much is lost for
@@ -28,6 +32,9 @@ func findFacts(inspectors ...*inspector) error {
 		in.planSearches()
 	}
 	for _, turn := range []time.Duration{firstTurn, unlimited} {
+		if err := alternate(inspectors); err != nil {
+			return err
+		}
 		for _, in := range inspectors {
 			if err := in.advance(turn, len(inspectors) == 1); err != nil {
 				return err
@@ -42,10 +49,38 @@ func findFacts(inspectors ...*inspector) error {
 	return nil
 }
 
+// alternate gives turns to the searches that can resume, until those are done. Their proved bounds then
+// all improve with the time allowed. The first output, which is mostly the one of interest, gets the most.
+func alternate(inspectors []*inspector) error {
+	const longestTurn = 2 * time.Second
+	for stretch, more := 1.0, true; more; stretch *= 1.05 { // so that in the end a turn is long enough for any one step
+		more = false
+		for _, in := range inspectors {
+			var left []search
+			for _, s := range in.searches {
+				if s.resumes == nil || !s.resumes() {
+					left = append(left, s)
+					continue
+				}
+				turn := float64(longestTurn) * stretch / float64((s.output+1)*(s.output+1))
+				done, err := in.attempt(s.run, time.Duration(turn))
+				if err != nil {
+					return err
+				}
+				if !done {
+					left, more = append(left, s), true
+				}
+			}
+			in.searches = left
+		}
+	}
+	return nil
+}
+
 func (in *inspector) planSearches() {
 	var depths, extremes []search
 	for o := range in.profiles {
-		depths = append(depths, func(ctx context.Context) error { return in.findDepth(ctx, o) })
+		depths = append(depths, search{run: func(ctx context.Context) error { return in.findDepth(ctx, o) }})
 		for _, sense := range senses {
 			if !in.profiles[o].extreme(sense).Known {
 				extremes = append(extremes, in.extremeSearch(o, sense))
@@ -67,7 +102,7 @@ func (in *inspector) advance(turn time.Duration, alone bool) error {
 	}
 	var left []search
 	for _, s := range in.searches {
-		done, err := in.attempt(s, turn)
+		done, err := in.attempt(s.run, turn)
 		if err != nil {
 			return err
 		}
@@ -92,14 +127,14 @@ func (in *inspector) advance(turn time.Duration, alone bool) error {
 }
 
 // attempt runs a search for one turn, and reports whether that was enough.
-func (in *inspector) attempt(s search, turn time.Duration) (done bool, err error) {
+func (in *inspector) attempt(run func(ctx context.Context) error, turn time.Duration) (done bool, err error) {
 	ctx := in.ctx
 	if turn != unlimited {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeout(ctx, turn)
 		defer cancel()
 	}
-	err = s(ctx)
+	err = run(ctx)
 	if fault.KindOf(err) == fault.Timeout && in.ctx.Err() == nil {
 		return false, nil
 	}

@@ -88,7 +88,7 @@ func (p *Pass) Part(b Box, v int, at rat.Rat, upper bool) Box {
 	if v < p.Inputs {
 		return b
 	}
-	_, isTwin := p.Twins[v]
+	isTwin := p.IsTwin(v)
 	require.That(!isTwin && at.IsZero(), "a gate cannot be split there")
 	side := p.Gate(v).Args[1]
 	if !upper {
@@ -189,7 +189,7 @@ func (p *Pass) Refutes(t *Terms, b Box, r proof.Refutation) bool {
 	sum, steps := require.Combination(r.Multipliers, forms), slices.Clone(p.Steps)
 	require.Forms(len(p.Gates), r.Slopes)
 	for i, s := range steps[p.Inputs:] {
-		_, isTwin := p.Twins[s.Node]
+		isTwin := p.IsTwin(s.Node)
 		if span := b.Ranges[s.Node]; span.Lo < 0 && span.Hi > 0 && !isTwin {
 			slope := r.Slopes.Coef(s.Node - p.Inputs).Float64()
 			require.That(0 <= slope && slope <= 1, "a slope is not between 0 and 1")
@@ -210,7 +210,7 @@ func (p *Pass) refutesExactly(t *Terms, b Box, steps []Step, sum linear.Form, st
 		last := sum.Terms[len(sum.Terms)-1]
 		sum, _ = sum.Split(last.Var)
 		i, live := slices.BinarySearchFunc(steps, last.Var, func(s Step, v int) int { return s.Node - v })
-		_, isTwin := p.Twins[last.Var]
+		isTwin := p.IsTwin(last.Var)
 		switch span := b.Ranges[last.Var]; {
 		case !live || span.Hi <= 0 && !isTwin:
 		case isTwin || span.Lo < 0 && last.Coef.Sign() > 0:

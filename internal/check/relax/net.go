@@ -35,7 +35,8 @@ func NewRow(f linear.Form, strict bool) *Row {
 type Net struct {
 	*circuit.Circuit
 	Args    []*Row        // by node; nil for an input
-	Twins   map[int]int   // by node
+	Pair    []int         // by node: its twin, or a node whose twin it is, or itself
+	Paired  bool          // some node has a twin
 	Values  []linear.Form // by variable of the circuit, as a form of nodes
 	Readers [][]Entry     // by node, ascending
 }
@@ -69,13 +70,16 @@ func Relus(c *circuit.Circuit) *circuit.Circuit {
 // NewNet prepares a circuit of maxima and minima. The twins are numbered as in its Relus.
 func NewNet(c *circuit.Circuit, twins map[int]int) *Net {
 	c = Relus(c)
-	n := &Net{c, make([]*Row, c.Vars()), map[int]int{}, linear.Variables(c.Vars()), make([][]Entry, c.Vars())}
+	n := &Net{c, make([]*Row, c.Vars()), make([]int, c.Vars()), len(twins) > 0, linear.Variables(c.Vars()), make([][]Entry, c.Vars())}
+	for v := range n.Pair {
+		n.Pair[v] = v
+	}
 	for i, g := range c.Gates {
 		v, argument := c.Inputs+i, n.Form(g.Args[1])
 		if j, ok := twins[i]; ok {
 			_, chained := twins[j]
 			require.That(0 <= j && j < i && !chained, "a twin is not an earlier gate of its own")
-			n.Twins[v] = c.Inputs + j
+			n.Pair[v], n.Pair[c.Inputs+j] = c.Inputs+j, v
 			argument = argument.Sub(n.Args[c.Inputs+j].Form)
 			n.Values[v] = n.Values[v].Add(n.Values[c.Inputs+j])
 		}
@@ -87,9 +91,12 @@ func NewNet(c *circuit.Circuit, twins map[int]int) *Net {
 	return n
 }
 
+// IsTwin reports whether a node is the difference of its gate and an earlier one.
+func (n *Net) IsTwin(v int) bool { return n.Pair[v] < v }
+
 // Form returns a form of the circuit's variables as a form of nodes.
 func (n *Net) Form(f linear.Form) linear.Form {
-	if len(n.Twins) == 0 {
+	if !n.Paired {
 		return f
 	}
 	return f.Substitute(n.Values)
@@ -97,7 +104,7 @@ func (n *Net) Form(f linear.Form) linear.Form {
 
 // Argument returns the range of the argument of the gate at node v, given the range of each node's.
 func (n *Net) Argument(v int, ranges []interval.Float) interval.Float {
-	if twin, ok := n.Twins[v]; ok {
+	if twin := n.Pair[v]; twin < v {
 		return ranges[v].Add(ranges[twin])
 	}
 	return ranges[v]

@@ -77,8 +77,13 @@ func (p *Pass) isDead(v int, ranges []interval.Float) bool {
 	if v < p.Inputs || !(p.Argument(v, ranges).Hi <= 0) {
 		return false
 	}
-	twin, ok := p.Twins[v]
-	return !ok || ranges[twin].Hi <= 0
+	return !p.IsTwin(v) || ranges[p.Pair[v]].Hi <= 0
+}
+
+// isLinear reports whether a node's gate, and that of its pair, are both known to be on or both to be off.
+func (p *Pass) isLinear(v int, ranges []interval.Float) bool {
+	own, other := p.Argument(v, ranges), p.Argument(p.Pair[v], ranges)
+	return own.Lo >= 0 && other.Lo >= 0 || own.Hi <= 0 && other.Hi <= 0
 }
 
 // Propagate narrows the ranges of the nodes' arguments, in order, and finds each node's step.
@@ -99,8 +104,7 @@ func (p *Pass) Propagate(ranges []interval.Float) {
 			if terms := p.Args[v].Terms; len(terms) > 0 && terms[len(terms)-1].Var >= limit && next > done {
 				break
 			}
-			_, isTwin := p.Twins[v]
-			if r := ranges[v]; r.Lo < 0 && r.Hi > 0 || !(r.Magnitude() < wide) || isTwin {
+			if !p.isLinear(v, ranges) || !(ranges[v].Magnitude() < wide) {
 				nodes, rows = append(nodes, v), append(rows, p.Args[v])
 			}
 		}
@@ -176,13 +180,18 @@ func (p *Pass) relax(s *Step, ranges []interval.Float) {
 	if r.Hi > 0 && r.Hi > -r.Lo*skew {
 		below = 1
 	}
-	if twin, ok := p.Twins[v]; ok { // the difference of two relus lies between 0 and that of their arguments
+	if twin := p.Pair[v]; twin < v { // the difference of two relus lies between 0 and that of their arguments
 		size = r.Magnitude()
 		below, gapBelow = interval.Float{Lo: -r.Hi, Hi: -r.Lo}.Chord()
-		if ranges[twin].Lo >= 0 && p.Argument(v, ranges).Lo >= 0 {
-			above, gapAbove, below, gapBelow = 1, 0, 1, 0
-		} else if p.isDead(v, ranges) {
-			above, gapAbove, below, gapBelow = 0, 0, 0, 0
+		if first := ranges[twin]; first.Lo >= 0 {
+			below, gapBelow = 1, 0
+		} else if first.Hi <= 0 {
+			below, gapBelow = 0, 0
+		}
+		if second := p.Argument(v, ranges); second.Lo >= 0 {
+			above, gapAbove = 1, 0
+		} else if second.Hi <= 0 {
+			above, gapAbove = 0, 0
 		}
 	}
 	bias := p.Args[v].Bias

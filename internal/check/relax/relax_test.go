@@ -143,7 +143,7 @@ func (r *trial) descend(t *testing.T, seed uint64) bool {
 			t.Fatalf("seed %d: the remainder has other values", seed)
 		}
 		v, at := r.IntN(len(arguments)), rat.Zero
-		if _, isTwin := net.Twins[v]; isTwin {
+		if net.IsTwin(v) {
 			continue
 		}
 		if v < net.Inputs {

@@ -17,9 +17,10 @@ type box struct {
 	high    float64 // no live term has all its atoms above this
 	share   float64 // of the domain, roughly
 	depth   int
-	fewest  int   // open neurons, on the way here
-	stalled int   // splits since that number last fell
-	neurons []int // that were split, as in Splits
+	fewest  int    // open neurons, on the way here
+	stalled int    // splits since that number last fell
+	signs   []int8 // by node, in place of the ranges of the neurons while it waits
+	neurons []int  // that were split, as in Splits
 	node    *node
 }
 
@@ -238,8 +239,7 @@ func (w *worker) isOpen(b *box, v int) bool {
 	if r := b.Ranges[v]; !(r.Lo < 0 && r.Hi > 0) {
 		return false
 	}
-	_, isTwin := w.Net.Twins[v]
-	return !isTwin
+	return !w.Net.IsTwin(v)
 }
 
 // noteLosses adds what each neuron's relaxation costs a bound, as shares of their sum, so that the largest bound counts most.

@@ -35,7 +35,7 @@ func newProgram(n *relax.Net, outputs []linear.Form) *program {
 	}
 	for i, g := range slices.Backward(n.Gates) {
 		row := n.Args[n.Inputs+i]
-		if len(n.Twins) > 0 {
+		if n.Paired {
 			row = relax.NewRow(g.Args[1], false)
 		}
 		add(row, 0)

@@ -11,12 +11,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/evidence"
 )
 
-const (
-	boxesPerTask  = 16      // their favoured points then fill a batch
-	frontierBytes = 1 << 28 // beyond this the search goes depth first
-)
+// boxesPerTask is such that the points which their bounds favour fill a batch.
+const boxesPerTask = 16
 
 // outcome is what a task made of its box.
 type outcome struct {
@@ -28,54 +27,73 @@ type outcome struct {
 	err     error
 }
 
-// round takes some boxes, each as a task, and merges the outcomes in order. A task that finds a witness ends the later ones.
-func (s *Search) round(ctx context.Context) (witness []rat.Rat, err error) {
+// round takes some boxes, each as a task, and merges the outcomes in order. A task that finds a witness
+// ends the later ones. A round that fails changes nothing, so a search goes on the same way after a pause.
+func (s *Search) round(ctx context.Context) ([]rat.Rat, error) {
+	const (
+		mostTasks = 64  // while the frontier is small; enough to keep many threads busy
+		levelBand = 0.9 // of the lowest bound taken: the parts that fall below that wait
+	)
 	s.rounds++
-	if witness = s.seek(); witness != nil {
+	sampled := s.seek()
+	if witness := s.worker(0).confirm(sampled); witness != nil {
 		return witness, nil
 	}
-	crowded := len(s.frontier.boxes)*16*len(s.Net.Args) > frontierBytes
-	tasks := s.frontier.take(max(min(s.rounds, 64), len(s.frontier.boxes)/32), crowded)
+	crowded := s.frontier.crowded()
+	tasks := s.frontier.take(max(min(s.rounds, mostTasks), min(len(s.frontier.boxes)/mostTasks, 8*mostTasks)), crowded)
 	cutoff := math.Inf(-1)
 	if s.Level && !crowded {
-		cutoff = tasks[len(tasks)-1].high * 0.9
+		cutoff = tasks[len(tasks)-1].high * levelBand
 	}
-	outcomes := make([]outcome, len(tasks))
-	var next, first atomic.Int64
-	first.Store(int64(len(tasks)))
-	var group sync.WaitGroup
-	for thread := range min(max(s.Threads, 1), len(tasks)) {
-		w := s.worker(thread)
-		group.Go(func() {
-			for i := next.Add(1) - 1; i < first.Load(); i = next.Add(1) - 1 {
-				outcomes[i] = w.explore(ctx, tasks[i], cutoff)
-				for known := first.Load(); outcomes[i].witness != nil && i < known; known = first.Load() {
-					first.CompareAndSwap(known, i)
-				}
-			}
-		})
+	outcomes := s.exploreAll(ctx, tasks, cutoff)
+	last := outcomes[len(outcomes)-1]
+	if last.err != nil {
+		s.rounds--
+		s.frontier.putBack(tasks)
+		return nil, last.err
 	}
-	group.Wait()
-	for i, o := range outcomes {
-		if witness != nil {
-			s.frontier.add(tasks[i]) // as it was, whether or not a thread had begun it
-			continue
-		}
+	s.frontier.putBack(tasks[len(outcomes):])
+	s.best = s.best.or(sampled)
+	s.climbed = s.best.margin
+	for _, o := range outcomes {
 		s.frontier.add(o.left...)
 		s.Boxes += o.boxes
 		s.byExact += o.byExact
-		s.best, witness = s.best.or(o.best), o.witness
-		if err == nil {
-			err = o.err
+		s.best = s.best.or(o.best)
+	}
+	return last.witness, nil
+}
+
+// exploreAll returns the outcomes of the tasks, up to the first that has a witness or an error.
+func (s *Search) exploreAll(ctx context.Context, tasks []*box, cutoff float64) []outcome {
+	outcomes := make([]outcome, len(tasks))
+	ends := func(o outcome) bool { return o.witness != nil || o.err != nil }
+	var next atomic.Int64
+	work := func(w *worker) {
+		for i := next.Add(1) - 1; i < int64(len(tasks)); i = next.Add(1) - 1 {
+			outcomes[i] = w.explore(ctx, s.frontier.open(tasks[i]), cutoff)
+			if ends(outcomes[i]) {
+				next.Add(int64(len(tasks))) // the earlier tasks have all begun
+			}
 		}
 	}
-	return witness, err
+	var group sync.WaitGroup
+	for thread := 1; thread < min(s.Threads, len(tasks)); thread++ {
+		w := s.worker(thread)
+		group.Go(func() { work(w) })
+	}
+	work(s.worker(0))
+	group.Wait()
+	if first := slices.IndexFunc(outcomes, ends); first >= 0 {
+		return outcomes[:first+1]
+	}
+	return outcomes
 }
 
 // seek looks for a witness by sampling, with about a tenth of the effort that the boxes take.
-func (s *Search) seek() []rat.Rat {
+func (s *Search) seek() candidate {
 	if !s.bounded() {
-		return nil
+		return noCandidate
 	}
 	const climbSteps = 12
 	w, random := s.worker(0), rand.New(rand.NewPCG(uint64(s.rounds), 1))
@@ -83,10 +101,7 @@ func (s *Search) seek() []rat.Rat {
 	if s.best.margin > s.climbed {
 		found = found.or(s.best)
 	}
-	found = w.climb(found, s.region, climbSteps)
-	s.best = s.best.or(found)
-	s.climbed = s.best.margin
-	return w.confirm(found)
+	return w.climb(found, s.region, climbSteps)
 }
 
 func (s *Search) bounded() bool {
@@ -103,11 +118,10 @@ func (w *worker) confirm(c candidate) []rat.Rat {
 	return w.Confirm(w.climb(c, w.region, climbSteps).x)
 }
 
-// explore goes depth first into a copy of a box. It leaves the parts whose bounds are below the cutoff.
+// explore goes depth first into a box. It leaves the parts whose bounds are below the cutoff.
 func (w *worker) explore(ctx context.Context, start *box, cutoff float64) (o outcome) {
-	own := *start
-	own.Ranges, own.Live = slices.Clone(own.Ranges), slices.Clone(own.Live)
-	stack := []*box{&own}
+	defer evidence.Recover(&o.err)
+	stack := []*box{start}
 	w.points = w.points[:0]
 	for len(stack) > 0 && o.boxes < boxesPerTask && o.witness == nil && o.err == nil {
 		if o.err = ctx.Err(); o.err != nil {
@@ -135,7 +149,7 @@ func (w *worker) explore(ctx context.Context, start *box, cutoff float64) (o out
 		}
 	}
 	o.left, o.best = append(o.left, stack...), w.best(w.points)
-	if o.witness == nil {
+	if o.witness == nil && o.err == nil {
 		o.witness = w.confirm(o.best)
 	}
 	return o

@@ -1,7 +1,6 @@
 package bounds
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -22,7 +21,7 @@ type Problem struct {
 	Domain     []linear.Form
 	Record     bool // keep the tree for a certificate
 	InputsOnly bool // with few inputs, split no neurons
-	Level      bool // bring the highest bound down first, so that Ceiling is of use at any time
+	Level      bool // bring the highest bound down first, so that Ceiling is of use at any time; not with Record
 
 	// Confirm returns an exact point near x at which a term holds, or nil.
 	Confirm func(x []float64) []rat.Rat
@@ -72,7 +71,13 @@ func New(p Problem) *Search {
 		s.root = &node{Branch: proof.Branch{Kind: proof.Refuted}}
 		root.node = s.root
 	}
-	s.frontier.add(s.enclose(root))
+	root = s.enclose(root)
+	s.frontier.inputs = p.Net.Inputs
+	if p.Level && !p.Net.Paired {
+		s.frontier.widest = slices.Clone(root.Ranges)
+		s.worker(0).pass.Propagate(s.frontier.widest)
+	}
+	s.frontier.add(root)
 	return s
 }
 
@@ -188,24 +193,4 @@ func (s *Search) Tree() []proof.Branch {
 		return nil
 	}
 	return s.root.flatten(nil)
-}
-
-// frontier is the boxes that wait.
-type frontier struct{ boxes []*box }
-
-func (f *frontier) add(boxes ...*box) { f.boxes = append(f.boxes, boxes...) }
-
-// take removes n boxes: those with the highest bounds or, to keep the frontier from growing, the deepest.
-func (f *frontier) take(n int, deepest bool) []*box {
-	slices.SortStableFunc(f.boxes, func(a, b *box) int {
-		if deepest {
-			return cmp.Compare(a.depth, b.depth)
-		}
-		return cmp.Compare(a.high, b.high)
-	})
-	rest := max(len(f.boxes)-n, 0)
-	taken := slices.Clone(f.boxes[rest:])
-	slices.Reverse(taken)
-	f.boxes = slices.Delete(f.boxes, rest, len(f.boxes))
-	return taken
 }

@@ -36,16 +36,16 @@ func (w *worker) choose(b *box) int {
 	if open < b.fewest {
 		b.fewest, b.stalled = open, 0
 	}
-	if open == 0 && len(w.Net.Twins) == 0 || b.depth >= maxDepth || !(b.high < math.MaxFloat64) {
+	if open == 0 && !w.Net.Paired || b.depth >= maxDepth || !(b.high < math.MaxFloat64) {
 		return -1
 	}
 	input, share := w.leadingInput(b)
 	patience := 4 * (len(w.free) + 1)
-	if len(w.Net.Twins) > 0 { // they double every crease, which costs the exact search dearly
+	if w.Net.Paired { // they double every crease, which costs the exact search dearly
 		patience *= 4
 	}
 	stuck := b.stalled > patience
-	nearlyLinear := open < 3*len(w.free) && len(w.Net.Twins) == 0
+	nearlyLinear := open < 3*len(w.free) && !w.Net.Paired
 	switch few := len(w.free) <= fewInputs; {
 	case few && nearlyLinear && !w.InputsOnly:
 		return worst
@@ -79,7 +79,7 @@ func (w *worker) leadingInput(b *box) (input int, share float64) {
 		}
 	}
 	for v, loss := range w.losses {
-		if twin, ok := w.Net.Twins[v]; ok && w.isOpen(b, twin) {
+		if twin := w.Net.Pair[v]; twin < v && loss > 0 {
 			blame(twin, loss)
 		} else if loss > 0 {
 			blame(v, loss)

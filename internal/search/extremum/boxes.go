@@ -40,12 +40,10 @@ func (s *Search) suitsBoxes(c *circuit.Circuit, shape polytope.Polyhedron) bool 
 		mostGates  = 10_000 // the cost of a box grows with the square
 	)
 	fits := len(c.Gates) <= mostGates && (s.AnyPoint || c.Inputs <= mostInputs) && !c.Conditional()
-	return fits && HasManyCells(len(c.Gates), shape)
+	return fits && !s.CellsOnly && HasManyCells(len(c.Gates), shape)
 }
 
-// byBoxes returns the best peak so far and a proved ceiling. It is not done if it sees that bounds
-// are too coarse, as they are for a difference that cancels: only the cells can then show how small that is.
-func (s *Search) byBoxes(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron) (_ progress, err error) {
+func (s *Search) newBoxSearch(c *circuit.Circuit, shape polytope.Polyhedron) *boxSearch {
 	b := &boxSearch{circuit: c, shape: shape, box: shape.Bounds(), peak: Peak{Value: s.Best.Value}}
 	problem := bounds.Problem{Domain: shape.Rows, Confirm: b.confirm, Exact: b.byCells, Options: s.Options}
 	problem.Level, problem.InputsOnly = !s.AnyPoint, !s.AnyPoint
@@ -59,6 +57,17 @@ func (s *Search) byBoxes(ctx context.Context, c *circuit.Circuit, shape polytope
 	}
 	problem.Net = relax.NewNet(above, s.twins)
 	b.Search = bounds.New(problem)
+	return b
+}
+
+// byBoxes returns the best peak so far and a proved ceiling. It is not done if it sees that bounds
+// are too coarse, as they are for a difference that cancels: only the cells can then show how small that is.
+func (s *Search) byBoxes(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron) (_ progress, err error) {
+	b := s.paused
+	s.paused = nil
+	if b == nil {
+		b = s.newBoxSearch(c, shape)
+	}
 	for err == nil && !b.Done() && (s.G == nil || s.twins != nil || b.Promising()) {
 		var x []rat.Rat
 		if x, err = b.Run(ctx, b.Boxes+1); x == nil {
@@ -70,6 +79,9 @@ func (s *Search) byBoxes(ctx context.Context, c *circuit.Circuit, shape polytope
 		if s.AnyPoint {
 			return progress{b.peak, math.Inf(1), true}, nil
 		}
+	}
+	if err != nil && s.isWhole() {
+		s.paused = b
 	}
 	return progress{b.peak, interval.Up(b.peak.Value.FloatAbove() + b.Ceiling()), b.Done()}, err
 }

@@ -24,13 +24,15 @@ type Search struct {
 	Signs []int
 	cells.Goal
 	cells.Options
+	CellsOnly bool // bound no boxes first
 
 	Best    Peak    // Point is nil until a value above the floor is found
 	Limit   bool    // Best.Value is approached at Best.Point, where a region's neighbour takes over
 	Ceiling float64 // a proved upper bound, or +Inf
 	Met     bool    // F and G have a common point
 
-	twins map[int]int // of the gates of the difference that is being searched
+	paused *boxSearch  // that an error has cut short; another Run goes on with it
+	twins  map[int]int // of the gates of the difference that is being searched
 }
 
 // Run carries out the search. After an error the fields hold what is known so far.
@@ -65,6 +67,12 @@ func (s *Search) Run(ctx context.Context) error {
 	return nil
 }
 
+// Resumes reports whether another Run would go on where the last was cut short.
+func (s *Search) Resumes() bool { return s.paused != nil }
+
+// isWhole reports whether the search has one part, which is the whole domain.
+func (s *Search) isWhole() bool { return !s.F.Piecewise() && (s.G == nil || !s.G.Piecewise()) }
+
 // piecewiseFirst puts a piecewise function first, with the signs to match. The second is asked for its circuit
 // once for each part of the first, so a network is converted here.
 func piecewiseFirst(f, g *function.Func, signs []int) (first, second *function.Func, newSigns []int) {
@@ -96,7 +104,7 @@ func (s *Search) maximize(ctx context.Context, c *circuit.Circuit, shape polytop
 	if !known.done && err == nil {
 		known, err = s.byCells(ctx, c, shape, known)
 	}
-	if !s.F.Piecewise() && (s.G == nil || !s.G.Piecewise()) { // so the shape is the whole domain
+	if s.isWhole() {
 		s.Ceiling = known.ceiling
 	}
 	return known.peak, err
