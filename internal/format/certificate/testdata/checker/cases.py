@@ -1,4 +1,4 @@
-"""Trees of cases. z3 decides every inequality on a cell, so lemmas, blends and twins are not read."""
+"""Trees of cases. z3 decides every inequality on a cell, so lemmas and blends are not read."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -103,10 +103,14 @@ class Tree:
         return [(k, ([a - b for b in laws[:k]], [a - b for b in laws[k + 1 :]])) for k, a in enumerate(laws)]
 
     def law(self, side: int, form: Form, known: dict[int, Form]) -> Form:
+        inputs = self.bodies[side].gates().inputs
         for v, _ in form.terms:
             if v not in known:
-                known[v] = variable(v) if v < self.inputs else self.gate_law(side, v - self.inputs, known)
+                known[v] = self.input_law(v) if v < inputs else self.gate_law(side, v - inputs, known)
         return total([(c, known[v]) for v, c in form.terms], form.const)
+
+    def input_law(self, v: int) -> Form:
+        return variable(v)
 
     def gate_law(self, side: int, index: int, known: dict[int, Form]) -> Form:
         gate = self.bodies[side].gates().gates[index]
@@ -157,22 +161,6 @@ class Tree:
         known: dict[int, Form] = {}
         return [self.law(side, form, known) for form in body.gates().outputs]
 
-    def exactly(self, side: int) -> list[z3.ArithRef]:
-        """Returns a function's outputs on the cell, whether or not they are affine."""
-        circuit = self.bodies[side].circuit
-        if circuit is None:
-            return [expression(law, self.x) for law in self.laws(side)]
-        values = list(self.x)
-        for gate in circuit.gates:
-            best, *rest = [expression(a, values) for a in gate.args]
-            if gate.op == "choice":
-                best = z3.If(best >= 0, *rest)
-            else:
-                for rival in rest:
-                    best = z3.If(SENSE[gate.op] * (rival - best) > 0, rival, best)
-            values.append(best)
-        return [expression(form, values) for form in circuit.outputs]
-
     def closes(self, leaf: Json) -> bool:
         side = leaf.get("side", 0)
         if leaf["case"] == "empty":
@@ -183,9 +171,7 @@ class Tree:
             return False
         if leaf["case"] == "lattice":
             return self.closes_by_lattice()
-        if leaf["case"] == "bounds":
-            gaps = zip(self.exactly(0), self.exactly(1), self.bounds, strict=True)
-            return all(self.never(z3.Abs(a - b) > expression(d, [])) for a, b, d in gaps)
+        require(leaf["case"] == "laws", "there is no such leaf")
         if not self.bodies:
             return True
         laws = zip(self.laws(0), self.laws(1), self.bounds, strict=True)

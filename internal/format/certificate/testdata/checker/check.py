@@ -11,12 +11,26 @@ from fractions import Fraction
 from pathlib import Path
 
 from forms import InvalidError, Json, require
-from functions import read_function
+from functions import Body, read_function
+from properties import read_property
 from steps import State
 
 
-def check(certificate: Json) -> None:
-    require(certificate["hinge"] == "certificate" and certificate["version"] == 1, "this is no certificate")
+def replay(state: State, steps: Json, bound: Fraction) -> None:
+    for step in steps:
+        state.take(step)
+    require(state.ended, "the proof does not end")
+    require(max(state.totals) <= bound, "the totals pass the bound")
+
+
+def check_property(certificate: Json) -> None:
+    (function,) = map(read_function, certificate["functions"])
+    state = State(function, Body())
+    state.property = read_property(certificate["claim"]["property"], function.inputs + function.outputs)
+    replay(state, certificate["steps"], Fraction(0))
+
+
+def check_comparison(certificate: Json) -> None:
     first, second = map(read_function, certificate["functions"])
     require((first.inputs, first.outputs) == (second.inputs, second.outputs), "the functions do not match")
     state = State(first, second.body)
@@ -24,13 +38,17 @@ def check(certificate: Json) -> None:
         require(second.body.layers, "the second function is not a network")
     else:
         state.append_rows(second.domain)
-    for step in certificate["steps"]:
-        state.take(step)
-    require(state.ended, "the proof does not end")
-    require(max(state.totals) <= Fraction(certificate["claim"]["bound"]), "the totals pass the bound")
+    replay(state, certificate["steps"], Fraction(certificate["claim"]["bound"]))
     covered = all(row in state.domain or row.range(state.box)[0] >= 0 for row in second.domain)
     require(covered, "the network's domain is too small")
 
+
+def check(certificate: Json) -> None:
+    require(certificate["hinge"] == "certificate" and certificate["version"] == 1, "this is no certificate")
+    if "property" in certificate["claim"]:
+        check_property(certificate)
+    else:
+        check_comparison(certificate)
     stated = certificate.pop("digest")
     text = json.dumps(certificate, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     require(hashlib.sha256(text.encode()).hexdigest() == stated, "the digest is wrong")

@@ -25,6 +25,7 @@ from functions import Body, Function, read_body
 from knots import largest_gaps
 from minima import Expansion
 from plans import follow_plan, read_identity
+from properties import Property, beyond, refute
 
 
 def move(form: Form, moves: list[Fraction]) -> Fraction:
@@ -39,6 +40,8 @@ class State:
         self.totals = [Fraction(0)] * first.outputs
         self.table = Normal(self.inputs)
         self.ended = False
+        self.property: Property | None = None
+        self.composed = False
         self.domain: list[Form] = []
         self.append_rows(first.domain)
 
@@ -54,12 +57,16 @@ class State:
     def take(self, step: Json) -> None:
         require(not self.ended, "the proof has ended")
         side = step.get("side", 0)
+        if self.property:
+            alone = step["rule"] in ("narrow", "refute") or ("result" in step and step["rule"] != "difference")
+            require(side == 0 and alone, "a property has no second function")
         if step["rule"] == "narrow":
             self.follow_tree(step, [])
             return
         self.ended = "result" not in step
         a = self.sides[side]
-        b = self.sides[1 - side] if self.ended else read_body(step["result"], self.inputs, len(self.totals))
+        outputs = len(self.property.circuit.outputs if self.property and step["rule"] == "compose" else self.totals)
+        b = self.sides[1 - side] if self.ended else read_body(step["result"], self.inputs, outputs)
         require(not b.callees or b.callees == a.callees, "the functions call different functions")
         if step["rule"] == "difference":
             require(not self.ended, "a difference needs a result")
@@ -236,6 +243,34 @@ class State:
         require(not any(body.circuit and body.circuit.has("call") for body in (a, b)), "a function has calls")
         self.add(list(map(Fraction, step.get("bounds", []))))
         self.follow_tree(step, [b, a] if step.get("side") else [a, b])
+
+    def by_compose(self, _: Json, a: Body, b: Body) -> None:
+        require(self.property and not self.composed, "there is no property to apply")
+        assert self.property is not None
+        tested = self.property.circuit
+        require(not any(self.totals) or not tested.has("choice"), "a property that may jump needs the very function")
+        built = Builder(self.inputs)
+        values = tested.results(built.copy(tested, variables(self.inputs) + a.gates().results(built.copy(a.gates()))))
+        moves = [Fraction(0)] * self.inputs + self.totals
+        for gate in tested.gates:
+            moves.append(max(move(arg, moves) for arg in gate.args))
+        raised = [value + constant(move(form, moves)) for value, form in zip(values, tested.outputs, strict=True)]
+        built.require_built(b.gates(), raised)
+        self.composed = True
+        self.totals = [Fraction(0)] * len(raised)
+
+    def by_refute(self, step: Json, a: Body, b: Body) -> None:
+        require(self.ended and not step.get("side"), "a refutation is not the last step")
+        bad = self.property
+        if bad is None:
+            zero = Body(circuit=Circuit(self.inputs, [], [Form()] * len(self.totals)))
+            require(b == zero, "the second function is not 0")
+            bound = Fraction(step.get("bound", 0))
+            bad = beyond(a.gates(), bound)
+            self.add([bound] * len(self.totals))
+        elif self.composed:
+            bad = Property(a.gates(), bad.terms)
+        refute(step, bad, a, self.inputs, self.domain, self.regions)
 
     def follow_tree(self, step: Json, bodies: list[Body]) -> None:
         Tree(step, self.inputs, self.regions, bodies).check(self.domain)
