@@ -17,6 +17,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/report"
 	"github.com/hinge-relu/hinge/internal/source"
+	"github.com/hinge-relu/hinge/internal/watchdog"
 )
 
 // Certificate is a proof that hinge's checker has replayed. As a file, it lets anyone replay it again: see [Check].
@@ -67,6 +68,7 @@ func (j *Judgement) String() string { return j.text }
 // Check replays the certificate in a file or a Reader. It searches for nothing, and trusts nothing that
 // the certificate says. Given a function or two, it is Valid only if they are the certificate's own, in order.
 // A file that is no certificate is an error; one whose proof is wrong, or that was altered, is Invalid.
+// A proof that takes gigabytes more than its size warrants, or more than GOMEMLIMIT if that is set, is TooLarge.
 func Check(ctx context.Context, file Source, functions ...*Func) (j *Judgement, err error) {
 	defer rescue(&err)
 	return judge(ctx, file, nil, functions)
@@ -96,7 +98,9 @@ func judge(ctx context.Context, file Source, property *Property, functions []*Fu
 	for i, f := range functions {
 		given[i] = f.src.Func
 	}
-	proved, err := check.Replay(ctx, read.Certificate)
+	proved, err := watchdog.Run(ctx, func(ctx context.Context) (*check.Proved, error) {
+		return check.Replay(ctx, read.Certificate)
+	})
 	refusal, refused := errors.AsType[*check.Refusal](err)
 	switch {
 	case refused:

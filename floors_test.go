@@ -19,7 +19,7 @@ const modulePath = "github.com/hinge-relu/hinge"
 // only from lower floors.
 var floors = [][]string{
 	{"fault", "natural", "phrase", "syspath", "testfiles"},
-	{"exact/rat"},
+	{"exact/rat", "watchdog"},
 	{"exact/linear", "exact/literal", "exact/decimal"},
 	{"exact/interval", "exact/subspace"},
 	{"exact/lp"},

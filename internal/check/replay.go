@@ -112,6 +112,7 @@ func newReplay(ctx context.Context, at *Refusal, dim, outputs int, domain []line
 	r := &replay{ctx: ctx, at: at, dim: dim, outputs: outputs, sides: sides, bounds: make([]rat.Rat, outputs)}
 	r.regions = [2][]proof.Region{sides[0].Regions, sides[1].Regions}
 	r.normal = newNormalForms(dim)
+	r.normal.Poll = func() { require.Time(ctx) }
 	r.narrow(domain)
 	return r
 }

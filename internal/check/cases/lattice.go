@@ -1,6 +1,8 @@
 package cases
 
 import (
+	"cmp"
+	"context"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
@@ -22,6 +24,7 @@ type Lattice struct {
 
 	numbers linear.Set
 	work    int
+	ctx     context.Context
 }
 
 // Lattice multiplies out an output of the function that the step leads to.
@@ -30,7 +33,7 @@ func (w *Walker) Lattice(o int) *Lattice {
 	if w.lattices == nil {
 		require.That(c != nil && !c.Conditional(), "the step does not lead to a lattice")
 		for o, value := range c.Outputs {
-			l := &Lattice{Sign: rat.One}
+			l := &Lattice{Sign: rat.One, ctx: cmp.Or(w.ctx, context.Background())}
 			if w.Dual[o] {
 				l.Sign = l.Sign.Neg()
 			}
@@ -42,6 +45,7 @@ func (w *Walker) Lattice(o int) *Lattice {
 }
 
 func (l *Lattice) expand(c *circuit.Circuit, f linear.Form) (terms [][]int) {
+	require.Time(l.ctx)
 	l.spend(len(f.Terms))
 	args, isMax := c.Open(f)
 	if args == nil {

@@ -33,6 +33,7 @@ type Walker struct {
 	outputs  [2][]linear.Form // of the circuits, with the branch in place of each Choice that was split on the way
 	decided  []decision       // in order, so that decisions can be taken back
 	lattices []*Lattice
+	ctx      context.Context // of Check; nil in a search
 }
 
 // NewWalker returns a walker at the root.
@@ -51,6 +52,7 @@ func NewWalker(t Task) *Walker {
 // Check requires the task's tree to show the task.
 func Check(ctx context.Context, t Task) {
 	w, rest := NewWalker(t), t.Tree
+	w.ctx = ctx
 	var visit func(depth int)
 	visit = func(depth int) {
 		require.Time(ctx)

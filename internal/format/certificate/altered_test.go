@@ -23,6 +23,7 @@ var siblings = [][]string{
 	{"laws", "empty", "lattice"},
 	{"same", "knots", "normal", "neurons", "difference", "rewrite"},
 	{"cases", "narrow"},
+	{">", ">="},
 }
 
 // alterations yields each value that differs from a JSON value in one scalar, or lacks one element or key.
@@ -129,7 +130,10 @@ func tryAlterations(t *testing.T, text string) (accepted []string) {
 // TestAlterations takes short certificates that have most rules between them. The outside checks take all.
 func TestAlterations(t *testing.T) {
 	texts := proofs(t)
-	for _, name := range []string{"narrowing", "thinned", "tree", "gates", "hidden", "calls", "grid and circuit"} {
+	names := []string{
+		"narrowing", "thinned", "tree", "gates", "hidden", "calls", "grid and circuit", "tie", "property of regions",
+	}
+	for _, name := range names {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			if len(tryAlterations(t, texts[name])) == 0 {
@@ -145,6 +149,14 @@ func TestCounterexamples(t *testing.T) {
 		c := read(t, text).Certificate
 		if x := counterexample(c); x != nil {
 			t.Errorf("%s: the claim is false at %v", name, x)
+		}
+		if p := c.Claim.Property; p != nil {
+			for o, value := range p.Circuit.Outputs {
+				p.Circuit.Outputs[o] = value.Shift(rat.Int(1000))
+			}
+			if counterexample(c) == nil {
+				t.Errorf("%s: a shifted property went unnoticed", name)
+			}
 		}
 		if n := c.Functions[1].Network; n != nil {
 			output := &n.Layers[len(n.Layers)-1][0]

@@ -42,11 +42,18 @@ func spread(texts []string, n int) (some []string) {
 	return some
 }
 
-// falsified returns the alterations of a certificate's second function that make its claim false, with mended digests.
+// falsified returns the alterations of a certificate's second function, or else of its
+// property, that make its claim false. Their digests are mended.
 func falsified(t *testing.T, text string) (texts []string) {
 	top := object(t, text)
 	functions := top["functions"].([]any)
-	for functions[1] = range alterations(functions[1]) {
+	claim := top["claim"].(map[string]any)
+	part, put := claim["property"], func(other any) { claim["property"] = other }
+	if part == nil {
+		part, put = functions[1], func(other any) { functions[1] = other }
+	}
+	for other := range alterations(part) {
+		put(other)
 		altered := sealed(t, top)
 		if file, err := certificate.Read(altered); err == nil && isFalse(file) {
 			texts = append(texts, altered)

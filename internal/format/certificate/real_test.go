@@ -17,6 +17,7 @@ type recipe struct {
 	name    string
 	source  string
 	other   string // what it is verified against; without one it is compiled
+	claim   string // what is proved of it instead
 	flags   string // for reading, as key=value ...
 	options hinge.CompileOptions
 	tol     *big.Rat
@@ -26,6 +27,7 @@ func depth(layers int) hinge.CompileOptions { return hinge.CompileOptions{Depth:
 
 const (
 	gridColumns = "x=a x=b y=y "
+	manyInputs  = "a + b + c + d + e + g + h + i + j + k + l + m + n + o + p + q + r + s + t + u + v + w + x + y"
 	deepLattice = "max(min(x, y), min(1 - x, max(x - y, min(y + 1, 2x))))"
 )
 
@@ -93,6 +95,17 @@ var recipes = []recipe{
 	{name: "table and regions", source: "line.json", other: "table.csv", tol: big.NewRat(3, 1)},
 	{name: "caller", source: "0", other: "calls.pwl", flags: "domain=0:2", tol: big.NewRat(30, 1)},
 	{name: "lemmas", source: withSum("max(S, min(a, b))"), other: withSum("min(max(S, a), max(S, b))")},
+	{name: "boxes", source: "network.json", flags: "domain=-1:1", claim: "y1 <= 1.1 and y1 >= -3.1"},
+	{name: "groups", source: "abs(x) - abs(x - y)", flags: "domain=-1:1", claim: "f <= 1.1 and (x < y or y < 0 or f > -0.1)"},
+	{name: "tie", source: "relu(x) + relu(y - x)", flags: "domain=-1:1", claim: "f >= 0 and f >= y"},
+	{name: "unbounded", source: "max(x, y, 0) - min(x, y)", claim: "f >= abs(x - y)"},
+	{name: "many inputs", source: strings.ReplaceAll("relu(S) - relu(S - 0.1 a)", "S", manyInputs), flags: "domain=-1:1",
+		claim: "abs(f) <= 0.11"},
+	{name: "property of a table", source: "table.csv", claim: "abs(y) <= 100"},
+	{name: "property of regions", source: "overlap.json", claim: "y1 < 5"},
+	{name: "property of a grid", source: "grid.csv", flags: gridColumns, claim: "y < 100"},
+	{name: "property of a choice", source: "if x > 0 then x else 0", claim: "f >= 0"},
+	{name: "property of calls", source: "calls.pwl", flags: "domain=0:2", claim: "abs(f) <= 30"},
 }
 
 func (r recipe) open(t testing.TB, name string) *hinge.Func {
@@ -121,13 +134,21 @@ func (r recipe) open(t testing.TB, name string) *hinge.Func {
 func (r recipe) text(t testing.TB) string {
 	t.Helper()
 	var proved *hinge.Certificate
-	if r.other == "" {
+	switch {
+	case r.claim != "":
+		o, err := hinge.Prove(t.Context(), r.open(t, r.source), hinge.Property{Claim: r.claim},
+			hinge.ProveOptions{Certify: true})
+		if err != nil || o.Certificate == nil {
+			t.Fatalf("%s: %v, %v", r.name, o, err)
+		}
+		proved = o.Certificate
+	case r.other == "":
 		n, err := hinge.Compile(t.Context(), r.open(t, r.source), r.options)
 		if err != nil {
 			t.Fatalf("%s: %v", r.name, err)
 		}
 		proved = n.Certificate()
-	} else {
+	default:
 		options := hinge.VerifyOptions{Tolerance: r.tol, Certify: true}
 		c, err := hinge.Verify(t.Context(), r.open(t, r.source), r.open(t, r.other), options)
 		if err != nil || c.Certificate == nil {
@@ -151,22 +172,25 @@ const narrowing = `{"hinge":"certificate","version":1,"functions":[
 "steps":[{"rule":"narrow","rows":[[0,"1"]],"tree":[{"case":"plane","plane":[0,"1"],"parts":[0,1]},"laws","empty"]},
 {"rule":"rewrite","edits":[{"gate":0,"drops":[{"argument":0,"average":[1,"1"]}]}]}]}`
 
-// manualExample returns the first certificate in the manual.
-func manualExample(t testing.TB) string {
+// manualExample returns a block of JSON in the manual, counting from 1.
+func manualExample(t testing.TB, n int) string {
 	t.Helper()
 	page, err := os.ReadFile(filepath.Join(testfiles.Root(), "docs", "certificates.md"))
 	if err != nil {
 		t.Fatal(err)
 	}
-	_, rest, _ := strings.Cut(string(page), "```json")
-	example, _, _ := strings.Cut(rest, "```")
+	example, _, _ := strings.Cut(strings.Split(string(page), "```json")[n], "```")
 	return example
 }
 
 // proofs returns valid certificates by name.
 func proofs(t testing.TB) map[string]string {
 	t.Helper()
-	texts := map[string]string{"manual": manualExample(t), "narrowing": sealed(t, object(t, narrowing))}
+	texts := map[string]string{
+		"manual":            manualExample(t, 1),
+		"manual's property": manualExample(t, 2),
+		"narrowing":         sealed(t, object(t, narrowing)),
+	}
 	for _, r := range recipes {
 		texts[r.name] = r.text(t)
 	}
@@ -184,6 +208,7 @@ func TestRealCertificates(t *testing.T) {
 	}
 	// The other tests count on these certificates to have everything that the format has.
 	for word := range strings.FieldsSeq(`
+		"property" "compose" "refute" "refuted" "branch":"neuron" "branch":"cases" "refutations" "exact" ">"
 		"splines" "grid" "regions": "layers" "skip" "choice" "call"
 		"same" "knots" "normal" "neurons" "difference" "hats" "rewrite" "sum" "calls" "minima" "narrow" "cases"
 		"plans" "blocks" "active" "relays" "extremum" "drops" "merges" "inputs":[[ "relations" "multipliers"

@@ -27,6 +27,12 @@ func counterexample(c proof.Certificate) []rat.Rat {
 		for k := range x {
 			x[k] = box[k].Clamp(coordinates[random.IntN(len(coordinates))])
 		}
+		if c.Claim.Property != nil {
+			if y := valueAt(first, x); y != nil && occurs(c.Claim.Property, slices.Concat(x, y)) {
+				return x
+			}
+			continue
+		}
 		a, b := valueAt(first, x), valueAt(second, x)
 		if a != nil && c.Claim.Compiled && (b == nil || second.Network == nil) {
 			return x
@@ -38,6 +44,13 @@ func counterexample(c proof.Certificate) []rat.Rat {
 		}
 	}
 	return nil
+}
+
+// occurs reports whether a term holds for the given inputs and outputs.
+func occurs(p *proof.Property, point []rat.Rat) bool {
+	values := circuitAt(p.Circuit, nil, point)
+	fails := func(a proof.Atom) bool { return values[a.Output].Sign() < 0 || values[a.Output].IsZero() && a.Strict }
+	return slices.ContainsFunc(p.Terms, func(term []proof.Atom) bool { return !slices.ContainsFunc(term, fails) })
 }
 
 func holds(rows []linear.Form, x []rat.Rat) bool {

@@ -16,6 +16,7 @@ import (
 // of three or more values stays an atom of its own.
 type Normal struct {
 	Atoms  *Circuit
+	Poll   func() // is called for each gate that is read, and may panic to end the work
 	monics linear.Set
 	hinges []atom // by number in monics
 }
@@ -26,7 +27,7 @@ type atom struct {
 }
 
 // NewNormal returns an empty table.
-func NewNormal(inputs int) *Normal { return &Normal{Atoms: New(inputs)} }
+func NewNormal(inputs int) *Normal { return &Normal{Atoms: New(inputs), Poll: func() {}} }
 
 // Relu returns max(0, u).
 func (n *Normal) Relu(u linear.Form) linear.Form {
@@ -71,6 +72,7 @@ func (n *Normal) Values(c *Circuit) []linear.Form {
 	values, uses := append(linear.Variables(c.Inputs), make([]linear.Form, len(c.Gates))...), c.Uses()
 	for v := c.Inputs; v < c.Vars(); v++ {
 		if g := c.Gate(v); uses[v] > 0 {
+			n.Poll()
 			values[v] = n.Apply(g.Op, linear.SubstituteAll(g.Args, values))
 		}
 	}
