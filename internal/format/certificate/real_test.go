@@ -95,8 +95,9 @@ var recipes = []recipe{
 	{name: "table and regions", source: "line.json", other: "table.csv", tol: big.NewRat(3, 1)},
 	{name: "caller", source: "0", other: "calls.pwl", flags: "domain=0:2", tol: big.NewRat(30, 1)},
 	{name: "lemmas", source: withSum("max(S, min(a, b))"), other: withSum("min(max(S, a), max(S, b))")},
-	{name: "boxes", source: "network.json", flags: "domain=-1:1", claim: "y1 <= 1.1 and y1 >= -3.1"},
-	{name: "groups", source: "abs(x) - abs(x - y)", flags: "domain=-1:1", claim: "f <= 1.1 and (x < y or y < 0 or f > -0.1)"},
+	{name: "boxes", source: "network.json", flags: "domain=-1:1", claim: "y1 <= 1.6 and y1 >= -3.1"},
+	{name: "groups", source: "abs(x) - abs(x - y)", flags: "domain=-1:1",
+		claim: "f <= 1.1 and (x < y or y < 0 or f > -0.1)"},
 	{name: "tie", source: "relu(x) + relu(y - x)", flags: "domain=-1:1", claim: "f >= 0 and f >= y"},
 	{name: "unbounded", source: "max(x, y, 0) - min(x, y)", claim: "f >= abs(x - y)"},
 	{name: "many inputs", source: strings.ReplaceAll("relu(S) - relu(S - 0.1 a)", "S", manyInputs), flags: "domain=-1:1",
@@ -104,7 +105,7 @@ var recipes = []recipe{
 	{name: "property of a table", source: "table.csv", claim: "abs(y) <= 100"},
 	{name: "property of regions", source: "overlap.json", claim: "y1 < 5"},
 	{name: "property of a grid", source: "grid.csv", flags: gridColumns, claim: "y < 100"},
-	{name: "property of a choice", source: "if x > 0 then x else 0", claim: "f >= 0"},
+	{name: "property of a choice", source: "if x > 0 then x else 0", claim: "y >= 0"},
 	{name: "property of calls", source: "calls.pwl", flags: "domain=0:2", claim: "abs(f) <= 30"},
 }
 

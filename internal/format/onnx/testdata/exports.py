@@ -7,8 +7,20 @@ import skl2onnx
 import torch
 import torch.nn.functional as F
 from onnxruntime.quantization.matmul_nbits_quantizer import MatMulNBitsQuantizer
-from sklearn import compose, cross_decomposition, decomposition, ensemble, feature_selection, impute, linear_model
-from sklearn import multioutput, neural_network, pipeline, preprocessing, svm
+from sklearn import (
+    compose,
+    cross_decomposition,
+    decomposition,
+    ensemble,
+    feature_selection,
+    impute,
+    linear_model,
+    multioutput,
+    neural_network,
+    pipeline,
+    preprocessing,
+    svm,
+)
 from torch import nn
 from torch.nn.utils import parametrizations
 

@@ -57,7 +57,9 @@ class IndicatorTree(Tree):
         return leaf["case"] in ("empty", "hidden") and super().closes(leaf)
 
 
-def refute(step: Json, bad: Property, first: Body, inputs: int, domain: list[Form], regions: list[list[Region]]) -> None:
+def refute(
+    step: Json, bad: Property, first: Body, inputs: int, domain: list[Form], regions: list[list[Region]]
+) -> None:
     """Requires that no term holds. If the property's circuit has more than the inputs, it reads the first function."""
     tested = bad.circuit
     require(not tested.has("call") and not (first.circuit and first.circuit.has("call")), "a function has calls")
