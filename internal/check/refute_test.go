@@ -55,7 +55,9 @@ func cut(input int, at string) proof.Branch {
 	return proof.Branch{Kind: proof.OnInput, Index: input, At: number(at)}
 }
 
-func casesLeaf(tree ...proof.Case) proof.Branch { return proof.Branch{Kind: proof.ByCases, Cases: tree} }
+func casesLeaf(tree ...proof.Case) proof.Branch {
+	return proof.Branch{Kind: proof.ByCases, Cases: tree}
+}
 
 // boxes is a corruption of the first group's tree in the last step.
 func boxes(name string, step int, reason string, tree ...proof.Branch) corruption {
