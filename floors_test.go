@@ -44,7 +44,7 @@ var floors = [][]string{
 	{"compile/lookup/program"},
 	{"analysis/floaterror", "analysis/evaluate"},
 	{"analysis/witness", "analysis/pieces"},
-	{"analysis/verify", "analysis/inspect", "analysis/prove"},
+	{"analysis/verify", "analysis/inspect", "analysis/prove", "analysis/formulation"},
 	{"format/identifier", "format/weights", "format/table/records", "format/onnx/onnxpb"},
 	{"format/cheader"},
 	{"format/*", "plot", "explain", "output"},

@@ -17,6 +17,7 @@ import (
 // dispatchFiles are the only files outside package function that ask which kind of function they hold.
 // Anything else that differs by kind is a method of the kinds.
 var dispatchFiles = map[string]string{
+	"internal/analysis/formulation/mesh.go":       "chooses the mixed-integer formulation of a grid",
 	"internal/analysis/witness/evaluator.go":      "chooses the evaluator in floats",
 	"internal/compile/expression.go":              "chooses hats for a grid",
 	"internal/compile/lookup/lookup.go":           "chooses the lookup of a grid",

@@ -4,60 +4,13 @@ package hinge_test
 
 import (
 	"fmt"
-	"math"
 	"math/big"
 	"os/exec"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"github.com/hinge-relu/hinge"
-	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 )
-
-const maximiseModels = `
-import sys, highspy
-for path in sys.argv[1:]:
-    solver = highspy.Highs()
-    solver.setOptionValue("output_flag", False)
-    solver.setOptionValue("mip_rel_gap", 0.0)
-    assert solver.readModel(path) != highspy.HighsStatus.kError, path
-    solver.run()
-    print(solver.modelStatusToString(solver.getModelStatus()).replace(" ", "_"), solver.getObjectiveValue())
-`
-
-func TestHighsFindsTheMaximumOfInspect(t *testing.T) {
-	files := []publicFile{
-		public("corpus/tables/thermistor_murata_ncp18.csv", "x=Resistance", "y=Temperature"),
-		public("corpus/tables/turbine_iea_15mw.csv", "y=Power [kW]"),
-		public("corpus/tables/rocket_thrust_bom.eng"),
-		public("corpus/grids/autoware_accel_map.csv", "grid=true"),
-		public("cases/controllers/pit.json"),
-		public("cases/controllers/ppopt_double_integrator.json"),
-		doubleIntegrator,
-		publicNetwork("random_2-8-8-1"),
-		publicNetwork("random_4-16-16-1"),
-		publicNetwork("triple_points"),
-	}
-	var paths []string
-	var maxima []float64
-	for _, p := range files {
-		f, path := p.open(t), filepath.Join(t.TempDir(), p.name()+".lp")
-		saveAs(t, networkOf(t, f, hinge.CompileOptions{}), path, hinge.WriteOptions{})
-		profiles, err := hinge.Inspect(t.Context(), f, hinge.Work{})
-		stopOn(t, err)
-		paths, maxima = append(paths, path), append(maxima, nearestFloat(profiles[0].Max.Value))
-	}
-	answers := strings.NewReader(string(weightstest.Python(t, "", maximiseModels, paths...)))
-	for i, want := range maxima {
-		var status string
-		var got float64
-		_, err := fmt.Fscan(answers, &status, &got)
-		if stopOn(t, err); status != "Optimal" || !(math.Abs(got-want) <= 1e-5*(1+math.Abs(want))) {
-			t.Errorf("%s: HiGHS says %s, %v, and Inspect %v", files[i].name(), status, got, want)
-		}
-	}
-}
 
 // askZ3 returns sat, unsat or, after that many seconds, timeout.
 func askZ3(t testing.TB, script string, seconds int) string {

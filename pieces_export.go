@@ -75,6 +75,7 @@ var piecesFormats = []piecesFormat{
 	{".csv", (*piecesExport).vetTable, (*piecesExport).writeTable},
 	{".c", (*piecesExport).vetCode, (*piecesExport).writeCode},
 	{".h", (*piecesExport).vetCode, (*piecesExport).writeHeader},
+	{".lp", (*piecesExport).vetModel, (*piecesExport).writeModel},
 }
 
 func piecesFormatOf(path string) (piecesFormat, error) {
@@ -108,7 +109,7 @@ func SavePieces(ctx context.Context, f *Func, w Work, paths ...string) (Census, 
 }
 
 // ExportPieces finds the cells and laws of f, and writes them to each path: as regions to .json, for one input
-// as a table to .csv, and as code that finds the piece to .c, with its header to .h.
+// as a table to .csv, as code that finds the piece to .c, with its header to .h, and as a mixed-integer model to .lp.
 // It replaces the files only once all are complete. Without a path it only reports the pieces.
 func ExportPieces(
 	ctx context.Context, f *Func, o PiecesOptions, paths ...string,

@@ -41,6 +41,7 @@ func FormatOf(path string) (Format, error) {
 type WriteOptions struct {
 	Float64 bool   // for float formats; the default is float32
 	Name    string // of the function in C and SMT; the default is the file's stem, or "network"
+	Prefix  string // starts every name in LP
 	// Sparse makes an ONNX file leave out the zeros of layers that are mostly zeros. It keeps to
 	// standard operators, but is no longer the plain chain of Gemm and Relu.
 	Sparse bool
@@ -86,7 +87,7 @@ func (n *Network) writer(o WriteOptions) *export.Writer {
 		dtype = network.Float64
 	}
 	return export.NewWriter(n.subject(), export.Options{
-		Dtype: dtype, Name: o.Name, Sparse: o.Sparse, Certificate: o.Certificate,
+		Dtype: dtype, Name: o.Name, Sparse: o.Sparse, Prefix: o.Prefix, Certificate: o.Certificate,
 	})
 }
 

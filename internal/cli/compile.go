@@ -15,6 +15,8 @@ import (
 	"github.com/hinge-relu/hinge"
 )
 
+const prefixUsage = "start every name in .lp with `P`, so that models can be joined"
+
 type compileCommand struct {
 	*app
 	options hinge.CompileOptions
@@ -49,6 +51,7 @@ another function of one input gets one layer; the rest get the fewest neurons at
 	flags.Var(numberFlag(&c.options.MaxError), "max-error", "for one input: the fewest knots that stay within E of the source")
 	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
 	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c, .h and .smt2 (default: the file's stem)")
+	flags.StringVar(&c.writing.Prefix, "prefix", "", prefixUsage)
 	flags.Var(pathFlag(&c.writing.Certificate), "certificate", "write the proof to `FILE`, for hinge check")
 	flags.BoolVar(&c.explain, "explain", false, "print the derivation")
 	complete(cmd, "dtype", "float32", "float64")

@@ -33,11 +33,13 @@ func (a *app) pieces() *cobra.Command {
 	}
 	flags := cmd.Flags()
 	flags.StringArrayVarP(&c.paths, "output", "o", nil,
-		"write `FILE`, by extension: regions as .json, a table as .csv, lookup code as .c and .h; repeatable")
+		"write `FILE`, by extension: regions as .json, a table as .csv, lookup code as .c and .h, "+
+			"a mixed-integer model as .lp; repeatable")
 	flags.StringVar(&c.options.Name, "name", "", "the function's `NAME` in .c and .h (default: the file's stem)")
 	flags.Var(setter{"float32|float64|int32", c.setDtype}, "dtype", "the numbers in .c and .h (default float32)")
 	flags.Var(stepsFlag(&c.options.InSteps), "in-step", "with int32: what one count of each input is worth (default 1)")
 	flags.Var(stepsFlag(&c.options.OutSteps), "out-step", "likewise for each output")
+	flags.StringVar(&c.options.Prefix, "prefix", "", prefixUsage)
 	complete(cmd, "dtype", "float32", "float64", "int32")
 	flags.BoolVar(&c.count, "count", false, "only count the cells, which is much quicker")
 	a.register(cmd, false)

@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/analysis/formulation"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -62,6 +63,7 @@ func (s Subject) Derivation(ctx context.Context) (explain.Subject, error) {
 type Options struct {
 	Dtype       network.Dtype // for float formats
 	Name        string        // of the function in source code; by default it comes from the file's name
+	Prefix      string        // of every name, in a mixed-integer model
 	Sparse      bool          // leave out zeros, in a format that has such a layout
 	Certificate string        // if not empty, Save writes the proof there, together with the other files
 }
@@ -71,6 +73,7 @@ type File struct {
 	Path      string // empty for a stream
 	Extension string
 	Name      string // of the function, in source code
+	Prefix    string // of every name, in a mixed-integer model
 
 	Bytes           int64
 	Multiplications int // in one call, for source code
@@ -135,6 +138,7 @@ func (w *Writer) Save(ctx context.Context, paths, sources []string) ([]File, err
 // Write writes the network in a format. The stem names its function, unless the options do.
 func (w *Writer) Write(ctx context.Context, to io.Writer, f format.Format, stem string) (File, error) {
 	file := File{Extension: f.Extension, Name: cmp.Or(w.options.Name, identifier.From(stem)), Bound: math.Inf(1)}
+	file.Prefix = w.options.Prefix
 	file.ExactWeights = f.Weights != format.Decimal
 	if f.Weights == format.Floats {
 		if err := w.round(ctx); err != nil {
@@ -166,7 +170,8 @@ func (w *Writer) output(ctx context.Context, name string) format.Output {
 	s := w.subject
 	return format.Output{
 		Network: s.network(), Stored: w.stored, Domain: s.domain(), Name: name, Hint: s.Recipe.String(),
-		Dtype: w.options.Dtype, HasHeader: w.hasHeader, Sparse: w.options.Sparse,
+		Dtype: w.options.Dtype, HasHeader: w.hasHeader, Sparse: w.options.Sparse, Prefix: w.options.Prefix,
+		Union: func() (formulation.Cells, error) { return formulation.Union(ctx, s.Source) },
 		Derivation: func(to io.Writer) error {
 			shown, err := s.Derivation(ctx)
 			if err != nil {

@@ -3,9 +3,8 @@ package format
 import (
 	"io"
 
-	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/analysis/formulation"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
-	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/csource"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/formula"
@@ -26,8 +25,10 @@ type Output struct {
 	Dtype      network.Dtype
 	HasHeader  bool   // a header is written with it, so source code has C linkage in C++ too
 	Hint       string // how it was compiled
+	Prefix     string // of every name, in a mixed-integer model
 	Sparse     bool   // leave out zeros, in a format that has such a layout
 	Derivation func(io.Writer) error
+	Union      func() (formulation.Cells, error) // the regions of the source, which narrow Domain; nil if it has none
 }
 
 func writeONNX(w io.Writer, o Output) ([]string, error) {
@@ -58,13 +59,14 @@ func writeHeader(w io.Writer, o Output) ([]string, error) {
 }
 
 func writeLP(w io.Writer, o Output) ([]string, error) {
-	box := o.Domain.Bounds()
-	if !box.Bounded() {
-		return nil, fault.Inputf("a mixed-integer model needs a bounded domain; give --domain")
+	union, err := o.Union()
+	if err != nil {
+		return nil, err
 	}
 	n := *o.Network
 	n.Domain = o.Domain
-	return nil, milp.Write(w, &n, floaterror.Ranges(&n, box))
+	summary, err := milp.WriteNetwork(w, &n, union, o.Prefix)
+	return summary.Warnings, err
 }
 
 func writeSMT(w io.Writer, o Output) ([]string, error) { return nil, smt.Write(w, o.Network, o.Name) }

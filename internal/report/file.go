@@ -38,7 +38,7 @@ func contents(f export.File) string {
 	case f.Extension == format.SMT:
 		return "exact definitions, from " + f.Name + "_1"
 	case f.Extension == format.LP:
-		return "a mixed-integer model that maximises y1"
+		return "a mixed-integer model that maximises " + f.Prefix + "y1"
 	case f.Extension == format.Header:
 		return "the declaration of " + f.Name
 	case f.Extension == format.TeX:

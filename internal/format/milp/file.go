@@ -12,9 +12,14 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
+// wrapAt is the length after which a row goes on in the next line. With one more term, a line still stays within the
+// 255 characters that every reader accepts.
+const wrapAt = 100
+
+// term is a coefficient and a variable, as they are written.
 type term struct {
-	coef     rat.Rat
-	variable string
+	coef float64
+	name string
 }
 
 // file writes the lines of the LP format, and leaves its errors to close.
@@ -29,47 +34,43 @@ func (f *file) close() error { return cmp.Or(f.err, f.out.Flush()) }
 
 func (f *file) line(words ...string) { _, _ = f.out.WriteString(strings.Join(words, " ") + "\n") }
 
+func (f *file) comment(words ...string) { f.line(`\`, strings.Join(words, " ")) }
+
 // finite returns x, the float64 for exact, unless that overflows.
 func (f *file) finite(x float64, exact rat.Rat) float64 {
 	if !math.IsInf(x, 0) {
 		return x
 	}
 	if f.err == nil {
-		f.err = fault.Inputf("the number %s overflows the float64 of an .lp model; rescale the data or narrow --domain", exact.Brief())
+		f.err = fault.Inputf("the number %s overflows the float64 of an .lp model; rescale the data or narrow --domain",
+			exact.Brief())
 	}
 	return 0
 }
 
-func (f *file) number(x float64, exact rat.Rat) string {
-	return strconv.FormatFloat(f.finite(x, exact), 'g', -1, 64)
-}
+func (f *file) nearest(x rat.Rat) float64 { return f.finite(x.Float64(), x) }
+func (f *file) above(x rat.Rat) float64   { return f.finite(x.FloatAbove(), x) }
+func (f *file) below(x rat.Rat) float64   { return f.finite(x.FloatBelow(), x) }
 
-// roundedUp returns the next float64 from x upward.
-func (f *file) roundedUp(x rat.Rat) rat.Rat { return rat.FromFloat(f.finite(x.FloatAbove(), x)) }
+func decimal(x float64) string { return strconv.FormatFloat(x, 'g', -1, 64) }
 
-// bound writes lo <= variable <= hi, rounded outwards.
-func (f *file) bound(variable string, lo, hi rat.Rat) {
-	f.line("", f.number(lo.FloatBelow(), lo), "<=", variable, "<=", f.number(hi.FloatAbove(), hi))
-}
-
-// row writes a constraint divided by divisor > 0, in lines that every reader accepts.
-func (f *file) row(name string, terms []term, relation string, right, divisor rat.Rat) {
-	words := []string{"", name + ":"}
+// constraint writes a row.
+func (f *file) constraint(name string, terms []term, relation relation, right float64) {
+	line := []byte(" " + name + ":")
 	for i, t := range terms {
-		if i > 0 && i%5 == 0 {
-			f.line(words...)
-			words = append(words[:0], "  ")
+		if len(line) > wrapAt {
+			_, _ = f.out.Write(append(line, '\n'))
+			line = append(line[:0], "  "...)
 		}
-		if t.coef.Sign() < 0 {
-			words = append(words, "-")
+		if t.coef < 0 {
+			line = append(line, " -"...)
 		} else if i > 0 {
-			words = append(words, "+")
+			line = append(line, " +"...)
 		}
-		if size := t.coef.Abs().Div(divisor); !size.IsOne() {
-			words = append(words, f.number(size.Float64(), size))
+		if size := math.Abs(t.coef); size != 1 {
+			line = strconv.AppendFloat(append(line, ' '), size, 'g', -1, 64)
 		}
-		words = append(words, t.variable)
+		line = append(append(line, ' '), t.name...)
 	}
-	right = right.Div(divisor)
-	f.line(append(words, relation, f.number(right.Float64(), right))...)
+	f.line(string(line), string(relation), decimal(right))
 }

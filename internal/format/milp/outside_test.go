@@ -82,7 +82,7 @@ func TestHighsFindsTheMaximum(t *testing.T) {
 	args, dir := []string{"-c", solve}, t.TempDir()
 	for k, n := range networks {
 		args = append(args, filepath.Join(dir, strconv.Itoa(k)+".lp"))
-		if err := os.WriteFile(args[len(args)-1], []byte(written(t, n)), 0o600); err != nil {
+		if err := os.WriteFile(args[len(args)-1], []byte(networkText(t, n, "")), 0o600); err != nil {
 			t.Fatal(err)
 		}
 	}
