@@ -31,6 +31,14 @@ func (s *Sum) Form() Form {
 	return f
 }
 
+// Take is Form for one sum after another: s keeps its memory, and the total gets just what it needs.
+func (s *Sum) Take() Form {
+	f := FromTerms(s.terms, s.c)
+	f.Terms = append([]Term(nil), f.Terms...)
+	*s = Sum{terms: s.terms[:0]}
+	return f
+}
+
 // Set numbers distinct forms in the order in which they are first added. The zero value is empty.
 type Set struct {
 	Forms []Form

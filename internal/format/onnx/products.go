@@ -69,6 +69,7 @@ func (g *graph) multiply(a, b operand, finish func(position int, f linear.Form) 
 			a.shape, b.shape)
 	}
 	aSteps, bSteps := stretched(a.stack(), len(stack)), stretched(b.stack(), len(stack))
+	var total linear.Sum
 	return g.build(append(slices.Clip(stack), a.lines, b.lines), func(position int) (linear.Form, error) {
 		matrix, i, j := position/b.lines/a.lines, position/b.lines%a.lines, position%b.lines
 		aStart := locate(matrix, stack, aSteps)*a.lines*a.length + i*a.lineStep
@@ -79,7 +80,6 @@ func (g *graph) multiply(a, b operand, finish func(position int, f linear.Form) 
 		} else if b.nonzero != nil {
 			count, places = len(b.nonzero[j]), b.nonzero[j]
 		}
-		var total linear.Sum
 		for k := range count {
 			if places != nil {
 				k = places[k]
@@ -89,9 +89,9 @@ func (g *graph) multiply(a, b operand, finish func(position int, f linear.Form) 
 			}
 		}
 		if finish == nil {
-			return total.Form(), nil
+			return total.Take(), nil
 		}
-		return finish(position, total.Form()), nil
+		return finish(position, total.Take()), nil
 	})
 }
 

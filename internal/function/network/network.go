@@ -76,14 +76,29 @@ func (n *Network) Neurons() (total int) {
 func (n *Network) Eval(x []rat.Rat) []rat.Rat {
 	values := x
 	for _, layer := range n.Hidden() {
-		values = linear.EvalAll(layer, values)
+		values = layer.eval(values)
 		for i, v := range values {
 			values[i] = rat.Max(v, rat.Zero)
 		}
 	}
-	values = linear.EvalAll(n.Last(), values)
+	values = n.Last().eval(values)
 	for i, f := range n.Skip {
 		values[i] = values[i].Add(f.Eval(x))
+	}
+	return values
+}
+
+// eval returns the units before their ReLU. It skips the neurons that are off, and reduces each long sum only once.
+func (l Layer) eval(x []rat.Rat) []rat.Rat {
+	values := make([]rat.Rat, len(l))
+	for i, unit := range l {
+		var sum rat.Sum
+		for _, t := range unit.Terms {
+			if !x[t.Var].IsZero() {
+				sum.AddProduct(t.Coef, x[t.Var])
+			}
+		}
+		values[i] = sum.Total().Add(unit.Const)
 	}
 	return values
 }
