@@ -56,7 +56,7 @@ var refusedQueries = map[string]string{
 	"(declare-const X_0 Real)":                                       "Y_0 is not declared",
 	network + "(assert (<= A[2,0] 1))":                               "line 3, column 13: \"A[2,0]\" is not an element of A",
 	network + "(assert (<= A[1] 1))":                                 "has the shape [2,3]",
-	network + "(assert (<= A[1,1 1))":                                "is not an element",
+	network + "(assert (<= 1 A[1,1))":                                "is not an element",
 	network + "(declare-network g)":                                  "line 3, column 1: this is a second network",
 	network + declarations:                                           "mixes",
 	"(vnnlib-version <3.0>)":                                         "version is not supported",

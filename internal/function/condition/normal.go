@@ -91,6 +91,9 @@ func multipliedOut(c Condition, values *circuit.Circuit, spareTerms int) *proof.
 		}
 		p.Terms = append(p.Terms, renumbered)
 	}
+	if len(p.Circuit.Outputs) == 0 { // the checker takes no function without outputs
+		p.Circuit.Outputs = []linear.Form{{}}
+	}
 	if len(p.Circuit.Gates) > 0 {
 		p.Circuit = p.Circuit.Prune()
 	}
