@@ -161,22 +161,6 @@ class Tree:
         known: dict[int, Form] = {}
         return [self.law(side, form, known) for form in body.gates().outputs]
 
-    def exactly(self, side: int) -> list[z3.ArithRef]:
-        """Returns a function's outputs on the cell, whether or not they are affine."""
-        circuit = self.bodies[side].circuit
-        if circuit is None:
-            return [expression(law, self.x) for law in self.laws(side)]
-        values = list(self.x)
-        for gate in circuit.gates:
-            best, *rest = [expression(a, values) for a in gate.args]
-            if gate.op == "choice":
-                best = z3.If(best >= 0, *rest)
-            else:
-                for rival in rest:
-                    best = z3.If(SENSE[gate.op] * (rival - best) > 0, rival, best)
-            values.append(best)
-        return [expression(form, values) for form in circuit.outputs]
-
     def closes(self, leaf: Json) -> bool:
         side = leaf.get("side", 0)
         if leaf["case"] == "empty":
@@ -187,9 +171,6 @@ class Tree:
             return False
         if leaf["case"] == "lattice":
             return self.closes_by_lattice()
-        if leaf["case"] == "bounds":
-            gaps = zip(self.exactly(0), self.exactly(1), self.bounds, strict=True)
-            return all(self.never(z3.Abs(a - b) > expression(d, [])) for a, b, d in gaps)
         require(leaf["case"] == "laws", "there is no such leaf")
         if not self.bodies:
             return True
