@@ -48,11 +48,16 @@ def narrowed(span: Interval, to: Interval) -> Interval:
     return max(span[0], -round_up(-to[0])), min(span[1], round_up(to[1]))
 
 
-def chord(lo: Fraction | float, hi: Fraction | float) -> Line:
-    if lo >= 0:
+def known_line(span: Interval) -> Line | None:
+    """Returns the line that a relu is, if the range of its argument decides that."""
+    if span[0] >= 0:
         return DIAGONAL
-    if hi <= 0:
-        return FLAT
+    return FLAT if span[1] <= 0 else None
+
+
+def chord(lo: Fraction | float, hi: Fraction | float) -> Line:
+    if line := known_line((lo, hi)):
+        return line
     slope = Fraction(hi / (hi - lo))
     return slope, -slope * Fraction(lo)
 
@@ -90,25 +95,29 @@ class Net:
                 self.twins[v] = self.inputs + twins[i]
                 self.args[v] -= self.args[self.twins[v]]
                 self.values[v] += variable(self.twins[v])
+        self.partners = self.twins | {twin: v for v, twin in self.twins.items()}
 
     def lines(self, v: int, ranges: list[Interval]) -> tuple[Line, Line]:
         """Returns the lines above and below a node."""
         lo, hi = ranges[v]
         if v not in self.twins:
             return chord(lo, hi), DIAGONAL if hi > 0 and hi > -lo * SKEW else FLAT
-        twin_lo = ranges[self.twins[v]][0]
-        if min(twin_lo, twin_lo + lo) >= 0:
-            return DIAGONAL, DIAGONAL
-        if self.is_dead(v, ranges):
-            return FLAT, FLAT
         slope, offset = chord(-hi, -lo)
-        return chord(lo, hi), (slope, -offset)
+        above = known_line(self.gate_range(v, ranges)) or chord(lo, hi)
+        return above, known_line(ranges[self.twins[v]]) or (slope, -offset)
+
+    def gate_range(self, v: int, ranges: list[Interval]) -> Interval:
+        """Returns the range of the argument of a node's gate."""
+        return (variable(v) + variable(self.twins[v])).range(ranges) if v in self.twins else ranges[v]
 
     def is_dead(self, v: int, ranges: list[Interval]) -> bool:
-        if v not in self.twins:
-            return ranges[v][1] <= 0
-        twin_hi = ranges[self.twins[v]][1]
-        return twin_hi <= 0 and twin_hi + ranges[v][1] <= 0
+        return all(self.gate_range(w, ranges)[1] <= 0 for w in (v, self.twins.get(v, v)))
+
+    def is_settled(self, v: int, ranges: list[Interval]) -> bool:
+        """Says whether a node's range is left as it is."""
+        pair = [self.gate_range(w, ranges) for w in (v, self.partners.get(v, v))]
+        linear = all(lo >= 0 for lo, _ in pair) or all(hi <= 0 for _, hi in pair)
+        return self.is_dead(v, ranges) or (linear and max(-ranges[v][0], ranges[v][1]) < WIDE)
 
     def is_open(self, v: int, ranges: list[Interval]) -> bool:
         return v not in self.twins and ranges[v][0] < 0 < ranges[v][1]
@@ -128,12 +137,9 @@ class Net:
         return form
 
     def propagate(self, ranges: list[Interval]) -> None:
-        dead = {v for v in self.args if self.is_dead(v, ranges)}
-        for v, argument in self.args.items():
-            lo, hi = ranges[v]
-            if v not in dead and (v in self.twins or lo < 0 < hi or max(-lo, hi) >= WIDE):
-                low = -self.above(-argument, ranges).range(ranges)[1]
-                ranges[v] = narrowed(ranges[v], (low, self.above(argument, ranges).range(ranges)[1]))
+        for v in [v for v in self.args if not self.is_settled(v, ranges)]:
+            low = -self.above(-self.args[v], ranges).range(ranges)[1]
+            ranges[v] = narrowed(ranges[v], (low, self.above(self.args[v], ranges).range(ranges)[1]))
 
 
 @dataclass
