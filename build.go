@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -42,7 +43,8 @@ func sorted(x, y []*big.Rat) (xs, ys []rat.Rat, err error) {
 		if i == 0 || !p[0].Equal(pairs[i-1][0]) {
 			xs, ys = append(xs, p[0]), append(ys, p[1])
 		} else if !p[1].Equal(pairs[i-1][1]) {
-			return nil, nil, fault.Inputf("x = %s has two values, %s and %s", p[0].Brief(), pairs[i-1][1].Brief(), p[1].Brief())
+			return nil, nil, fault.Inputf("x = %s has two values, %s and %s", literal.Brief(p[0]),
+				literal.Brief(pairs[i-1][1]), literal.Brief(p[1]))
 		}
 	}
 	return xs, ys, nil

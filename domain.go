@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/phrase"
@@ -33,7 +34,8 @@ func (f *Func) Restrict(box ...Range) (g *Func, err error) {
 	for k, r := range box {
 		sides[k] = interval.Exact{Lo: number(r.Lo), Hi: number(r.Hi), HasLo: r.Lo != nil, HasHi: r.Hi != nil}
 		if sides[k].Empty() {
-			return nil, fault.Inputf("the range %s of %s is empty; give its lower end first", sides[k], inputs[k])
+			return nil, fault.Inputf("the range %s of %s is empty; give its lower end first",
+				intervalops.Text(sides[k]), inputs[k])
 		}
 	}
 	within := polytope.FromBox(sides)

@@ -12,6 +12,7 @@ import (
 
 	"github.com/hinge-relu/hinge"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -179,7 +180,9 @@ func oracleAffine(f linear.Form) oracleModel {
 func (r oracleMaker) expression(dim, depth int, conditional bool) (string, oracleModel) {
 	if depth == 0 || r.IntN(6) == 0 {
 		f := r.form(dim)
-		return "(" + f.Text(func(v int) string { return fmt.Sprint("x", v+1) }, rat.Rat.String) + ")", oracleAffine(f)
+		return "(" + linearops.Text(f, func(v int) string {
+			return fmt.Sprint("x", v+1)
+		}, rat.Rat.String) + ")", oracleAffine(f)
 	}
 	a, left := r.expression(dim, depth-1, conditional)
 	b, right := r.expression(dim, depth-1, false)

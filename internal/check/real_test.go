@@ -23,6 +23,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/certificate"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
@@ -163,7 +164,7 @@ func shifted(body proof.Body) *proof.Body {
 		body.Network = &n
 	default:
 		body.Splines = slices.Clone(body.Splines)
-		body.Splines[0] = body.Splines[0].Sub(hinges("-1", "").Splines[0])
+		body.Splines[0] = splineops.Sub(body.Splines[0], hinges("-1", "").Splines[0])
 	}
 	return &body
 }

@@ -11,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/proof"
@@ -84,7 +85,7 @@ func refuseJump(ctx context.Context, f *function.Func, branches *atlas.Atlas, re
 	}
 	value := func(i int) string {
 		law := branches.Laws[jump.Output][slices.Index(branches.Numbers, i)]
-		return decimal.Value(law.Eval(jump.Point).Add(rest.Eval(jump.Point)[jump.Output]))
+		return decimal.Value(law.Eval(jump.Point).Add(circuitops.Eval(rest, jump.Point)[jump.Output]))
 	}
 	return fault.Inputf("the conditional is not continuous: at %s = %s, %s jumps by %s, between %s and %s. "+
 		"A ReLU network cannot jump; make the branches meet",

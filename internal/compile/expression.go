@@ -11,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
@@ -152,7 +153,7 @@ func variants(e expression, box interval.Box, skip bool) []expression {
 		args, terms := size(e.circuit)
 		return [3]int{len(e.circuit.Gates), args, terms}
 	}
-	for _, other := range []expression{e, e.flattened(true), e.with(proof.Normal{}, e.circuit.Normalize())} {
+	for _, other := range []expression{e, e.flattened(true), e.with(proof.Normal{}, circuitops.Normalize(e.circuit))} {
 		if !slices.ContainsFunc(found, func(old expression) bool { return shape(old) == shape(other) }) {
 			found = append(found, other)
 		}
@@ -212,7 +213,7 @@ func (j *job) offerLayouts(e expression, box interval.Box, trees []*plan.Tree) {
 	lowered, rule := plan.Lower(e.circuit, trees, e.hats)
 	circuits := []*circuit.Circuit{lowered}
 	if j.Skip && !e.hats {
-		circuits = []*circuit.Circuit{lowered.Normalize(), lowered}
+		circuits = []*circuit.Circuit{circuitops.Normalize(lowered), lowered}
 	}
 	e.Form = e.circuit
 	for _, c := range circuits {

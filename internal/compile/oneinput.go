@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
@@ -45,7 +46,7 @@ func (j *job) thin(c *curve) error {
 	budget := j.MaxError.Sub(d.Bound())
 	if budget.Sign() < 0 {
 		return fault.Inputf("--max-error %s is below the rounding in the regions themselves, %s",
-			j.MaxError.Brief(), decimal.AtMost(d.Bound()))
+			literal.Brief(*j.MaxError), decimal.AtMost(d.Bound()))
 	}
 	thinned, err := approximate.Fit(j.ctx, c.splines, c.on, budget)
 	if err != nil {
@@ -78,7 +79,8 @@ func (j *job) offerKnots() error {
 		return err
 	}
 	if knots := splineops.Knots(c.splines); j.Depth == 0 && len(knots) > 0 {
-		return fault.Impossiblef("no network without a hidden layer computes this: it bends at %s = %s", j.source.Inputs[0], knots[0].Brief())
+		return fault.Impossiblef("no network without a hidden layer computes this: it bends at %s = %s",
+			j.source.Inputs[0], literal.Brief(knots[0]))
 	}
 	options := oneinput.Options{On: c.on, Skip: j.Skip, Accuracy: j.Accuracy, Ramps: j.fits(2), Zigzags: j.Depth >= 2}
 	for _, built := range oneinput.Build(c.splines, options) {

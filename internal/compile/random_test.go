@@ -16,6 +16,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/spline"
@@ -134,7 +135,8 @@ func TestRandomFunctionsAtEveryDepth(t *testing.T) {
 			o := Options{Depth: depth, Skip: trial%5 == 0}
 			label := fmt.Sprintf("trial %d, depth %d", trial, depth)
 			if f.Expression() != nil {
-				label += ": " + strings.Join(f.Expression().Text(f.Inputs, f.Outputs), "; ") + " on " + f.DomainText()
+				label += ": " + strings.Join(circuitops.Text(f.Expression(), f.Inputs, f.Outputs), "; ") + " on " +
+					f.DomainText()
 			}
 			r, err := Compile(ctx, f, o)
 			if depth >= 0 && depth < least {

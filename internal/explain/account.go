@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/compile/construct/oneinput"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -44,7 +45,7 @@ func knotsMethod(a compile.Account, n *network.Network) string {
 	case a.Anchor == nil:
 		return "one hinge per knot, turned so that the linear term cancels"
 	}
-	method := "one hinge per knot, facing away from " + a.Anchor.Brief()
+	method := "one hinge per knot, facing away from " + literal.Brief(*a.Anchor)
 	if len(n.Layers[0]) > len(splineops.Knots(a.Splines)) {
 		method += ", which has one each way"
 	}
@@ -75,7 +76,7 @@ func Notes(a compile.Account, f *function.Func) (notes []string) {
 func multilinearNote(g *grid.Grid) string {
 	gap, exact := g.MultilinearGap()
 	if exact {
-		return "the largest gap to bilinear interpolation is " + gap.Brief()
+		return "the largest gap to bilinear interpolation is " + literal.Brief(gap)
 	}
 	return fmt.Sprintf("the largest gap to multilinear interpolation is about %.4g, by sampling each cell", gap.Approx())
 }

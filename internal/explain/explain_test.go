@@ -14,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -164,7 +165,8 @@ func TestSeveralInputs(t *testing.T) {
 func TestNumerals(t *testing.T) {
 	for want, x := range map[string]rat.Rat{
 		"0": rat.Zero, "-1/10": rat.New(-1, 10), "13421773/134217728": rat.FromFloat(float64(float32(0.1))),
-		"~0.1": rat.FromFloat(0.1), "-~1e500": rat.Int(10).Pow(500).Neg(), "~3.333333e-31": literal.MustParse("1e-30").Div(rat.Int(3)),
+		"~0.1": rat.FromFloat(0.1), "-~1e500": ratops.Pow(rat.Int(10), 500).Neg(),
+		"~3.333333e-31":     literal.MustParse("1e-30").Div(rat.Int(3)),
 		"~1.010034e-301030": rat.Pow2(-1_000_000), "~1e20": literal.MustParse("99999999999999999999"), "~1.1259e15": rat.Pow2(50),
 	} {
 		if got := number(x).text(); got != want {
@@ -175,7 +177,7 @@ func TestNumerals(t *testing.T) {
 
 // huge returns subjects that are too long in every way. They need not be true.
 func huge(size int) map[string]Subject {
-	long := rat.Int(7).Pow(600).Div(rat.Int(3).Pow(30))
+	long := ratops.Pow(rat.Int(7), 600).Div(ratops.Pow(rat.Int(3), 30))
 	x, y, layer := make([]rat.Rat, size), make([]rat.Rat, size), make(network.Layer, size)
 	for i := range x {
 		x[i], y[i], layer[i] = rat.Int(int64(i)), rat.New(int64(i*i+1), 3), linear.Variable(0).Shift(rat.Int(int64(-i)))

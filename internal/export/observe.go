@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
@@ -92,7 +93,7 @@ func (w *Writer) deviating() (worse [][]float64) {
 	compiled := function.FromNetwork(w.subject.network())
 	if splines := w.subject.Result.Splines; splines != nil {
 		compiled = compiled.With(function.Splines(splines))
-		points = append(points, rat.Approxes(splineops.Knots(splines))...)
+		points = append(points, ratops.Approxes(splineops.Knots(splines))...)
 	}
 	count := len(points) / max(dim, 1)
 	want, got := make([]float64, count*width), make([]float64, count*width)

@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/network"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // Rounding is what it costs to run a network in floats. Its errors are measured from the exact network.
@@ -76,7 +77,7 @@ func (w *Writer) scale() (scale float64) {
 	if splines := w.subject.Result.Splines; splines != nil {
 		for _, s := range splines {
 			for _, sense := range []int{1, -1} {
-				_, y, _ := s.Peak(sense, w.box[0])
+				_, y, _ := splineops.Peak(s, sense, w.box[0])
 				scale = max(scale, math.Abs(y.Approx()))
 			}
 		}

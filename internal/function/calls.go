@@ -4,8 +4,10 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/proof"
 )
@@ -100,14 +102,14 @@ func (b Circuit) evalCalls(x []rat.Rat) []rat.Rat {
 			return out.Apply(g.Op, g.Args...)
 		}
 		number, output := g.Callee()
-		callee, at := b.Callees[number], linear.EvalAll(g.Args[2:], nil)
+		callee, at := b.Callees[number], linearops.EvalAll(g.Args[2:], nil)
 		value, inside := callee.Value(at, output)
 		if !inside {
-			value = callee.StandIn.Eval(at)[output]
+			value = circuitops.Eval(callee.StandIn.Circuit, at)[output]
 		}
 		return linear.Constant(value)
 	})
-	return linear.EvalAll(folded.Outputs, nil)
+	return linearops.EvalAll(folded.Outputs, nil)
 }
 
 // Branching returns the circuit of f with each call written out as conditionals: the first region

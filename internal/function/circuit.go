@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // Circuit is a function that is one expression of sums, maxima and conditionals.
@@ -18,7 +19,7 @@ func (b Circuit) eval(x []rat.Rat) []rat.Rat {
 	if b.Callees != nil {
 		return b.evalCalls(x)
 	}
-	return b.Circuit.Eval(x)
+	return circuitops.Eval(b.Circuit, x)
 }
 
 func (b Circuit) prepare() evaluation {

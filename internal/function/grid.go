@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -51,7 +52,7 @@ func (b Grid) fills(domain polytope.Polyhedron) bool {
 	return true
 }
 
-func (b Grid) eval(x []rat.Rat) []rat.Rat { return b.Grid.Eval(linear.EvalAll(b.through(), x)) }
+func (b Grid) eval(x []rat.Rat) []rat.Rat { return b.Grid.Eval(linearops.EvalAll(b.through(), x)) }
 
 func (b Grid) prepare() evaluation { return b.eval }
 

@@ -3,6 +3,7 @@ package function
 import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -77,7 +78,7 @@ func (f *Func) Unroll() (*Func, error) {
 	}
 	if rat.Int(fault.MaxRows).Less(periods.Mul(rat.Int(int64(knots)))) {
 		return nil, fault.Inputf("the domain spans %s periods of the table, which passes the limit of %d rows; narrow it",
-			periods.Brief(), fault.MaxRows)
+			literal.Brief(periods), fault.MaxRows)
 	}
 	count, _ := periods.Int64() // it fits, unless no spline has a knot
 	unrolled := make(Splines, len(b.Splines))

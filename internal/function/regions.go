@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -51,7 +52,7 @@ func (b Regions) lawsAt(region int, x []rat.Rat) []rat.Rat {
 	if region < 0 {
 		return nil
 	}
-	return linear.EvalAll(b.List[region].Laws, x)
+	return linearops.EvalAll(b.List[region].Laws, x)
 }
 
 func (b Regions) eval(x []rat.Rat) []rat.Rat { return b.lawsAt(partition.Nearest(b.List, x), x) }

@@ -5,15 +5,17 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
-	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
 // Text writes a form of the inputs.
 func (f *Func) Text(form linear.Form) string {
-	return form.Text(func(v int) string { return f.Inputs[v] }, rat.Rat.Brief)
+	return linearops.Text(form, func(v int) string { return f.Inputs[v] }, literal.Brief)
 }
 
 // DomainText describes the domain.
@@ -34,14 +36,15 @@ func (f *Func) PolyhedronText(p polytope.Polyhedron) string {
 	var items []string
 	for v, side := range box {
 		if side.HasLo || side.HasHi {
-			items = append(items, f.Inputs[v]+" in "+side.String())
+			items = append(items, f.Inputs[v]+" in "+intervalops.Text(side))
 		}
 	}
-	if len(items) == len(box) && len(box) > 2 && !slices.ContainsFunc(box, func(side interval.Exact) bool { return side.String() != box[0].String() }) {
-		items = []string{"every input in " + box[0].String()}
+	differs := func(side interval.Exact) bool { return intervalops.Text(side) != intervalops.Text(box[0]) }
+	if len(items) == len(box) && len(box) > 2 && !slices.ContainsFunc(box, differs) {
+		items = []string{"every input in " + intervalops.Text(box[0])}
 	}
 	for _, i := range others {
-		items = append(items, f.Text(p.Rows[i].Linear().Neg())+" <= "+p.Rows[i].Const.Brief())
+		items = append(items, f.Text(p.Rows[i].Linear().Neg())+" <= "+literal.Brief(p.Rows[i].Const))
 	}
 	switch {
 	case len(items) > 0:

@@ -7,7 +7,9 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // axis maps an interval to [0, 1].
@@ -57,7 +59,7 @@ func extent(lists ...[]rat.Rat) (lo, hi rat.Rat) {
 	return lo, hi
 }
 
-func pow10(k int) rat.Rat { return rat.Int(10).Pow(k) }
+func pow10(k int) rat.Rat { return ratops.Pow(rat.Int(10), k) }
 
 // scientific returns x, which is not 0, as m 10^exp with 1 <= |m| < 10.
 func scientific(x rat.Rat) (m float64, exp int) {
@@ -93,16 +95,16 @@ func number(x rat.Rat, within interval.Exact) string {
 	if exp < -4 || exp >= max(digits, 7) {
 		return minus(fmt.Sprintf("%.*ge%d", digits, m, exp))
 	}
-	return minus(strconv.FormatFloat(x.RoundTo(pow10(exp+1-digits)).Float64(), 'f', -1, 64))
+	return minus(strconv.FormatFloat(ratops.RoundTo(x, pow10(exp+1-digits)).Float64(), 'f', -1, 64))
 }
 
 // offsetText writes a positive decimal in full, unless that is very long.
 func offsetText(x rat.Rat) string {
 	m, exp := scientific(x)
-	if (exp < -4 || exp > 12) && x.Div(pow10(exp-5)).IsInt() {
+	if (exp < -4 || exp > 12) && ratops.IsInt(x.Div(pow10(exp-5))) {
 		return minus(fmt.Sprintf("%ge%d", m, exp))
 	}
-	return minus(x.Brief())
+	return minus(literal.Brief(x))
 }
 
 func minus(number string) string { return strings.ReplaceAll(number, "-", "−") }
@@ -129,7 +131,7 @@ func (a axis) ticks(most int64) (ticks []tick, before, after string) {
 		}
 		after += minus(fmt.Sprintf(" / 1e%d", unit))
 	}
-	for x := a.lo.Div(step).Ceil().Mul(step); !hi.Less(x); x = x.Add(step) {
+	for x := ratops.Ceil(a.lo.Div(step)).Mul(step); !hi.Less(x); x = x.Add(step) {
 		label := strconv.FormatFloat(x.Sub(offset).Div(pow10(unit)).Float64(), 'f', max(unit-exp, 0), 64)
 		ticks = append(ticks, tick{a.at(x), minus(label)})
 	}

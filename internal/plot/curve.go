@@ -96,7 +96,7 @@ func (c curve) sub(d curve) (difference curve) {
 		a, b := c[0], d[0]
 		on := interval.Between(rat.Max(a.lo, b.lo), rat.Min(a.hi, b.hi))
 		if on.Lo.Less(on.Hi) || !on.Empty() && (a.lo.Equal(a.hi) || b.lo.Equal(b.hi)) {
-			difference = append(difference, stretch{a.Within(on).Sub(b.Within(on)), on.Lo, on.Hi})
+			difference = append(difference, stretch{splineops.Sub(a.Within(on), b.Within(on)), on.Lo, on.Hi})
 		}
 		if a.hi.Less(b.hi) {
 			c = c[1:]

@@ -7,7 +7,9 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
@@ -30,9 +32,9 @@ func (s stretch) terms() (constant rat.Rat, line stretch, hinges curve) {
 	lo, hi := extent(append(hinges.values(), []rat.Rat{rat.Zero, slope.Mul(s.hi.Sub(s.lo))})...)
 	if len(hinges) > 0 && hi.Sub(lo).Mul(rat.Int(5)).Less(start.Abs()) {
 		step, _ := roundStep(hi.Sub(lo).Div(rat.Int(4)))
-		constant = start.RoundTo(step)
+		constant = ratops.RoundTo(start, step)
 	}
-	return constant, stretch{spline.Line(start.Sub(constant).Sub(slope.Mul(s.lo)), slope), s.lo, s.hi}, hinges
+	return constant, stretch{splineops.Line(start.Sub(constant).Sub(slope.Mul(s.lo)), slope), s.lo, s.hi}, hinges
 }
 
 // anchor returns the piece from which the hinges face away. That is the first,

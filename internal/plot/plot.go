@@ -19,6 +19,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -158,7 +159,7 @@ func (fig *figure) flatten() {
 	}
 	free := 0
 	if len(chart.Coords) == 1 {
-		free, _ = chart.Coords[0].AsVariable()
+		free, _ = linearops.AsVariable(chart.Coords[0])
 	}
 	other := chart.Point[1-free]
 	line := slices.Insert([]linear.Form{other}, free, linear.Variable(0))

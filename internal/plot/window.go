@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/exact/subspace"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -177,7 +178,8 @@ func (m landmarks) window(box interval.Box) polytope.Polyhedron {
 			}
 		}
 		step, _ := roundStep(room.Div(rat.Int(2)))
-		closed[k] = side.Intersect(interval.Between(lo.Sub(room).Div(step).Floor().Mul(step), hi.Add(room).Div(step).Ceil().Mul(step)))
+		closed[k] = side.Intersect(interval.Between(lo.Sub(room).Div(step).Floor().Mul(step),
+			ratops.Ceil(hi.Add(room).Div(step)).Mul(step)))
 	}
 	return polytope.FromBox(closed)
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
@@ -59,7 +60,7 @@ func Claim(c proof.Certificate) (claim, domain string) {
 	}
 	relation := "is exactly equal to"
 	if !c.Claim.Bound.IsZero() {
-		relation = "is within " + c.Claim.Bound.Exact() + " of"
+		relation = "is within " + literal.Exact(c.Claim.Bound) + " of"
 	}
 	claim = fmt.Sprintf("%s %s %s, on %s", kindText(second), relation, kindText(first), domain)
 	if first.Callees != nil || second.Callees != nil {

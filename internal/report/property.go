@@ -6,7 +6,8 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/proof"
 )
@@ -85,10 +86,12 @@ func (w *propertyWriter) comparison(atom proof.Atom) string {
 	if !atom.Strict {
 		relation += "="
 	}
-	return fmt.Sprintf("%s %s %s", w.form(value.Linear()), relation, value.Const.Neg().Exact())
+	return fmt.Sprintf("%s %s %s", w.form(value.Linear()), relation, literal.Exact(value.Const.Neg()))
 }
 
-func (w *propertyWriter) form(f linear.Form) string { return f.Text(w.variable, rat.Rat.Exact) }
+func (w *propertyWriter) form(f linear.Form) string {
+	return linearops.Text(f, w.variable, literal.Exact)
+}
 
 func (w *propertyWriter) variable(v int) string {
 	gate := v - len(w.names)

@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/phrase"
@@ -40,11 +41,11 @@ func DomainFlag(box interval.Box) string {
 	sides := make([]string, len(box))
 	for k, side := range box {
 		if side.HasLo {
-			sides[k] = side.Lo.Exact()
+			sides[k] = literal.Exact(side.Lo)
 		}
 		sides[k] += ":"
 		if side.HasHi {
-			sides[k] += side.Hi.Exact()
+			sides[k] += literal.Exact(side.Hi)
 		}
 	}
 	if len(slices.Compact(slices.Clone(sides))) == 1 {

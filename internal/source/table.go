@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format"
@@ -178,11 +179,12 @@ func (s *Source) setPeriodic(t *table.Table) error {
 		if !first.Equal(last) {
 			return fault.Inputf("to repeat without a jump, the table must end as it starts, but %q is %s at %s and %s at %s; "+
 				"correct one of them, or add a row with the first value where the next period starts",
-				t.Outputs[o], first.Exact(), period.Lo.Brief(), last.Exact(), period.Hi.Brief())
+				t.Outputs[o], literal.Exact(first), literal.Brief(period.Lo),
+				literal.Exact(last), literal.Brief(period.Hi))
 		}
 	}
 	body := function.Periodic{Splines: t.Splines, Period: period, Through: linear.Variable(0)}
 	s.Func = function.New(t.Inputs, t.Outputs, body)
-	s.Summary += ", repeated with period " + period.Hi.Sub(period.Lo).Brief()
+	s.Summary += ", repeated with period " + literal.Brief(period.Hi.Sub(period.Lo))
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/formula"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/syspath"
 )
 
@@ -62,7 +63,7 @@ func (o *opener) valueOf(callee *function.Callee, output int, x []rat.Rat) (rat.
 	if err := o.link(o.ctx, callee); err != nil {
 		return rat.Zero, err
 	}
-	return callee.StandIn.Eval(x)[output], nil
+	return circuitops.Eval(callee.StandIn.Circuit, x)[output], nil
 }
 
 // use loads a source for a formula, in which it is defined everywhere.

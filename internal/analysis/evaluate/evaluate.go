@@ -22,7 +22,9 @@ import (
 	"math"
 	"sync"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
@@ -141,7 +143,7 @@ type converter[T float] struct{ err error }
 func (r *converter[T]) round(x rat.Rat) T {
 	var f T
 	if _, single := any(f).(float32); single {
-		f = T(x.Float32())
+		f = T(ratops.Float32(x))
 	} else {
 		f = T(x.Float64())
 	}
@@ -163,7 +165,8 @@ func (r *converter[T]) above(x rat.Rat) (float64, rat.Rat) {
 
 func (r *converter[T]) overflow(x rat.Rat) {
 	if r.err == nil {
-		r.err = fault.Inputf("the number %s overflows %T; rescale the data, or evaluate exactly", x.Brief(), T(0))
+		r.err = fault.Inputf("the number %s overflows %T; rescale the data, or evaluate exactly", literal.Brief(x),
+			T(0))
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
@@ -173,7 +174,8 @@ func TestCircuit(t *testing.T) {
 			}
 		}
 		c.Outputs = []linear.Form{next(), next()}
-		agree(t, Circuit(c), append(make([]float64, c.Inputs), randomPoints(random, 70*c.Inputs)...), c.Eval)
+		agree(t, Circuit(c), append(make([]float64, c.Inputs), randomPoints(random, 70*c.Inputs)...),
+			func(x []rat.Rat) []rat.Rat { return circuitops.Eval(c, x) })
 	}
 }
 
@@ -224,7 +226,7 @@ func TestRegions(t *testing.T) {
 // everyKind returns evaluators with one input.
 func everyKind(y rat.Rat) map[string]*Evaluator {
 	n := network.New(1, []network.Layer{{form("1", "0")}, {linear.Constant(y)}})
-	line := spline.Line(y, rat.Zero)
+	line := splineops.Line(y, rat.Zero)
 	return map[string]*Evaluator{
 		"spline":  Splines([]*spline.Spline{line}),
 		"splines": Splines([]*spline.Spline{line, line}),

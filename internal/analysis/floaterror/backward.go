@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 )
 
 const (
@@ -71,7 +72,7 @@ func (p *pass) substitute(below [][]*row, r *row, sign float64, q quantity) floa
 		if q == errors {
 			x = p.units[i].err
 		}
-		total += x.Top(c) + math.Abs(c)*x.Magnitude()*p.rounding
+		total += intervalops.Top(x, c) + math.Abs(c)*x.Magnitude()*p.rounding
 		p.coefs[i] = 0
 	}
 	p.work += 4 * p.inputs
@@ -93,9 +94,10 @@ func (p *pass) expand(r *row, c, slope, gap float64, q quantity) float64 {
 	}
 	p.work += 12
 	if q == errors {
-		return u.residual.Top(m) + math.Abs(c)*(gap+p.rounding*(u.errMass+gap))
+		return intervalops.Top(u.residual, m) + math.Abs(c)*(gap+p.rounding*(u.errMass+gap))
 	}
-	return m*r.bias.value + u.residual.WithZero().Top(m) + math.Abs(c)*(gap+p.rounding*(u.mass+gap))
+	return m*r.bias.value + intervalops.Top(intervalops.WithZero(u.residual), m) +
+		math.Abs(c)*(gap+p.rounding*(u.mass+gap))
 }
 
 // line bounds the quantity q after the ReLU by the same before it, y: from above

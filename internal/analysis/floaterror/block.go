@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 )
 
 // block is a small box of whole cells of a grid, with the rows that matter on it.
@@ -62,7 +63,7 @@ func (g *gridBounder) boundBlock(q *part) bool {
 	for n, node := range b.nodes {
 		for k, x := range node {
 			near[k] = b.box[k]
-			narrow(&near[k], interval.Around(x, reach))
+			narrow(&near[k], intervalops.Around(x, reach))
 		}
 		layers := g.rowsOnAt(b, n)
 		raise(g.rounding, g.run(layers, near, quick))

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
@@ -137,7 +138,7 @@ func lattice(r *rand.Rand, n, depth, width, last int, how crossing) *network.Net
 			if how == opposite {
 				return b.relu(f).Sub(b.relu(f.Neg()))
 			}
-			shift := within.Hi.Sub(within.Lo).Div(rat.Int(64)).Sub(within.Lo).RoundTo(rat.Pow2(-16))
+			shift := ratops.RoundTo(within.Hi.Sub(within.Lo).Div(rat.Int(64)).Sub(within.Lo), rat.Pow2(-16))
 			return b.relu(f.Shift(shift)).Shift(shift.Neg())
 		}
 		nextInputs := make([]linear.Form, n)

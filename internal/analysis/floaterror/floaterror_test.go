@@ -11,8 +11,10 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
@@ -39,7 +41,8 @@ func checkRun(t *testing.T, r *rand.Rand, s *network.Stored, box interval.Box, p
 		for _, m := range machines(r, s.Dtype) {
 			for i, y := range m.run(s, x) {
 				if !math.IsInf(bound[i], 1) && (math.IsNaN(y-y) || exceeds(rat.FromFloat(y).Sub(exact[i]), bound[i])) {
-					t.Fatalf("%+v at %s: output %d is %g for %s, beyond %g", m, literal.Point(x), i, y, exact[i].Brief(), bound[i])
+					t.Fatalf("%+v at %s: output %d is %g for %s, beyond %g", m, literal.Point(x), i, y,
+						literal.Brief(exact[i]), bound[i])
 				}
 			}
 		}
@@ -59,7 +62,7 @@ func checkBetween(t *testing.T, r *rand.Rand, a, b *network.Network, box interva
 		other := b.Eval(x)
 		for i, y := range a.Eval(x) {
 			if gap := y.Sub(other[i]); exceeds(gap, bound[i]) {
-				t.Fatalf("at %s: output %d differs by %s, beyond %g", literal.Point(x), i, gap.Brief(), bound[i])
+				t.Fatalf("at %s: output %d differs by %s, beyond %g", literal.Point(x), i, literal.Brief(gap), bound[i])
 			}
 		}
 	}
@@ -72,10 +75,10 @@ func checkRanges(t *testing.T, r *rand.Rand, n *network.Network, box interval.Bo
 	for range points {
 		values := point(r, box)
 		for l, layer := range n.Hidden() {
-			values = linear.EvalAll(layer, values)
+			values = linearops.EvalAll(layer, values)
 			for i, z := range values {
 				if !ranges[l][i].Contains(z) {
-					t.Fatalf("layer %d, unit %d: %s is outside %s", l, i, z.Brief(), ranges[l][i])
+					t.Fatalf("layer %d, unit %d: %s is outside %s", l, i, literal.Brief(z), ranges[l][i])
 				}
 				values[i] = rat.Max(z, rat.Zero)
 			}
@@ -138,7 +141,7 @@ func TestBoundsHoldOnHingesAndRamps(t *testing.T) {
 			x := point(r, box)
 			for _, m := range machines(r, s.Dtype) {
 				if gap := rat.FromFloat(m.run(s, x)[0]).Sub(n.Eval(x)[0]); math.IsInf(bound, 1) || exceeds(gap, bound) {
-					t.Fatalf("seed %d: the error %s against the bound %g", seed, gap.Brief(), bound)
+					t.Fatalf("seed %d: the error %s against the bound %g", seed, literal.Brief(gap), bound)
 				}
 			}
 		}
@@ -264,7 +267,7 @@ func TestBetweenShapes(t *testing.T) {
 func TestWithinSplitsButNeverBelowTheGap(t *testing.T) {
 	r := seeded(4)
 	a, box := dense(r, 2, 12, 12, 12, 1), cube(2, -1, 1)
-	b := mapped(a, func(x rat.Rat) rat.Rat { return x.RoundTo(rat.Pow2(-12)) })
+	b := mapped(a, func(x rat.Rat) rat.Rat { return ratops.RoundTo(x, rat.Pow2(-12)) })
 	gap := 0.0
 	for range 200 {
 		x := point(r, box)

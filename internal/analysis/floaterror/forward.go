@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 )
 
 const (
@@ -138,11 +139,11 @@ func (p *pass) setInputs(box []interval.Float) bool {
 			if x.Magnitude() > p.format.largest {
 				return false
 			}
-			u.err = interval.Around(0, p.format.halfUlp(x.Magnitude())+p.format.normal)
+			u.err = intervalops.Around(0, p.format.halfUlp(x.Magnitude())+p.format.normal)
 		}
 		u.value = x.Add(u.err)
 		u.size = u.value.Magnitude()
-		mid, half := x.Ball()
+		mid, half := intervalops.Ball(x)
 		u.mid, u.radius = mid, interval.Up(u.err.Hi+p.rounding*(math.Abs(mid)+half+u.err.Hi))
 		if p.dim > 0 {
 			p.slopesOf(int32(i))[i] = half
@@ -176,11 +177,11 @@ func (p *pass) forward(r *row) bool {
 			continue
 		}
 		w, abs := t.value, math.Abs(t.value)
-		low, high := -u.value.Top(-w), u.value.Top(w)
+		low, high := -intervalops.Top(u.value, -w), intervalops.Top(u.value, w)
 		lo, hi = lo+low, hi+high
 		loMass, hiMass = loMass+math.Abs(low), hiMass+math.Abs(high)
 		mass += abs * u.size
-		errLo, errHi = errLo-u.err.Top(-w), errHi+u.err.Top(w)
+		errLo, errHi = errLo-intervalops.Top(u.err, -w), errHi+intervalops.Top(u.err, w)
 		errMass += abs * (math.Abs(u.err.Lo) + math.Abs(u.err.Hi))
 		// The rounding of this sum is already part of u.radius.
 		mid, radius = mid+w*u.mid, radius+abs*u.radius
@@ -193,13 +194,13 @@ func (p *pass) forward(r *row) bool {
 	// z holds z(a) and z(â).
 	z := interval.Float{Lo: lo - p.rounding*loMass - p.underflow, Hi: hi + p.rounding*hiMass + p.underflow}
 	radius = interval.Up(radius + p.underflow)
-	narrow(&z, interval.Around(mid, (radius+norm(slopes))*(1+p.rounding)))
+	narrow(&z, intervalops.Around(mid, (radius+norm(slopes))*(1+p.rounding)))
 
 	u := &p.units[r.unit]
 	u.residual = p.residual(r, z.Magnitude())
 	noise := u.residual.Magnitude()
 	u.mass, u.errMass = mass+noise, errMass+noise
-	u.arg = z.Add(u.residual.WithZero())
+	u.arg = z.Add(intervalops.WithZero(u.residual))
 	u.mid, u.radius = mid, interval.Up(radius+noise)
 	allowance := p.rounding*errMass + p.underflow
 	u.argErr = interval.Float{Lo: errLo - allowance, Hi: errHi + allowance}.Add(u.residual)
@@ -220,7 +221,7 @@ func (p *pass) activate(j int32) {
 	slopes := p.slopesOf(j)
 	if u.arg.Lo < 0 {
 		// relu(z + d) - relu(z) lies between 0 and d.
-		u.err = u.err.WithZero()
+		u.err = intervalops.WithZero(u.err)
 		narrow(&u.err, symmetric(u.size))
 		slope, gap := u.arg.Chord()
 		u.radius = slope*(u.radius+approxError*math.Abs(u.mid)) + gap/2
@@ -230,7 +231,7 @@ func (p *pass) activate(j int32) {
 		}
 	}
 	u.radius = interval.Up(u.radius + p.rounding*(math.Abs(u.mid)+norm(slopes)+u.radius))
-	mid, half := u.value.Ball()
+	mid, half := intervalops.Ball(u.value)
 	if !(u.radius < half) {
 		u.mid, u.radius = mid, interval.Up(half+p.rounding*(mid+half))
 		clear(slopes)

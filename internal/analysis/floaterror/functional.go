@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -45,7 +46,7 @@ type estimate struct {
 }
 
 func constant(c float64) estimate {
-	return estimate{Float: interval.Around(c, math.Abs(c)*approxError)}
+	return estimate{Float: intervalops.Around(c, math.Abs(c)*approxError)}
 }
 
 // noiseOf estimates something of either sign.
@@ -56,7 +57,8 @@ func (e estimate) plus(f estimate) estimate {
 }
 
 func (e estimate) times(c float64) estimate {
-	values := interval.Float{Lo: -interval.Up(e.Top(-c)), Hi: interval.Up(e.Top(c))}
+	values := interval.Float{Lo: -interval.Up(intervalops.Top(e.Float, -c)),
+		Hi: interval.Up(intervalops.Top(e.Float, c))}
 	return estimate{values, interval.Up(math.Abs(c) * e.err)}
 }
 
@@ -122,7 +124,7 @@ func (p *pass) termwise(f functional) estimate {
 	var lo, hi, mass, err float64
 	for _, e := range f {
 		u := &p.units[e.unit]
-		lo, hi = lo-u.value.Top(-e.coef), hi+u.value.Top(e.coef)
+		lo, hi = lo-intervalops.Top(u.value, -e.coef), hi+intervalops.Top(u.value, e.coef)
 		mass += math.Abs(e.coef) * u.size
 		err += math.Abs(e.coef) * u.err.Magnitude()
 	}

@@ -67,7 +67,7 @@ func TestGridsAreBoundedNodeByNode(t *testing.T) {
 			for _, m := range machines(r, s.Dtype) {
 				gap := rat.FromFloat(m.run(s, x)[0]).Sub(g.Eval(x)[0])
 				if exceeds(gap, bound) {
-					t.Fatalf("%v at %s: the error %s is beyond %g", sizes, literal.Point(x), gap.Brief(), bound)
+					t.Fatalf("%v at %s: the error %s is beyond %g", sizes, literal.Point(x), literal.Brief(gap), bound)
 				}
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 )
 
 // lattice bounds functionals of a layer by reading them as maxima and minima of
@@ -113,7 +114,7 @@ func (t *lattice) tighten(l int, rows []*row) {
 		f, rest := t.take()
 		e := t.estimate(f).plus(rest).plus(constant(r.bias.value))
 		u := &t.units[r.unit]
-		narrow(&u.arg, e.Float.Add(u.residual.WithZero()))
+		narrow(&u.arg, e.Float.Add(intervalops.WithZero(u.residual)))
 		narrow(&u.argErr, symmetric(e.err).Add(u.residual))
 	}
 }

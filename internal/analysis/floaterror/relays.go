@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 )
 
 // fromRelays returns the model that remains when m is cut before its second layer, and
@@ -53,7 +54,7 @@ func (p *pass) fromRelays(box []interval.Float) (*model, []interval.Float, bool)
 		slices.SortFunc(second[i].terms, func(a, b term) int { return int(a.unit - b.unit) })
 		// The rest is there in both networks, so it counts twice in their difference.
 		spread := 2 * rest.Magnitude()
-		given := p.units[r.unit].residual.WithZero().Add(symmetric(spread))
+		given := intervalops.WithZero(p.units[r.unit].residual).Add(symmetric(spread))
 		second[i].given = &given
 	}
 	m := p.above(len(basis), second)

@@ -32,7 +32,7 @@ func TestRescaleBringsNetworksIntoRange(t *testing.T) {
 		m, x := floaterror.Rescale(c.n, network.Float32, c.box), []rat.Rat{c.box[0].Hi}
 		y := c.n.Eval(x)[0]
 		if bound := floaterror.Run(store(t, m, network.Float32), c.box)[0]; !m.Eval(x)[0].Equal(y) || bound > 1e-6*y.Float64() {
-			t.Errorf("%s: error %g on %s", name, bound, y.Brief())
+			t.Errorf("%s: error %g on %s", name, bound, literal.Brief(y))
 		}
 		if floaterror.Rescale(c.n, network.Float64, c.box) != c.n {
 			t.Errorf("%s: rescaled for float64", name)

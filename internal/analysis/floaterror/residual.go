@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -39,7 +40,7 @@ func (p *pass) residual(r *row, size float64) interval.Float {
 		mid += t.shift * (u.value.Lo + u.value.Hi) / 2
 		radius += math.Abs(t.shift)*(u.value.Hi-u.value.Lo)/2 + t.uncertainty*u.size
 		distance += t.distance() * u.size
-		high, low := u.value.Top(t.value), u.value.Top(-t.value)
+		high, low := intervalops.Top(u.value, t.value), intervalops.Top(u.value, -t.value)
 		if high > 0 {
 			positive += high
 		}
@@ -63,7 +64,7 @@ func (p *pass) residual(r *row, size float64) interval.Float {
 		sum.total = (size+distance+productErr)*(1+p.rounding) + p.underflow
 		radius += productErr + p.additions(r, sum)
 	}
-	return interval.Around(mid, radius+p.rounding*(radius+distance)+p.underflow)
+	return intervalops.Around(mid, radius+p.rounding*(radius+distance)+p.underflow)
 }
 
 // additions sharpens format.summation for the row r, in two ways that hold for every order.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 )
 
 const (
@@ -160,7 +161,7 @@ func (q *part) rank(goal []float64) bool {
 
 func (q *part) halves() [2][]interval.Float {
 	low, high := slices.Clone(q.box), slices.Clone(q.box)
-	mid, _ := q.box[q.axis].Ball()
+	mid, _ := intervalops.Ball(q.box[q.axis])
 	low[q.axis].Hi, high[q.axis].Lo = mid, mid
 	return [2][]interval.Float{low, high}
 }
@@ -170,7 +171,7 @@ func (p *pass) atCentre(q *part, e effort) []float64 {
 	defer p.reset(q.layers)
 	point := make([]interval.Float, len(q.box))
 	for i, x := range q.box {
-		mid, _ := x.Ball()
+		mid, _ := intervalops.Ball(x)
 		point[i] = interval.Float{Lo: mid, Hi: mid}
 	}
 	return p.run(q.layers, point, e)
@@ -244,7 +245,7 @@ func (p *pass) axis(q *part) int {
 	}
 	best := -1
 	for i, x := range q.box {
-		mid, _ := x.Ball()
+		mid, _ := intervalops.Ball(x)
 		if x.Lo < mid && mid < x.Hi && (best < 0 || score[i] > score[best]) {
 			best = i
 		}

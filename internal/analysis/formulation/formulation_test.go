@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/function/partition"
@@ -48,7 +49,7 @@ func together(a, b Vertex) bool {
 	for k := range p {
 		for j := range k {
 			s, t := p[k].Sub(p[j]), q[k].Sub(q[j])
-			if rat.One.Less(rat.Max(s, t).Ceil().Sub(rat.Min(s, t).Floor())) {
+			if rat.One.Less(ratops.Ceil(rat.Max(s, t)).Sub(rat.Min(s, t).Floor())) {
 				return false
 			}
 		}
@@ -77,9 +78,9 @@ func TestMeshOnAPolytope(t *testing.T) {
 			for _, b := range vertices[:i+1] {
 				var middle []rat.Rat
 				for k := range a.X {
-					middle = append(middle, rat.Mid(a.X[k], b.X[k]))
+					middle = append(middle, ratops.Mid(a.X[k], b.X[k]))
 				}
-				if together(a, b) && !g.Eval(middle)[0].Equal(rat.Mid(a.Y[0], b.Y[0])) {
+				if together(a, b) && !g.Eval(middle)[0].Equal(ratops.Mid(a.Y[0], b.Y[0])) {
 					t.Fatalf("the function bends between %v and %v", a.X, b.X)
 				}
 			}

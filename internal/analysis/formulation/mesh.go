@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/grid"
@@ -40,7 +41,7 @@ func meshOf(ctx context.Context, p *pieces.Pieces) (*Mesh, error) {
 		return nil, nil
 	}
 	if chart, _ := p.Domain.Hull(); len(chart.Coords) == 0 {
-		x := linear.EvalAll(chart.Point, nil)
+		x := linearops.EvalAll(chart.Point, nil)
 		y, err := p.Eval(x)
 		return &Mesh{Sliced: true, Vertices: []Vertex{{X: x, Y: y}}}, err
 	}
@@ -149,9 +150,9 @@ func cut(ctx context.Context, f *function.Func, g *grid.Grid, through []linear.F
 			return nil, nil
 		}
 		for i := range points {
-			x := linear.EvalAll(chart.Point, exact(i))
+			x := linearops.EvalAll(chart.Point, exact(i))
 			if _, added := seen.Add(linear.FromDense(x, rat.Zero)); added {
-				at := linear.EvalAll(through, x)
+				at := linearops.EvalAll(through, x)
 				m.Vertices = append(m.Vertices, Vertex{X: x, Y: g.Eval(at), Position: position(g, at)})
 			}
 		}

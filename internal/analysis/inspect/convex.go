@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/search/cells"
@@ -84,7 +85,7 @@ func (in *inspector) decideCurvature(ctx context.Context, s *surveyor, o int) er
 	doubted := map[int]bool{} // by sense: a law is on that side, though across a hole no chord may show it
 	for i := 0; i < len(s.cells) && !s.curvatureKnown(); i++ {
 		here := s.cells[i]
-		x := rat.Approxes(here.point)
+		x := ratops.Approxes(here.point)
 		ownLo, ownHi := laws[numbers[i]].Enclose(x)
 		for j := range laws {
 			law := &laws[j]

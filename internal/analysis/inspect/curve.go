@@ -3,6 +3,7 @@ package inspect
 import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
@@ -12,7 +13,7 @@ func (in *inspector) readCurve(o int) {
 	s := in.Curves[o]
 	on := in.sampler.Box[0]
 	for _, sense := range senses {
-		x, y, ray := s.Peak(sense, on)
+		x, y, ray := splineops.Peak(s, sense, on)
 		e := p.extreme(sense)
 		e.Known = true
 		e.Peak = extremum.Peak{Value: y, Point: []rat.Rat{x}}

@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
@@ -119,7 +120,7 @@ func maximizeConcave(ctx context.Context, c *circuit.Circuit, domain polytope.Po
 		return extremum.Peak{}, err
 	}
 	x := slices.Clip(r.Point[:c.Inputs])
-	peak := extremum.Peak{Value: c.Eval(x)[0], Point: x}
+	peak := extremum.Peak{Value: circuitops.Eval(c, x)[0], Point: x}
 	if r.Status == lp.Unbounded {
 		peak.Ray = r.Ray[:c.Inputs]
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -109,7 +110,7 @@ func latticeLaws(c *circuit.Circuit) (laws []linear.Form, ok bool) {
 		_, gates := f.Split(c.Inputs)
 		if gates.IsConstant() {
 			laws = append(laws, f)
-		} else if _, isGate := f.AsVariable(); !isGate {
+		} else if _, isGate := linearops.AsVariable(f); !isGate {
 			return nil, false
 		}
 	}
@@ -186,7 +187,7 @@ func (s *surveyor) noteTrends(from, to cell) {
 				continue
 			}
 			if step, ok := steps.Strictly([]linear.Form{length, rise.Scale(rat.Int(int64(sense)))}); ok {
-				s.pairs(sense)[k] = Pair{step[:dim], linear.EvalAll(end, step)}
+				s.pairs(sense)[k] = Pair{step[:dim], linearops.EvalAll(end, step)}
 			}
 		}
 	}

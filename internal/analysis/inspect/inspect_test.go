@@ -13,6 +13,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -53,7 +54,7 @@ func summary(p *Profile) string {
 		if e.Ray != nil {
 			return "unbounded"
 		}
-		return known(e.Known, e.Value.Exact())
+		return known(e.Known, literal.Exact(e.Value))
 	}
 	var trends []string
 	for k := range p.Rises {
@@ -63,7 +64,7 @@ func summary(p *Profile) string {
 	}
 	holds := func(c Curvature) string { return known(c.Known, fmt.Sprint(c.Witness == nil)) }
 	return fmt.Sprintf("from %s to %s, slope %s, trends %s, convex %s, concave %s, depth %d",
-		extreme(p.Min), extreme(p.Max), known(p.Complete, p.Lipschitz.Exact()),
+		extreme(p.Min), extreme(p.Max), known(p.Complete, literal.Exact(p.Lipschitz)),
 		strings.Join(slices.Compact(trends), ""), holds(p.Convex), holds(p.Concave), p.Depth)
 }
 

@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -197,5 +198,5 @@ func stepAlong(shape polytope.Polyhedron, x []rat.Rat, k int) Pair {
 		margin := room.Hi.Sub(x[k]).Div(rat.Int(8)) // the border itself may belong to another region
 		end = literal.Shortest(x[k].Add(margin), room.Hi.Sub(margin))
 	}
-	return Pair{x, linear.EvalAll(line, []rat.Rat{end})}
+	return Pair{x, linearops.EvalAll(line, []rat.Rat{end})}
 }

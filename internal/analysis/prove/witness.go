@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/bounds"
@@ -17,7 +18,7 @@ import (
 
 // holds reports whether a term of the property holds at a point with these outputs.
 func holds(property *proof.Property, x, y []rat.Rat) bool {
-	values := property.Circuit.Eval(slices.Concat(x, y))
+	values := circuitops.Eval(property.Circuit, slices.Concat(x, y))
 	fails := func(atom proof.Atom) bool {
 		sign := values[atom.Output].Sign()
 		return sign < 0 || sign == 0 && atom.Strict

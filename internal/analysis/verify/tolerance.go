@@ -14,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -131,7 +132,7 @@ func HasRoundedWeights(f *function.Func) bool {
 	}
 	const lowBits = 0x3f // of the mantissa; all are 0 in one rounded number in 64
 	rounded := func(x rat.Rat) bool {
-		near := x.Float32()
+		near := ratops.Float32(x)
 		return math.Float32bits(near)&lowBits != 0 && rat.FromFloat(float64(near)).Equal(x)
 	}
 	inForm := func(form linear.Form) bool {

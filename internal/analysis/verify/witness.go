@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
@@ -149,7 +150,7 @@ func (v *verifier) followRay() {
 		}
 		v.Gap.Point = slices.Clone(start)
 		for i, step := range v.Gap.Ray {
-			v.Gap.Point[i] = start[i].Add(step.Mul(rat.Int(10).Pow(digits)))
+			v.Gap.Point[i] = start[i].Add(step.Mul(ratops.Pow(rat.Int(10), digits)))
 		}
 	}
 }
@@ -184,5 +185,5 @@ func (v *verifier) guessRounding() {
 	if len(v.Left.Inputs) > 1 {
 		gap *= headroom
 	}
-	v.Rounding = rat.Int(10).Pow(int(math.Floor(math.Log10(gap))) + 1)
+	v.Rounding = ratops.Pow(rat.Int(10), int(math.Floor(math.Log10(gap)))+1)
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
@@ -67,7 +68,7 @@ func (s *Sampler) FindRay(ctx context.Context, promising []rat.Rat, others int, 
 		for k, side := range cone {
 			step := rat.Int(int64(math.Round(s.rng.NormFloat64() * randomLength)))
 			if try == 0 && promising != nil {
-				step = promising[k].Mul(rat.Int(promisingLength)).Div(Radius(promising, s.Box)).RoundTo(rat.One)
+				step = ratops.RoundTo(promising[k].Mul(rat.Int(promisingLength)).Div(Radius(promising, s.Box)), rat.One)
 			}
 			direction[k] = side.Clamp(step)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/search/cells"
@@ -65,7 +66,7 @@ func (s *Sampler) seedNodes(f *function.Func) {
 		if count == maxSeeds {
 			return
 		}
-		s.seeds = append(s.seeds, rat.Approxes(node)...)
+		s.seeds = append(s.seeds, ratops.Approxes(node)...)
 		count++
 	}
 }
@@ -173,7 +174,7 @@ func (s *Sampler) Values(i int, points []float64, n int) []float64 {
 // Estimate is ValueAt in floats, for one of the sampler's functions.
 func (s *Sampler) Estimate(f *function.Func, x []rat.Rat) []rat.Rat {
 	var y []rat.Rat
-	for _, v := range s.Values(slices.Index(s.functions, f), rat.Approxes(x), 1) {
+	for _, v := range s.Values(slices.Index(s.functions, f), ratops.Approxes(x), 1) {
 		if !rat.Finite(v) {
 			return nil
 		}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // Test reports whether a point shows a fact, going by the given way to evaluate.
@@ -79,7 +80,7 @@ func (s *shortener) moveInwards() {
 			if s.box[k].Bounded() {
 				return s.point[k]
 			}
-			return s.box[k].Clamp(s.point[k].Mul(rat.Int(smaller)).Div(radius).RoundTo(rat.One))
+			return s.box[k].Clamp(ratops.RoundTo(s.point[k].Mul(rat.Int(smaller)).Div(radius), rat.One))
 		}
 		if rat.Int(smaller).Less(radius) && s.try(scaled) {
 			return
@@ -126,5 +127,5 @@ func (s *shortener) rounded(k, digits int) rat.Rat {
 		size = side.Hi.Sub(side.Lo)
 	}
 	exponent := size.Log2() * 3 / 10 // log10(2) is about 0.3
-	return side.Clamp(s.point[k].RoundTo(rat.Int(10).Pow(exponent - digits)))
+	return side.Clamp(ratops.RoundTo(s.point[k], ratops.Pow(rat.Int(10), exponent-digits)))
 }

@@ -6,7 +6,7 @@ package witness
 
 import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
-	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -30,7 +30,7 @@ func ValueAt(f *function.Func, x []rat.Rat) []rat.Rat {
 	if i < 0 {
 		return nil
 	}
-	return linear.EvalAll(f.Regions()[i].Laws, x)
+	return linearops.EvalAll(f.Regions()[i].Laws, x)
 }
 
 // SomePoint returns a point at which functions on one domain are all defined, or nil.

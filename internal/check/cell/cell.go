@@ -5,7 +5,6 @@
 package cell
 
 import (
-	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/require"
@@ -153,20 +152,4 @@ func (c *Cell) Generators() (floats [][]float64, exact func(i int) linear.Ints) 
 		cone.solve(cone.rays[i])
 		return cone.rays[i].exact
 	}
-}
-
-// Corners returns boxes of floats whose convex hull holds c: one around each vertex, or else the cell's box.
-func (c *Cell) Corners() (corners [][]interval.Float) {
-	generators, _ := c.Generators()
-	if generators == nil || slices.ContainsFunc(generators, func(x []float64) bool { return x[len(c.Box)] == 0 }) {
-		return [][]interval.Float{c.Box.Outward()}
-	}
-	for _, x := range generators {
-		box := make([]interval.Float, len(c.Box))
-		for k := range box {
-			box[k] = interval.Around(x[k], math.Abs(x[k])*0x1p-50+0x1p-60)
-		}
-		corners = append(corners, box)
-	}
-	return corners
 }

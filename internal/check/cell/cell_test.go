@@ -7,9 +7,12 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // family draws the rows of random cells.
@@ -83,7 +86,7 @@ func tangent(rng *rand.Rand, dim int, _ []linear.Form) linear.Form {
 
 // shrinking makes earlier walls redundant, so that their slots are used again.
 func shrinking(rng *rand.Rand, dim int, earlier []linear.Form) linear.Form {
-	return upTo(rng, dim, 9).Linear().Shift(rat.New(9, 10).Pow(len(earlier)))
+	return upTo(rng, dim, 9).Linear().Shift(ratops.Pow(rat.New(9, 10), len(earlier)))
 }
 
 func sparse(rng *rand.Rand, dim int, _ []linear.Form) linear.Form {
@@ -179,8 +182,8 @@ func compare(t *testing.T, rng *rand.Rand, c *cell.Cell, want truth) {
 			agree(atMost(highest.Value.Add(step)), true, "a bound just above the maximum")
 			agree(atMost(highest.Value.Sub(step)), false, "a bound just below the maximum")
 		}
-		if !reaches(c.Corners(), u, highest.Value) {
-			t.Fatalf("the corners %v leave out the point %v of the cell %v", c.Corners(), highest.Point, want.rows)
+		if !reaches(cells.Corners(c), u, highest.Value) {
+			t.Fatalf("the corners %v leave out the point %v of the cell %v", cells.Corners(c), highest.Point, want.rows)
 		}
 	}
 }
@@ -190,7 +193,7 @@ func reaches(boxes [][]interval.Float, u linear.Form, value rat.Rat) bool {
 	return slices.ContainsFunc(boxes, func(box []interval.Float) bool {
 		top := u.Const
 		for _, term := range u.Terms {
-			end := box[term.Var].Top(float64(term.Coef.Sign()))
+			end := intervalops.Top(box[term.Var], float64(term.Coef.Sign()))
 			if !rat.Finite(end) {
 				return !(end < 0)
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // All laws nearly meet in one point, some of them more nearly than floats can see, and the sum is tried around it.
@@ -46,7 +47,7 @@ func TestTheSumEqualsTheLattice(t *testing.T) {
 			for k := range x {
 				x[k] = x[k].Mul(nearness).Add(centre[k])
 			}
-			if got, want := flat.Eval(x)[0], c.Eval(x)[0]; !got.Equal(want) {
+			if got, want := circuitops.Eval(flat, x)[0], circuitops.Eval(c, x)[0]; !got.Equal(want) {
 				t.Fatalf("trial %d: at %v the sum is %v, not %v", trial, x, got, want)
 			}
 		}

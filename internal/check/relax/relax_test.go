@@ -9,8 +9,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/check/relax"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
@@ -27,7 +30,7 @@ type trial struct {
 
 func (r *trial) number() rat.Rat {
 	x := rat.New(int64(r.IntN(19)-9), int64(1+r.IntN(7)))
-	scale := rat.Int(10).Pow(r.IntN(r.exponent + 1))
+	scale := ratops.Pow(rat.Int(10), r.IntN(r.exponent+1))
 	if r.IntN(2) == 0 {
 		return x.Div(scale)
 	}
@@ -47,7 +50,7 @@ func (r *trial) form(vars int) (f linear.Form) {
 // holding returns a random form of so many variables that is not negative at the point.
 func (r *trial) holding(vars int) linear.Form {
 	f := r.form(vars)
-	return f.Shift(r.slack().Sub(f.Eval(r.circuit.Values(r.point))))
+	return f.Shift(r.slack().Sub(f.Eval(circuitops.Values(r.circuit, r.point))))
 }
 
 func newTrial(seed uint64) *trial {
@@ -99,7 +102,7 @@ func contains(r interval.Float, x rat.Rat) bool {
 
 // arguments returns what the ranges of a box must hold at the point.
 func (r *trial) arguments() []rat.Rat {
-	values, all := r.circuit.Values(r.point), slices.Clone(r.point)
+	values, all := circuitops.Values(r.circuit, r.point), slices.Clone(r.point)
 	for i, g := range r.circuit.Gates {
 		argument := g.Args[1]
 		if twin, ok := r.twins[i]; ok {
@@ -138,8 +141,8 @@ func (r *trial) descend(t *testing.T, seed uint64) bool {
 			}
 		}
 		left, _ := net.Remainder(terms, box)
-		want := linear.EvalAll(slices.Concat(terms.Forms, box.Splits), r.circuit.Values(r.point))
-		if !slices.EqualFunc(linear.EvalAll(left.Outputs, left.Values(r.point)), want, rat.Rat.Equal) {
+		want := linearops.EvalAll(slices.Concat(terms.Forms, box.Splits), circuitops.Values(r.circuit, r.point))
+		if !slices.EqualFunc(linearops.EvalAll(left.Outputs, circuitops.Values(left, r.point)), want, rat.Rat.Equal) {
 			t.Fatalf("seed %d: the remainder has other values", seed)
 		}
 		v, at := r.IntN(len(arguments)), rat.Zero

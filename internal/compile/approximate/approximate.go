@@ -27,6 +27,8 @@ import (
 	"context"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/spline"
@@ -45,10 +47,10 @@ import (
 // not be the least possible.
 func Fit(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat.Rat) ([]*spline.Spline, error) {
 	if e.Sign() < 0 {
-		return nil, fault.Inputf("the largest error is %s; give one that is 0 or more", e.Brief())
+		return nil, fault.Inputf("the largest error is %s; give one that is 0 or more", literal.Brief(e))
 	}
 	if on.Empty() {
-		return nil, fault.Inputf("the domain %s is empty; put its lower end first", on)
+		return nil, fault.Inputf("the domain %s is empty; put its lower end first", intervalops.Text(on))
 	}
 	sources, thinned := make([]*spline.Spline, len(splines)), make([]*spline.Spline, len(splines))
 	for i, s := range splines {

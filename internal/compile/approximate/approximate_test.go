@@ -29,7 +29,8 @@ func checkedFit(t testing.TB, on interval.Exact, e rat.Rat, sources ...*spline.S
 		}
 		for _, x := range slices.Concat(s.Knots, got.Knots, []rat.Rat{on.Lo, on.Hi}) {
 			if gap := got.Eval(x).Sub(s.Eval(x)).Abs(); on.Contains(x) && e.Less(gap) {
-				t.Fatalf("%.500v on %v: off by %s at %s, allowed %s", s, on, gap.Brief(), x.Brief(), e.Brief())
+				t.Fatalf("%.500v on %v: off by %s at %s, allowed %s", s, on, literal.Brief(gap), literal.Brief(x),
+					literal.Brief(e))
 			}
 		}
 		if !on.HasLo && !got.Slopes[0].Equal(s.Slopes[0]) || !on.HasHi && !got.Slopes[len(got.Knots)].Equal(s.Slopes[len(s.Knots)]) {
@@ -78,7 +79,7 @@ func TestKnownCounts(t *testing.T) {
 		{"an endless step, missed", step, interval.Exact{}, half.Sub(hair), 2},
 		{"a parabola, with every link tight", parabola, bowl, whole(50), 49},
 		{"a parabola, one link more", parabola, bowl, whole(50).Sub(hair), 50},
-		{"a line", spline.Line(half, half), interval.Exact{}, half, 0},
+		{"a line", splineops.Line(half, half), interval.Exact{}, half, 0},
 	} {
 		if got := len(checkedFit(t, c.on, c.e, c.s)[0].Knots); got != c.knots {
 			t.Errorf("%s: %d knots, want %d", c.name, got, c.knots)

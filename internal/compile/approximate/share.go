@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
@@ -94,7 +95,7 @@ func (t *track) bend(run rat.Rat) {
 	reach := t.slopes.Scale(run).Add(interval.Between(start, start))
 	y := t.y
 	if !reach.Contains(y) {
-		near, middle := reach.Clamp(y), rat.Mid(reach.Lo, reach.Hi)
+		near, middle := reach.Clamp(y), ratops.Mid(reach.Lo, reach.Hi)
 		y = literal.Shortest(rat.Min(near, middle), rat.Max(near, middle))
 	}
 	t.values = append(t.values, y)

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/exact/subspace"
 )
 
@@ -165,7 +167,7 @@ func (l *Layout) shift(f linear.Form) (sign, shift rat.Rat) {
 		return sign, r.Lo.Neg()
 	}
 	step := rat.Pow2(size.Log2() - stepBits)
-	shift = r.Lo.Neg().Div(step).Ceil().Mul(step)
+	shift = ratops.Ceil(r.Lo.Neg().Div(step)).Mul(step)
 	if r.HasHi {
 		shift = shift.Add(step)
 	}
@@ -173,6 +175,6 @@ func (l *Layout) shift(f linear.Form) (sign, shift rat.Rat) {
 }
 
 func (l *Layout) isRelu(f linear.Form) bool {
-	v, ok := f.AsVariable()
+	v, ok := linearops.AsVariable(f)
 	return ok && v >= l.circuit.Inputs && l.circuit.Gate(v).Args[0].IsZero()
 }

@@ -6,9 +6,12 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // onPlane is the distance, as a share of the domain, within which floats take a vertex to lie on a plane.
@@ -25,7 +28,7 @@ type plane struct {
 
 func (g *grower) newPlane(form linear.Form) *plane {
 	p := &plane{exact: cell.NewLaw(form), margin: partition.Reach(form.Linear(), g.gap)}
-	p.floats = rat.Approxes(append(form.Dense(len(g.widths)), form.Const))
+	p.floats = ratops.Approxes(append(form.Dense(len(g.widths)), form.Const))
 	variation := 0.0
 	for k, width := range g.widths {
 		variation += math.Abs(p.floats[k]) * width
@@ -64,10 +67,10 @@ type fragment struct {
 
 // Vertices returns the vertices of a bounded cell of few dimensions, roughly.
 func Vertices(c *cell.Cell) (vertices [][]float64) {
-	for _, corner := range c.Corners() {
+	for _, corner := range cells.Corners(c) {
 		x := make([]float64, len(corner))
 		for k, side := range corner {
-			x[k], _ = side.Ball()
+			x[k], _ = intervalops.Ball(side)
 		}
 		vertices = append(vertices, x)
 	}

@@ -8,6 +8,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -235,7 +236,7 @@ func (g *grower) axisPlanes(fragments []fragment) (planes []*plane) {
 		slices.Sort(values)
 		for part := parts/2 - 1; part <= parts/2+1; part++ {
 			value := values[part*len(values)/parts]
-			near := interval.Around(value, width*onPlane/2)
+			near := intervalops.Around(value, width*onPlane/2)
 			if rat.Finite(near.Lo) && rat.Finite(near.Hi) {
 				short := literal.Shortest(rat.FromFloat(near.Lo), rat.FromFloat(near.Hi))
 				planes = append(planes, g.newPlane(linear.Variable(k).Shift(short.Neg())))

@@ -11,10 +11,12 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/cells"
@@ -83,7 +85,7 @@ func TestTreesEqualTheirSources(t *testing.T) {
 				for k := range x {
 					x[k] = rat.New(random.Int64N(25)-12, 6) // often on a crease
 				}
-				got, want := linear.EvalAll(tree.leafAt(x).Laws, x), f.Expression().Eval(x)
+				got, want := linearops.EvalAll(tree.leafAt(x).Laws, x), circuitops.Eval(f.Expression(), x)
 				if !slices.EqualFunc(got, want, rat.Rat.Equal) {
 					t.Fatalf("seed %d at %v: got %v, want %v", seed, x, got, want)
 				}
@@ -141,7 +143,7 @@ func TestAJumpAwayFromAllVertices(t *testing.T) {
 	}
 	tree := found.Certificate().Functions[1].Circuit
 	for y, want := range map[int]int64{-2: 1, 0: 0, 2: 1} {
-		if got := tree.Eval([]rat.Rat{rat.Zero, rat.Int(int64(y))})[0]; !got.Equal(rat.Int(want)) {
+		if got := circuitops.Eval(tree, []rat.Rat{rat.Zero, rat.Int(int64(y))})[0]; !got.Equal(rat.Int(want)) {
 			t.Errorf("at y = %d: got %s, want %d", y, got, want)
 		}
 	}

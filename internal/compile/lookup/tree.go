@@ -2,6 +2,7 @@ package lookup
 
 import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
@@ -53,7 +54,7 @@ func TreeOf(c *circuit.Circuit) (*Tree, error) {
 		}
 		var planes, above, below []linear.Form
 		for _, value := range values {
-			v, isVariable := value.AsVariable()
+			v, isVariable := linearops.AsVariable(value)
 			if !isVariable || v < c.Inputs || c.Gate(v).Op != circuit.Choice {
 				wellFormed = false
 				return nil

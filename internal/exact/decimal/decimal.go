@@ -7,7 +7,9 @@ import (
 	"math/big"
 	"strconv"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // Direction is the way in which a number is rounded.
@@ -34,7 +36,7 @@ var ten = rat.Int(10)
 // exponent returns the e for which 10^e <= |x| < 10^(e+1). The number must not be 0.
 func exponent(x rat.Rat) int {
 	e := int(float64(x.Log2())*math.Log10(2)) + 2 // not too small, since Log2 is within 1
-	for x.Abs().Less(ten.Pow(e)) {
+	for x.Abs().Less(ratops.Pow(ten, e)) {
 		e--
 	}
 	return e
@@ -45,14 +47,14 @@ func Round(x rat.Rat, digits int, d Direction) rat.Rat {
 	if x.IsZero() {
 		return x
 	}
-	step := ten.Pow(exponent(x) + 1 - digits)
+	step := ratops.Pow(ten, exponent(x)+1-digits)
 	switch d {
 	case Down:
 		return x.Div(step).Floor().Mul(step)
 	case Up:
 		return x.Neg().Div(step).Floor().Mul(step).Neg()
 	default:
-		return x.RoundTo(step)
+		return ratops.RoundTo(x, step)
 	}
 }
 
@@ -68,10 +70,10 @@ func Text(x rat.Rat, digits int, d Direction) string {
 	}
 	e := exponent(x)
 	if smallest <= e && e <= largest {
-		text, _ := x.Decimal() // it was rounded, so it ends
+		text, _ := literal.Decimal(x) // it was rounded, so it ends
 		return text
 	}
-	mantissa, _ := x.Div(ten.Pow(e)).Decimal()
+	mantissa, _ := literal.Decimal(x.Div(ratops.Pow(ten, e)))
 	return fmt.Sprintf("%se%+03d", mantissa, e)
 }
 

@@ -90,18 +90,6 @@ func (a Exact) Max(b Exact) Exact {
 	return r
 }
 
-// String returns a as "[0, 1]" or "(-inf, 2]".
-func (a Exact) String() string {
-	lo, hi := "(-inf", "inf)"
-	if a.HasLo {
-		lo = "[" + a.Lo.Brief()
-	}
-	if a.HasHi {
-		hi = a.Hi.Brief() + "]"
-	}
-	return lo + ", " + hi
-}
-
 // Box is one interval per variable.
 type Box []Exact
 

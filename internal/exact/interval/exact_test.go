@@ -1,19 +1,23 @@
-package interval
+package interval_test
 
 import (
 	"math/rand/v2"
 	"slices"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 func randomPoint(rng *rand.Rand, n int) []rat.Rat {
 	x := make([]rat.Rat, n)
 	for i := range x {
 		if x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2)); rng.IntN(12) == 0 {
-			x[i] = x[i].Mul(rat.New(3, 7).Pow(40))
+			x[i] = x[i].Mul(ratops.Pow(rat.New(3, 7), 40))
 		}
 	}
 	return x
@@ -26,19 +30,19 @@ func randomForm(rng *rand.Rand, n int) linear.Form {
 
 func TestIntervalsHoldTheirValues(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
-	interval := func() Exact {
+	random := func() interval.Exact {
 		ends := randomPoint(rng, 2)
-		return Exact{rat.Min(ends[0], ends[1]), rat.Max(ends[0], ends[1]), rng.IntN(3) > 0, rng.IntN(3) > 0}
+		return interval.Exact{rat.Min(ends[0], ends[1]), rat.Max(ends[0], ends[1]), rng.IntN(3) > 0, rng.IntN(3) > 0}
 	}
 	for range 3000 {
-		a, b, p, f := interval(), interval(), randomPoint(rng, 3), randomForm(rng, 2)
+		a, b, p, f := random(), random(), randomPoint(rng, 3), randomForm(rng, 2)
 		x, y, z := a.Clamp(p[0]), b.Clamp(p[1]), p[2]
 		for name, holds := range map[string]bool{
 			"Clamp": a.Contains(x) && x.Equal(p[0]) == a.Contains(p[0]), "Add": a.Add(b).Contains(x.Add(y)),
 			"Scale": a.Scale(z).Contains(x.Mul(z)), "Max": a.Max(b).Contains(rat.Max(x, y)),
 			"Hull":      a.Hull(b).Contains(x) && a.Hull(b).Contains(y),
 			"Intersect": a.Intersect(b).Contains(z) == (a.Contains(z) && b.Contains(z)),
-			"Range":     Box{a, b}.Range(f).Contains(f.Eval([]rat.Rat{x, y})),
+			"Range":     interval.Box{a, b}.Range(f).Contains(f.Eval([]rat.Rat{x, y})),
 		} {
 			if !holds {
 				t.Fatalf("%s fails for %v in %v, %v in %v, %v, %v", name, x, a, y, b, z, f)
@@ -46,8 +50,10 @@ func TestIntervalsHoldTheirValues(t *testing.T) {
 		}
 	}
 	x, y := linear.Variable(0), linear.Variable(1)
-	box, others := SplitBounds(2, []linear.Form{x, x.Add(y), x.Scale(rat.Int(-2)).Shift(rat.Int(6)), y.Neg(), x.Shift(rat.Int(-1))})
-	if got := box[0].String() + box[1].String() + box.Range(x.Sub(y)).String(); got != "[1, 3](-inf, 0][1, inf)" || !slices.Equal(others, []int{1}) {
+	box, others := interval.SplitBounds(2,
+		[]linear.Form{x, x.Add(y), x.Scale(rat.Int(-2)).Shift(rat.Int(6)), y.Neg(), x.Shift(rat.Int(-1))})
+	got := intervalops.Text(box[0]) + intervalops.Text(box[1]) + intervalops.Text(box.Range(x.Sub(y)))
+	if got != "[1, 3](-inf, 0][1, inf)" || !slices.Equal(others, []int{1}) {
 		t.Errorf("got %s and the rows %v", got, others)
 	}
 }

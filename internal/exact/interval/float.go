@@ -26,9 +26,6 @@ func Down(x float64) float64 { return -Up(-x) }
 // Float is a closed interval of floats. An end may be infinite.
 type Float struct{ Lo, Hi float64 }
 
-// Around returns an interval that holds every number within radius of mid.
-func Around(mid, radius float64) Float { return Float{Down(mid - radius), Up(mid + radius)} }
-
 // Outward returns the smallest interval of floats that holds a.
 func (a Exact) Outward() Float {
 	f := Float{math.Inf(-1), math.Inf(1)}
@@ -59,23 +56,6 @@ func (a Float) Chord() (slope, gap float64) {
 
 // Add returns an interval that holds x + y for x in a and y in b.
 func (a Float) Add(b Float) Float { return Float{Down(a.Lo + b.Lo), Up(a.Hi + b.Hi)} }
-
-// WithZero returns the smallest interval that holds a and 0.
-func (a Float) WithZero() Float { return Float{min(a.Lo, 0), max(a.Hi, 0)} }
-
-// Ball returns a centre and a radius that cover the finite a.
-func (a Float) Ball() (mid, radius float64) {
-	mid = a.Lo/2 + a.Hi/2
-	return mid, Up(max(a.Hi-mid, mid-a.Lo))
-}
-
-// Top returns the largest value of c x on a. It is one product, rounded to nearest.
-func (a Float) Top(c float64) float64 {
-	if c < 0 {
-		return c * a.Lo
-	}
-	return c * a.Hi
-}
 
 // Outward returns the smallest box of floats that holds b.
 func (b Box) Outward() []Float {

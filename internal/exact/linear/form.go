@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"math"
 	"slices"
-	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
@@ -105,14 +104,6 @@ func (f Form) IsConstant() bool { return len(f.Terms) == 0 }
 
 // IsZero reports whether f is the constant 0.
 func (f Form) IsZero() bool { return len(f.Terms) == 0 && f.Const.IsZero() }
-
-// AsVariable returns v if f is exactly variable v.
-func (f Form) AsVariable() (v int, ok bool) {
-	if len(f.Terms) != 1 || !f.Terms[0].Coef.IsOne() || !f.Const.IsZero() {
-		return 0, false
-	}
-	return f.Terms[0].Var, true
-}
 
 // Linear returns f without its constant.
 func (f Form) Linear() Form { return Form{Terms: f.Terms} }
@@ -238,15 +229,6 @@ func SubstituteAll(forms, values []Form) []Form {
 	return out
 }
 
-// EvalAll applies Eval to each of forms.
-func EvalAll(forms []Form, x []rat.Rat) []rat.Rat {
-	out := make([]rat.Rat, len(forms))
-	for i, f := range forms {
-		out[i] = f.Eval(x)
-	}
-	return out
-}
-
 // Equal reports whether f and g are the same form.
 func (f Form) Equal(g Form) bool {
 	return f.Const.Equal(g.Const) && slices.EqualFunc(f.Terms, g.Terms, func(a, b Term) bool {
@@ -278,31 +260,4 @@ func (f Form) Hash() uint64 {
 		h = rat.Mix(rat.Mix(h, uint64(t.Var)), t.Coef.Hash())
 	}
 	return h
-}
-
-// Text writes f as "2 x - y + 1/3", given the text of variables and of magnitudes.
-func (f Form) Text(name func(v int) string, number func(rat.Rat) string) string {
-	var b strings.Builder
-	write := func(c rat.Rat, text string) {
-		switch {
-		case b.Len() == 0 && c.Sign() < 0:
-			b.WriteString("-")
-		case c.Sign() < 0:
-			b.WriteString(" - ")
-		case b.Len() > 0:
-			b.WriteString(" + ")
-		}
-		b.WriteString(text)
-	}
-	for _, t := range f.Terms {
-		if size := t.Coef.Abs(); size.IsOne() {
-			write(t.Coef, name(t.Var))
-		} else {
-			write(t.Coef, number(size)+" "+name(t.Var))
-		}
-	}
-	if !f.Const.IsZero() || f.IsConstant() {
-		write(f.Const, number(f.Const.Abs()))
-	}
-	return b.String()
 }

@@ -18,12 +18,6 @@ func (f Form) Integers(n int) (v Ints, den *big.Int) {
 	return CommonDenominator(append(f.Dense(n), f.Const))
 }
 
-// Homogeneous returns the point x as a generator.
-func Homogeneous(x []rat.Rat) Ints {
-	v, _ := CommonDenominator(append(x[:len(x):len(x)], rat.One))
-	return v
-}
-
 // CommonDenominator returns x as integers over their least common denominator.
 func CommonDenominator(x []rat.Rat) (v Ints, den *big.Int) {
 	v, den = make(Ints, len(x)), big.NewInt(1)
@@ -50,29 +44,6 @@ func LCM(z, d *big.Int) {
 		z.Mul(z, g.Quo(d, &g))
 	}
 }
-
-// Over returns the first len(v)-1 entries divided by den.
-func (v Ints) Over(den *big.Int) []rat.Rat {
-	x := make([]rat.Rat, len(v)-1)
-	for i := range x {
-		x[i] = rat.FromFraction(&v[i], den)
-	}
-	return x
-}
-
-// Last returns the last entry.
-func (v Ints) Last() *big.Int { return &v[len(v)-1] }
-
-// Point returns the point that the generator v stands for, or its direction if it is a ray.
-func (v Ints) Point() []rat.Rat {
-	if v.Last().Sign() == 0 {
-		return v.Over(big.NewInt(1))
-	}
-	return v.Over(v.Last())
-}
-
-// Form returns the plane v divided by den.
-func (v Ints) Form(den *big.Int) Form { return FromDense(v.Over(den), rat.FromFraction(v.Last(), den)) }
 
 // Dot returns v·w.
 func (v Ints) Dot(w Ints) *big.Int {
@@ -224,33 +195,4 @@ func (e *Echelon) Kernel(n int) []Ints {
 		basis = append(basis, v)
 	}
 	return basis
-}
-
-// Primitive returns the positive multiple of f with the shortest numbers whose
-// coefficients are moderate: integers, over a power of two once they are long.
-func (f Form) Primitive() Form {
-	if f.IsConstant() {
-		return f
-	}
-	if len(f.Terms) == 1 {
-		return f.Scale(f.Terms[0].Coef.Abs().Inv())
-	}
-	coefs := make([]rat.Rat, 0, len(f.Terms)+1)
-	for _, t := range f.Terms {
-		coefs = append(coefs, t.Coef)
-	}
-	v, _ := CommonDenominator(append(coefs, f.Const))
-	size := 0
-	for i := range v.Reduce()[:len(coefs)] {
-		size = max(size, v[i].BitLen())
-	}
-	den := big.NewInt(1)
-	if size > 20 {
-		den.Lsh(den, uint(size-1))
-	}
-	out := Form{make([]Term, len(coefs)), rat.FromFraction(v.Last(), den)}
-	for i, t := range f.Terms {
-		out.Terms[i] = Term{t.Var, rat.FromFraction(&v[i], den)}
-	}
-	return out
 }

@@ -1,4 +1,4 @@
-package linear
+package linear_test
 
 import (
 	"math"
@@ -7,8 +7,12 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // randomPoint has few distinct entries, so that terms cancel, and now and then a long one.
@@ -16,18 +20,18 @@ func randomPoint(rng *rand.Rand, n int) []rat.Rat {
 	x := make([]rat.Rat, n)
 	for i := range x {
 		if x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2)); rng.IntN(12) == 0 {
-			x[i] = x[i].Mul(rat.New(3, 7).Pow(40))
+			x[i] = x[i].Mul(ratops.Pow(rat.New(3, 7), 40))
 		}
 	}
 	return x
 }
 
-func randomForm(rng *rand.Rand, n int) Form {
+func randomForm(rng *rand.Rand, n int) linear.Form {
 	x := randomPoint(rng, n+1)
-	return FromDense(x[:n], x[n])
+	return linear.FromDense(x[:n], x[n])
 }
 
-func canonical(f Form) bool {
+func canonical(f linear.Form) bool {
 	for i, t := range f.Terms {
 		if t.Coef.IsZero() || i > 0 && f.Terms[i-1].Var >= t.Var {
 			return false
@@ -40,43 +44,46 @@ func TestFormsFollowTheirValues(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
 		f, g, x, c := randomForm(rng, 3), randomForm(rng, 3), randomPoint(rng, 3), randomPoint(rng, 1)[0]
-		a, b, inner := f.Eval(x), g.Eval(x), []Form{g, f, Variable(1)}
+		a, b, inner := f.Eval(x), g.Eval(x), []linear.Form{g, f, linear.Variable(1)}
 		low, high := f.Split(rng.IntN(4))
 		for name, k := range map[string]struct {
-			got  Form
+			got  linear.Form
 			want rat.Rat
 		}{
 			"Add": {f.Add(g), a.Add(b)}, "Sub": {f.Sub(g), a.Sub(b)}, "AddScaled": {f.AddScaled(c, g), a.Add(c.Mul(b))},
 			"Scale": {f.Scale(c), a.Mul(c)}, "Shift": {f.Shift(c), a.Add(c)}, "Split": {low.Add(high), a},
-			"FromTerms":  {FromTerms(slices.Concat(g.Terms, f.Terms), c), a.Add(b).Add(c).Sub(f.Const).Sub(g.Const)},
-			"Substitute": {f.Substitute(inner), f.Eval(EvalAll(inner, x))},
+			"FromTerms": {linear.FromTerms(slices.Concat(g.Terms, f.Terms), c),
+				a.Add(b).Add(c).Sub(f.Const).Sub(g.Const)},
+			"Substitute": {f.Substitute(inner), f.Eval(linearops.EvalAll(inner, x))},
 		} {
 			if !canonical(k.got) || !k.got.Eval(x).Equal(k.want) {
 				t.Fatalf("%s of %v, %v, %v gives %v", name, f, g, c, k.got)
 			}
 		}
-		if same := f.Add(g).Sub(g); !same.Equal(f) || same.Hash() != f.Hash() || Compare(f, g) != -Compare(g, f) || (Compare(f, g) == 0) != f.Equal(g) {
+		if same := f.Add(g).Sub(g); !same.Equal(f) || same.Hash() != f.Hash() ||
+			linear.Compare(f, g) != -linear.Compare(g, f) || (linear.Compare(f, g) == 0) != f.Equal(g) {
 			t.Fatalf("equality, hash and order disagree on %v, %v", f, g)
 		}
-		if v, den := f.Integers(3); !v.Form(den).Equal(f) || !slices.EqualFunc(Homogeneous(x).Point(), x, rat.Rat.Equal) {
+		if v, den := f.Integers(3); !linearops.Form(v, den).Equal(f) ||
+			!slices.EqualFunc(linearops.Point(linearops.Homogeneous(x)), x, rat.Rat.Equal) {
 			t.Fatalf("%v or %v does not survive as integers", f, x)
 		}
 		if !f.IsConstant() {
 			monic, lead := f.Monic()
-			other, otherLead := f.Primitive().Monic()
+			other, otherLead := linearops.Primitive(f).Monic()
 			if !monic.Scale(lead).Equal(f) || !other.Equal(monic) || otherLead.Sign() != lead.Sign() {
-				t.Fatalf("%v is no positive multiple of %v", f.Primitive(), f)
+				t.Fatalf("%v is no positive multiple of %v", linearops.Primitive(f), f)
 			}
 		}
 	}
 }
 
 func TestText(t *testing.T) {
-	for want, f := range map[string]Form{
-		"0": {}, "-1/3": Constant(rat.New(-1, 3)), "-x": Variable(0).Neg(),
-		"2 x - y + 1/3": FromDense([]rat.Rat{rat.Int(2), rat.Int(-1)}, rat.New(1, 3)),
+	for want, f := range map[string]linear.Form{
+		"0": {}, "-1/3": linear.Constant(rat.New(-1, 3)), "-x": linear.Variable(0).Neg(),
+		"2 x - y + 1/3": linear.FromDense([]rat.Rat{rat.Int(2), rat.Int(-1)}, rat.New(1, 3)),
 	} {
-		if got := f.Text(func(v int) string { return "xy"[v : v+1] }, rat.Rat.String); got != want {
+		if got := linearops.Text(f, func(v int) string { return "xy"[v : v+1] }, rat.Rat.String); got != want {
 			t.Errorf("got %q, want %q", got, want)
 		}
 	}
@@ -84,9 +91,9 @@ func TestText(t *testing.T) {
 
 func TestSumAndSet(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	var sum Sum
-	var set Set
-	var total Form
+	var sum linear.Sum
+	var set linear.Set
+	var total linear.Form
 	for range 4000 { // enough for the sum to merge its terms on the way
 		f, c := randomForm(rng, 2), rat.Int(rng.Int64N(7)-3)
 		sum.Add(c, f)
@@ -103,9 +110,9 @@ func TestSumAndSet(t *testing.T) {
 }
 
 func TestInts(t *testing.T) {
-	ints := func(a, b, c int64) Ints { return Ints{*big.NewInt(a), *big.NewInt(b), *big.NewInt(c)} }
-	v := Mix(big.NewInt(2), ints(1, 3, 4), big.NewInt(-1), ints(4, 3, -8).Neg().Neg()).Reduce()
-	if got := literal.Point(v.Point()); got != "(2, 3)" {
+	ints := func(a, b, c int64) linear.Ints { return linear.Ints{*big.NewInt(a), *big.NewInt(b), *big.NewInt(c)} }
+	v := linear.Mix(big.NewInt(2), ints(1, 3, 4), big.NewInt(-1), ints(4, 3, -8).Neg().Neg()).Reduce()
+	if got := literal.Point(linearops.Point(v)); got != "(2, 3)" {
 		t.Errorf("the ray is %s", got)
 	}
 	floats := make([]float64, 3)

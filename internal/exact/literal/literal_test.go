@@ -31,8 +31,8 @@ func TestParse(t *testing.T) {
 
 func TestShortest(t *testing.T) {
 	for _, c := range [][3]string{{"-1", "3", "0"}, {"0.123", "0.131", "0.13"}, {"95", "130", "100"}, {"1/3", "1/3", "1/3"}, {"-0.26", "-0.249", "-0.25"}} {
-		if got := Shortest(MustParse(c[0]), MustParse(c[1])); got.Exact() != c[2] {
-			t.Errorf("Shortest(%s, %s) = %s, want %s", c[0], c[1], got.Exact(), c[2])
+		if got := Shortest(MustParse(c[0]), MustParse(c[1])); Exact(got) != c[2] {
+			t.Errorf("Shortest(%s, %s) = %s, want %s", c[0], c[1], Exact(got), c[2])
 		}
 	}
 }

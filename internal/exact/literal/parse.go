@@ -1,14 +1,16 @@
-// Package literal reads exact numbers from text, and chooses short ones to write.
+// Package literal reads exact numbers from text, writes them as text, and chooses short ones to write.
 package literal
 
 import (
 	"errors"
 	"fmt"
 	"math/big"
+	"math/bits"
 	"strconv"
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
@@ -88,7 +90,7 @@ func scanDecimal(s string, maxDigits int) (r rat.Rat, rest string, err error) {
 	}
 	exp -= len(frac)
 	if len(whole)+len(frac) <= 19 || whole == "0" && len(strings.TrimLeft(frac, "0")) <= 19 {
-		if r, ok := rat.FromDecimal(neg, m, exp); ok {
+		if r, ok := shortDecimal(neg, m, exp); ok {
 			return r, s, nil
 		}
 	}
@@ -111,6 +113,31 @@ func scanExponent(s string) (exp int, rest string, err error) {
 	return exp, s, nil
 }
 
+var pow5 = func() (p [28]uint64) {
+	p[0] = 1
+	for i := 1; i < len(p); i++ {
+		p[i] = 5 * p[i-1]
+	}
+	return p
+}()
+
+// shortDecimal returns ±m * 10^exp if word arithmetic can.
+func shortDecimal(neg bool, m uint64, exp int) (rat.Rat, bool) {
+	switch {
+	case m == 0:
+		return rat.Zero, true
+	case exp > 19 || exp <= -len(pow5):
+		return rat.Zero, false
+	case exp >= 0:
+		return rat.FromFactors(neg, m, pow5[exp]<<exp, 1, 1), true
+	}
+	twos, fives := min(bits.TrailingZeros64(m), -exp), -exp
+	for m >>= twos; fives > 0 && m%5 == 0; fives-- {
+		m /= 5
+	}
+	return rat.FromFactors(neg, m, 1, pow5[fives], 1<<(-exp-twos)), true
+}
+
 func longDecimal(neg bool, digits string, exp, maxDigits int) (rat.Rat, error) {
 	digits = strings.TrimLeft(digits, "0")
 	significant := strings.TrimRight(digits, "0")
@@ -127,5 +154,5 @@ func longDecimal(neg bool, digits string, exp, maxDigits int) (rat.Rat, error) {
 	if neg {
 		n.Neg(n)
 	}
-	return rat.FromInt(n).Mul(rat.Int(10).Pow(exp)), nil
+	return rat.FromInt(n).Mul(ratops.Pow(rat.Int(10), exp)), nil
 }

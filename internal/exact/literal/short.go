@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // Shortest returns a decimal in [lo, hi] with the fewest digits, the one
@@ -16,11 +17,11 @@ func Shortest(lo, hi rat.Rat) rat.Rat {
 	if !lo.Less(hi) {
 		return lo
 	}
-	mid, ten := rat.Mid(lo, hi), rat.Int(10)
+	mid, ten := ratops.Mid(lo, hi), rat.Int(10)
 	// A step longer than the interval has at most one multiple in it.
-	step := ten.Pow(int(math.Ceil(float64(hi.Sub(lo).Log2()+1) * math.Log10(2))))
+	step := ratops.Pow(ten, int(math.Ceil(float64(hi.Sub(lo).Log2()+1)*math.Log10(2))))
 	for ; ; step = step.Div(ten) {
-		if r := mid.RoundTo(step); !r.Less(lo) && !hi.Less(r) {
+		if r := ratops.RoundTo(mid, step); !r.Less(lo) && !hi.Less(r) {
 			return r
 		}
 	}
@@ -30,7 +31,7 @@ func Shortest(lo, hi rat.Rat) rat.Rat {
 func Point(x []rat.Rat) string {
 	parts := make([]string, len(x))
 	for i, v := range x {
-		parts[i] = v.Exact()
+		parts[i] = Exact(v)
 	}
 	return "(" + strings.Join(parts, ", ") + ")"
 }
@@ -39,7 +40,7 @@ func Point(x []rat.Rat) string {
 func Briefs(x []rat.Rat) []string {
 	texts := make([]string, len(x))
 	for k, v := range x {
-		texts[k] = v.Brief()
+		texts[k] = Brief(v)
 	}
 	return texts
 }

@@ -11,6 +11,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -222,7 +223,7 @@ func (r Result) Proves(rows []linear.Form, objective linear.Form) bool {
 	if r.Status == Infeasible {
 		return sum.IsConstant() && negative(sum.Const)
 	}
-	if slices.ContainsFunc(linear.EvalAll(rows, r.Point), negative) {
+	if slices.ContainsFunc(linearops.EvalAll(rows, r.Point), negative) {
 		return false
 	}
 	if r.Status == Unbounded {

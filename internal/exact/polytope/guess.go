@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // AnyInterior is Interior for a caller to whom any such point will do. It first confirms one that floats suggest,
@@ -26,7 +27,7 @@ func (p Polyhedron) guessCentre() (x []rat.Rat) {
 	var rows [][]float64
 	reach := 0.0
 	for _, row := range p.Rows {
-		floats := rat.Approxes(row.Dense(p.Dim))
+		floats := ratops.Approxes(row.Dense(p.Dim))
 		norm := 0.0
 		for _, coef := range floats {
 			norm += math.Abs(coef)

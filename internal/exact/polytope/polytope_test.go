@@ -6,7 +6,9 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -66,7 +68,7 @@ func TestDescriptionsOfOneSet(t *testing.T) {
 		}
 		chart, equalities := p.Hull()
 		x := p.Inside()
-		back := linear.EvalAll(chart.Point, linear.EvalAll(chart.Coords, x))
+		back := linearops.EvalAll(chart.Point, linearops.EvalAll(chart.Coords, x))
 		if !slices.EqualFunc(back, x, rat.Rat.Equal) ||
 			len(chart.Coords) != p.Dim-subspace.RankAtLeast(equalities) || solid != (equalities == nil) ||
 			!p.Overlaps(lean) {
@@ -105,7 +107,7 @@ func TestTriangle(t *testing.T) {
 	if !slices.Equal(corners, []string{"(0, 0)", "(0, 1)", "(1, 0)"}) {
 		t.Errorf("the corners are %v", corners)
 	}
-	got := p.Range(x.Sub(y)).String()
+	got := intervalops.Text(p.Range(x.Sub(y)))
 	if got != "[-1, 1]" {
 		t.Errorf("x - y ranges over %s", got)
 	}
@@ -116,7 +118,7 @@ func TestTriangle(t *testing.T) {
 	if _, ok := p.Strictly([]linear.Form{slant.Neg()}); ok {
 		t.Error("found a point beyond an edge")
 	}
-	got = p.Preimage(1, []linear.Form{x, x}).Bounds()[0].String()
+	got = intervalops.Text(p.Preimage(1, []linear.Form{x, x}).Bounds()[0])
 	if got != "[0, 0.5]" {
 		t.Errorf("the diagonal is inside on %s", got)
 	}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -62,7 +63,7 @@ func (p Polyhedron) rowsHit() []bool {
 	if !solid {
 		return hit
 	}
-	room := linear.EvalAll(p.Rows, x)
+	room := linearops.EvalAll(p.Rows, x)
 	for i, row := range p.Rows {
 		step := room[i].Div(normalProduct(row, row))
 		hit[i] = true

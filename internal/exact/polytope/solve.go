@@ -5,8 +5,10 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // Maximize maximises f over p.
@@ -101,7 +103,7 @@ func middle(box interval.Box) []rat.Rat {
 	for v, side := range box {
 		switch {
 		case side.Bounded():
-			x[v] = rat.Mid(side.Lo, side.Hi)
+			x[v] = ratops.Mid(side.Lo, side.Hi)
 		case side.HasLo:
 			x[v] = side.Lo.Add(rat.One)
 		case side.HasHi:
@@ -124,7 +126,7 @@ func (p Polyhedron) Inside() []rat.Rat {
 	}
 	chart, _ := p.Hull()
 	z, _ := p.Preimage(len(chart.Coords), chart.Point).Interior()
-	return linear.EvalAll(chart.Point, z)
+	return linearops.EvalAll(chart.Point, z)
 }
 
 // Corners returns the vertices of a bounded polygon with an interior.
@@ -138,8 +140,8 @@ func (p Polyhedron) Corners() (corners [][]rat.Rat) {
 				e.Add(v)
 			}
 			g := e.Kernel(3)[0]
-			if g.Last().Sign() != 0 && p.Contains(g.Point()) {
-				corners = append(corners, g.Point())
+			if linearops.Last(g).Sign() != 0 && p.Contains(linearops.Point(g)) {
+				corners = append(corners, linearops.Point(g))
 			}
 		}
 	}

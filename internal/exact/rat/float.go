@@ -37,22 +37,7 @@ func (a Rat) Float64() float64 {
 	if a.wide == nil && (magnitude(a.n)|a.d1)>>53 == 0 {
 		return float64(a.n) / float64(a.d1+1)
 	}
-	return a.round(53, -1074)
-}
-
-// Float32 returns the nearest float32, ties to even; ±Inf on overflow.
-func (a Rat) Float32() float32 {
-	// A float64 within a few ulps rounds the same way unless it lies beside a
-	// midpoint of float32s, where its low 29 bits are close to 2^28.
-	f := a.Approx()
-	low := int64(math.Float64bits(f)&(1<<29-1)) - 1<<28
-	if size := math.Abs(f); a.n == 0 || (low < -16 || low > 16) && size > 0x1p-126 && size < 0x1p127 {
-		return float32(f)
-	}
-	if f = a.round(24, -149); math.Abs(f) > math.MaxFloat32 {
-		return float32(math.Inf(a.Sign()))
-	}
-	return float32(f)
+	return a.Round(53, -1074)
 }
 
 // Approx returns a float64 with a relative error below 2^-51, plus 2^-1074 on
@@ -117,8 +102,8 @@ func (a Rat) Log2() int {
 	return bits.Len64(magnitude(a.n)) - bits.Len64(a.d1+1)
 }
 
-// round rounds the nonzero a to precision bits, the last of them worth at least 2^minExp.
-func (a Rat) round(precision, minExp int) float64 {
+// Round rounds the nonzero a to precision bits, the last of them worth at least 2^minExp.
+func (a Rat) Round(precision, minExp int) float64 {
 	s := borrow()
 	defer scratches.Put(s)
 	n, d := a.parts(&s.an, &s.ad)
@@ -139,15 +124,6 @@ func (a Rat) round(precision, minExp int) float64 {
 		m++
 	}
 	return float64(a.Sign()) * math.Ldexp(float64(m), exp+drop)
-}
-
-// Approxes returns Approx of each number.
-func Approxes(x []Rat) []float64 {
-	out := make([]float64, len(x))
-	for k, v := range x {
-		out[k] = v.Approx()
-	}
-	return out
 }
 
 // Finite reports whether x is neither infinite nor NaN, and so is a rational.

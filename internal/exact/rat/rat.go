@@ -56,16 +56,11 @@ func (a Rat) IsZero() bool { return a.n == 0 }
 // IsOne reports whether a is 1.
 func (a Rat) IsOne() bool { return a.n == 1 && a.d1 == 0 && a.wide == nil }
 
-// IsInt reports whether a is an integer.
-func (a Rat) IsInt() bool {
-	if a.wide != nil {
-		return a.wide.d.BitLen() == 1
-	}
-	return a.d1 == 0
-}
-
 // Int64 returns a if it is an integer that fits.
 func (a Rat) Int64() (int64, bool) { return a.n, a.wide == nil && a.d1 == 0 }
+
+// Words returns the numerator and the denominator, if each fits in a word.
+func (a Rat) Words() (n, d int64, ok bool) { return a.n, int64(a.d1 + 1), a.wide == nil }
 
 // Bits returns the length of the longer of numerator and denominator.
 func (a Rat) Bits() int {
@@ -201,27 +196,10 @@ func Min(a, b Rat) Rat {
 	return a
 }
 
-// Mid returns the number halfway between a and b.
-func Mid(a, b Rat) Rat { return a.Add(b).Mul(Rat{n: 1, d1: 1}) }
-
 // Floor returns the largest integer that is at most a.
 func (a Rat) Floor() Rat {
 	n, d := a.Fraction()
 	return FromInt(n.Div(n, d))
-}
-
-// Ceil returns the smallest integer that is at least a.
-func (a Rat) Ceil() Rat { return a.Neg().Floor().Neg() }
-
-// Pow returns a^k. It panics if a is zero and k negative.
-func (a Rat) Pow(k int) Rat {
-	if k < 0 {
-		return a.Inv().Pow(-k)
-	}
-	n, d := a.Fraction()
-	e := big.NewInt(int64(k))
-	n.Exp(n, e, nil)
-	return fromReduced(n.Sign() < 0, n, d.Exp(d, e, nil))
 }
 
 // Hash returns a hash that equal numbers share, the same on every run.
@@ -243,18 +221,8 @@ func Mix(h, v uint64) uint64 {
 	return hi ^ lo
 }
 
-// Residues returns the numerator and the denominator of a modulo p.
-func (a Rat) Residues(p uint64) (n, d uint64) {
-	if a.wide != nil {
-		n, d = remWord(&a.wide.n, p), remWord(&a.wide.d, p)
-	} else {
-		n, d = magnitude(a.n)%p, (a.d1+1)%p
-	}
-	if a.n < 0 && n != 0 {
-		n = p - n
-	}
-	return n, d
-}
+// FromFactors returns ±(a b)/(c d), which must be in lowest terms and not 0.
+func FromFactors(neg bool, a, b, c, d uint64) Rat { return fromWords(neg, mul64(a, b), mul64(c, d)) }
 
 // fromWords returns ±n/d, which the caller has reduced.
 func fromWords(neg bool, n, d u128) Rat {

@@ -1,10 +1,14 @@
-package rat
+package rat_test
 
 import (
 	"math"
 	"math/big"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // edgeValues returns fractions whose parts sit at the edges of each representation.
@@ -36,9 +40,9 @@ func TestArithmeticMatchesBigRat(t *testing.T) {
 	values := edgeValues()
 	for _, x := range values {
 		for _, y := range values {
-			a, b := FromBig(x), FromBig(y)
-			same := func(op string, got Rat, want *big.Rat) {
-				if w := FromBig(want); !got.Equal(w) || got.Hash() != w.Hash() {
+			a, b := rat.FromBig(x), rat.FromBig(y)
+			same := func(op string, got rat.Rat, want *big.Rat) {
+				if w := rat.FromBig(want); !got.Equal(w) || got.Hash() != w.Hash() {
 					t.Fatalf("%v %s %v = %v, want %v", x, op, y, got, want)
 				}
 			}
@@ -64,25 +68,25 @@ func TestConversionsMatchBigRat(t *testing.T) {
 		}
 	}
 	for _, x := range values {
-		a := FromBig(x)
+		a := rat.FromBig(x)
 		f64, _ := x.Float64()
 		f32, _ := x.Float32()
-		if a.Float64() != f64 || a.Float32() != f32 {
-			t.Errorf("%v rounds to %g and %g, want %g and %g", x, a.Float64(), a.Float32(), f64, f32)
+		if a.Float64() != f64 || ratops.Float32(a) != f32 {
+			t.Errorf("%v rounds to %g and %g, want %g and %g", x, a.Float64(), ratops.Float32(a), f64, f32)
 		}
-		if a.String() != x.RatString() || a.Big().Cmp(x) != 0 || !readsAs(a.Exact(), x) {
+		if a.String() != x.RatString() || a.Big().Cmp(x) != 0 || !readsAs(literal.Exact(a), x) {
 			t.Errorf("%v comes back as %v", x, a)
 		}
 		if math.Abs(f64) >= math.MaxFloat64 {
 			continue
 		}
-		if FromFloat(f64).Big().Cmp(new(big.Rat).SetFloat64(f64)) != 0 {
-			t.Errorf("FromFloat(%g) = %v", f64, FromFloat(f64))
+		if rat.FromFloat(f64).Big().Cmp(new(big.Rat).SetFloat64(f64)) != 0 {
+			t.Errorf("FromFloat(%g) = %v", f64, rat.FromFloat(f64))
 		}
 		if math.Abs(a.Approx()-f64) > 0x1p-50*math.Abs(f64)+1e-323 {
 			t.Errorf("Approx(%v) = %g, want %g", x, a.Approx(), f64)
 		}
-		if a.Less(FromFloat(a.FloatBelow())) || FromFloat(a.FloatAbove()).Less(a) {
+		if a.Less(rat.FromFloat(a.FloatBelow())) || rat.FromFloat(a.FloatAbove()).Less(a) {
 			t.Errorf("%v is outside [%g, %g]", x, a.FloatBelow(), a.FloatAbove())
 		}
 	}

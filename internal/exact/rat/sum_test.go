@@ -1,17 +1,20 @@
-package rat
+package rat_test
 
 import (
 	"math/rand/v2"
 	"testing"
+
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 func TestSumAgreesWithAddAndMul(t *testing.T) {
 	rng := rand.New(rand.NewPCG(8, 8))
 	for trial := range 2000 {
-		base := []Rat{New(1, 2), New(1, 10), New(3, 7)}[trial%3]
-		number := func() Rat { return Int(rng.Int64N(7) - 3).Mul(base.Pow(rng.IntN(3) * rng.IntN(70))) }
-		var sum Sum
-		want := Zero
+		base := []rat.Rat{rat.New(1, 2), rat.New(1, 10), rat.New(3, 7)}[trial%3]
+		number := func() rat.Rat { return rat.Int(rng.Int64N(7) - 3).Mul(ratops.Pow(base, rng.IntN(3)*rng.IntN(70))) }
+		var sum rat.Sum
+		want := rat.Zero
 		for range rng.IntN(8) {
 			a, b := number(), number()
 			sum.AddProduct(a, b)

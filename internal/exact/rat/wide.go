@@ -216,3 +216,6 @@ func (a Rat) Big() *big.Rat {
 	a.SetFraction(r.Num(), r.Denom())
 	return r
 }
+
+// String returns a as an integer or a fraction, such as "-5/2".
+func (a Rat) String() string { return a.Big().RatString() }

@@ -118,28 +118,3 @@ func gcdOdd128(a, b u128) u128 {
 		a, _ = a.sub(b).odd()
 	}
 }
-
-var pow5 = func() (p [28]uint64) {
-	p[0] = 1
-	for i := 1; i < len(p); i++ {
-		p[i] = 5 * p[i-1]
-	}
-	return p
-}()
-
-// FromDecimal returns ±m * 10^exp if word arithmetic can.
-func FromDecimal(neg bool, m uint64, exp int) (Rat, bool) {
-	switch {
-	case m == 0:
-		return Zero, true
-	case exp > 19 || exp <= -len(pow5):
-		return Zero, false
-	case exp >= 0:
-		return fromWords(neg, mul64(m, pow5[exp]<<exp), u128{0, 1}), true
-	}
-	twos, fives := min(bits.TrailingZeros64(m), -exp), -exp
-	for m >>= twos; fives > 0 && m%5 == 0; fives-- {
-		m /= 5
-	}
-	return fromWords(neg, u128{0, m}, mul64(pow5[fives], 1<<(-exp-twos))), true
-}

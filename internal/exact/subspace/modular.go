@@ -1,6 +1,7 @@
 package subspace
 
 import (
+	"math/big"
 	"math/bits"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -61,11 +62,21 @@ func (s *Modular) inverse(a uint64) uint64 {
 	return r
 }
 
+// residuesOf returns the numerator and the denominator of x modulo the prime.
+func residuesOf(x rat.Rat) (n, d uint64) {
+	if num, den, ok := x.Words(); ok {
+		return uint64(num%prime+prime) % prime, uint64(den % prime)
+	}
+	num, den := x.Fraction()
+	p := big.NewInt(prime)
+	return num.Mod(num, p).Uint64(), den.Mod(den, p).Uint64()
+}
+
 // residues returns the terms of f, or none if the prime divides a denominator.
 func (s *Modular) residues(f linear.Form) []residue {
 	row := make([]residue, 0, len(f.Terms))
 	for _, t := range f.Terms {
-		n, d := t.Coef.Residues(prime)
+		n, d := residuesOf(t.Coef)
 		if d == 0 {
 			return nil
 		}
@@ -147,6 +158,6 @@ func RankAtLeast(forms []linear.Form) int {
 
 // Residue returns x modulo the prime.
 func (s *Modular) Residue(x rat.Rat) uint64 {
-	n, d := x.Residues(prime)
+	n, d := residuesOf(x)
 	return mulMod(n, s.inverse(d))
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 func randomPoint(rng *rand.Rand, n int) []rat.Rat {
@@ -14,7 +15,7 @@ func randomPoint(rng *rand.Rand, n int) []rat.Rat {
 	for i := range x {
 		x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2))
 		if rng.IntN(12) == 0 {
-			x[i] = x[i].Mul(rat.New(3, 7).Pow(40))
+			x[i] = x[i].Mul(ratops.Pow(rat.New(3, 7), 40))
 		}
 	}
 	return x

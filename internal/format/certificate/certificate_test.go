@@ -12,7 +12,9 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/certificate"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
@@ -37,9 +39,10 @@ func TestRoundTrip(t *testing.T) {
 func TestLongNumbers(t *testing.T) {
 	c := sample(sampleGrid, sampleNetwork)
 	aroundOneWord := numbers("999999999999999999 -9999999999999999999 -1/18446744073709551617 9223372036854775808/3")
-	for _, c.Claim.Bound = range append(aroundOneWord, rat.Int(10).Pow(20_000).Div(rat.Int(3).Pow(9000))) {
+	for _, c.Claim.Bound = range append(aroundOneWord,
+		ratops.Pow(rat.Int(10), 20_000).Div(ratops.Pow(rat.Int(3), 9000))) {
 		if got := read(t, written(t, c)).Claim.Bound; !got.Equal(c.Claim.Bound) {
-			t.Errorf("%s came back as %s", c.Claim.Bound.Brief(), got.Brief())
+			t.Errorf("%s came back as %s", literal.Brief(c.Claim.Bound), literal.Brief(got))
 		}
 	}
 	c.Claim.Bound = rat.Pow2(3_400_000)

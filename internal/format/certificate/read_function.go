@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/spline"
@@ -159,7 +160,7 @@ func (d *decoder) ascending() []rat.Rat {
 		at, _ := d.peek()
 		x := d.number()
 		if !first && !previous.Less(x) {
-			d.fail(at, "the coordinates must ascend, but %s follows %s", x.Brief(), previous.Brief())
+			d.fail(at, "the coordinates must ascend, but %s follows %s", literal.Brief(x), literal.Brief(previous))
 		}
 		previous, first = x, false
 		return x

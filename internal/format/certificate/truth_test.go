@@ -8,6 +8,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/proof"
@@ -71,7 +72,7 @@ func valueAt(f *proof.Function, x []rat.Rat) (y []rat.Rat) {
 	}
 	for _, r := range f.Regions {
 		if holds(r.Rows, x) {
-			return linear.EvalAll(r.Laws, x)
+			return linearops.EvalAll(r.Laws, x)
 		}
 	}
 	for _, s := range f.Splines {
@@ -81,12 +82,12 @@ func valueAt(f *proof.Function, x []rat.Rat) (y []rat.Rat) {
 }
 
 func networkAt(n *proof.Network, x []rat.Rat) []rat.Rat {
-	y := linear.EvalAll(n.Layers[0], x)
+	y := linearops.EvalAll(n.Layers[0], x)
 	for _, layer := range n.Layers[1:] {
 		for i := range y {
 			y[i] = rat.Max(y[i], rat.Zero)
 		}
-		y = linear.EvalAll(layer, y)
+		y = linearops.EvalAll(layer, y)
 	}
 	for o, direct := range n.Skip {
 		y[o] = y[o].Add(direct.Eval(x))
@@ -97,7 +98,7 @@ func networkAt(n *proof.Network, x []rat.Rat) []rat.Rat {
 func circuitAt(c *circuit.Circuit, callees []proof.Function, x []rat.Rat) []rat.Rat {
 	values := slices.Clone(x)
 	for _, g := range c.Gates {
-		args := linear.EvalAll(g.Args, values)
+		args := linearops.EvalAll(g.Args, values)
 		switch {
 		case g.Op == circuit.Max:
 			values = append(values, slices.MaxFunc(args, rat.Rat.Cmp))
@@ -116,7 +117,7 @@ func circuitAt(c *circuit.Circuit, callees []proof.Function, x []rat.Rat) []rat.
 			values = append(values, y[output])
 		}
 	}
-	return linear.EvalAll(c.Outputs, values)
+	return linearops.EvalAll(c.Outputs, values)
 }
 
 func gridAt(g *proof.Grid, x []rat.Rat) (y []rat.Rat) {

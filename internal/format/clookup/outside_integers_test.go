@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/compile/lookup/program"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -81,7 +82,7 @@ func TestIntegerCodeIsWithinOneCount(t *testing.T) {
 					gap := rat.FromFloat(got[o]).Mul(step).Sub(want[o]).Abs()
 					if got[o] != results[i][o] || gap.FloatAbove() > p.Errors[o] {
 						t.Fatalf("at %v: got %v and %v, which is off by %s, where the bound is %g",
-							points[i], got[o], results[i][o], gap.Brief(), p.Errors[o])
+							points[i], got[o], results[i][o], literal.Brief(gap), p.Errors[o])
 					}
 				}
 			}

@@ -13,8 +13,9 @@ import (
 	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/compile/lookup"
 	"github.com/hinge-relu/hinge/internal/compile/lookup/program"
-	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/search/cells"
@@ -96,7 +97,7 @@ func newReference(f *function.Func) reference {
 		for _, row := range region.Shape.Rows {
 			if reach := partition.Reach(row, rat.One); !reach.IsZero() {
 				row = row.Scale(reach.Inv())
-				rows = append(rows, rat.Approxes(append(row.Dense(len(f.Inputs)), row.Const)))
+				rows = append(rows, ratops.Approxes(append(row.Dense(len(f.Inputs)), row.Const)))
 			}
 		}
 		r.rows = append(r.rows, rows)
@@ -134,7 +135,7 @@ func (r reference) at(t *testing.T, point []float64) []rat.Rat {
 	if r.HasRegions() {
 		near := r.near(point)
 		if i := partition.Find(near, x); i >= 0 {
-			return linear.EvalAll(near[i].Laws, x)
+			return linearops.EvalAll(near[i].Laws, x)
 		}
 		return nil
 	}

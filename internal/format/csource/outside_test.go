@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/exactjson/samples"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -70,7 +71,7 @@ func TestCompiledCodeAgrees(t *testing.T) {
 			for i, exact := range want {
 				y, err := strconv.ParseFloat(got[i], 64)
 				if gap := math.Abs(y - exact.Float64()); err != nil || !(gap <= []float64{1e-4, 1e-12}[d]*(1+math.Abs(y))) {
-					t.Fatalf("network %d in %s: got %s, want %s", k, element, got[i], exact.Brief())
+					t.Fatalf("network %d in %s: got %s, want %s", k, element, got[i], literal.Brief(exact))
 				}
 			}
 		}

@@ -5,7 +5,9 @@ import (
 	"math/bits"
 	"strconv"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // digitWriter writes the same text as rat.Rat.Append. A file of regions has millions of numbers
@@ -23,14 +25,14 @@ const (
 
 func (d *digitWriter) append(dst []byte, x rat.Rat) []byte {
 	if bits.UintSize < 64 || x.Bits() < 64 || x.Bits() > 64*maxWords {
-		return x.Append(dst)
+		return literal.Append(dst, x)
 	}
 	x.Abs().SetFraction(&d.num, &d.den)
 	if x.Sign() < 0 {
 		dst = append(dst, '-')
 	}
 	dst = appendWords(dst, d.num.Bits())
-	if x.IsInt() {
+	if ratops.IsInt(x) {
 		return dst
 	}
 	dst = append(dst, '/')

@@ -8,7 +8,9 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/exactjson/samples"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -62,7 +64,7 @@ func TestNetwork(t *testing.T) {
 		t.Errorf("got %v", y)
 	}
 	long := samples.Random(1, 1, 2, 1)
-	long.Last()[0].Const = rat.New(7, 3).Pow(9000)
+	long.Last()[0].Const = ratops.Pow(rat.New(7, 3), 9000)
 	for _, n := range append(samples.Networks(), long) {
 		text := write(t, &Document{Network: n, Hint: `--depth "2"`})
 		var keys map[string]json.RawMessage
@@ -84,7 +86,7 @@ func TestNetwork(t *testing.T) {
 func describe(r *Regions) string {
 	text := func(forms []linear.Form) (parts []string) {
 		for _, f := range forms {
-			parts = append(parts, f.Text(func(v int) string { return r.Inputs[v] }, rat.Rat.String))
+			parts = append(parts, linearops.Text(f, func(v int) string { return r.Inputs[v] }, rat.Rat.String))
 		}
 		return parts
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -156,7 +157,7 @@ func (b *builder) fold(g circuit.Gate) linear.Form {
 		return b.circuit.Apply(g.Op, g.Args...)
 	}
 	callee, output := g.Callee()
-	y, err := b.value(callee, output, linear.EvalAll(g.Args[2:], nil))
+	y, err := b.value(callee, output, linearops.EvalAll(g.Args[2:], nil))
 	if err != nil {
 		panic(failure{here, err})
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
@@ -45,7 +46,8 @@ func (p *parser) builtin(name token) linear.Form {
 	checkArity(name, args, 3)
 	v, lo, hi := args[0], args[1], args[2]
 	if lo.IsConstant() && hi.IsConstant() && hi.Const.Less(lo.Const) {
-		fail(name.at, "the lower limit %s is above the upper limit %s; the order is clamp(value, lo, hi)", lo.Const.Brief(), hi.Const.Brief())
+		fail(name.at, "the lower limit %s is above the upper limit %s; the order is clamp(value, lo, hi)",
+			literal.Brief(lo.Const), literal.Brief(hi.Const))
 	}
 	return p.circuit.Min(p.circuit.Max(v, lo), hi)
 }
@@ -93,7 +95,8 @@ func (p *parser) interp(name token) linear.Form {
 	for i, to := range points[1:] {
 		from := points[i]
 		if from.x.Equal(to.x) {
-			fail(to.at, "this point and the one at %s give two values at %s, and the function cannot jump", p.place(from.at), to.x.Brief())
+			fail(to.at, "this point and the one at %s give two values at %s, and the function cannot jump",
+				p.place(from.at), literal.Brief(to.x))
 		}
 		next := p.checked(to.y.Sub(from.y).Div(to.x.Sub(from.x)))
 		if hinge := t.Shift(from.x.Neg()); i == 0 {

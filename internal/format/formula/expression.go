@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
@@ -159,8 +160,9 @@ func (p *parser) power() value {
 	switch {
 	case !exponent.IsConstant():
 		fail(at, "a power with a variable exponent is not piecewise linear; ^ needs a constant base and an integer exponent")
-	case !exponent.Const.IsInt():
-		fail(at, "the exponent %s is not an integer, so the power may have no exact value; write a decimal for it", exponent.Const.Brief())
+	case !ratops.IsInt(exponent.Const):
+		fail(at, "the exponent %s is not an integer, so the power may have no exact value; write a decimal for it",
+			literal.Brief(exponent.Const))
 	}
 	return value{at: v.at, form: linear.Constant(p.raise(at, v.number().Const, exponent.Const.Mul(sign)))}
 }
@@ -172,7 +174,7 @@ func (p *parser) raise(at int, base, exponent rat.Rat) rat.Rat {
 		return rat.One
 	case base.IsZero() && exponent.Sign() < 0:
 		fail(at, "division by zero: 0 has no negative power")
-	case base.Bits() <= 1 && exponent.Div(rat.Int(2)).IsInt():
+	case base.Bits() <= 1 && ratops.IsInt(exponent.Div(rat.Int(2))):
 		return base.Abs()
 	case base.Bits() <= 1:
 		return base
@@ -180,7 +182,7 @@ func (p *parser) raise(at int, base, exponent rat.Rat) rat.Rat {
 		failLongConstant()
 	}
 	k, _ := exponent.Int64()
-	result := p.checked(base.Pow(int(k)))
+	result := p.checked(ratops.Pow(base, int(k)))
 	p.spend(1 + result.Bits()/bitsPerNode)
 	return result
 }

@@ -13,8 +13,10 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // load knows pair.onnx, which is (max(a, b), a - b), and abs.csv.
@@ -64,7 +66,8 @@ func TestValues(t *testing.T) {
 			strings.NewReplacer(" = ", "\u00a0=\t", "-", "−", "<=", "≤", ">=", "≥", "\n", " # note\n"),
 		} {
 			f := parse(t, typed.Replace(c[0]))
-			got := fmt.Sprintf("%s(%s) = %v", strings.Join(f.Outputs, ","), strings.Join(f.Inputs, ","), f.Circuit.Eval(at[:len(f.Inputs)]))
+			got := fmt.Sprintf("%s(%s) = %v", strings.Join(f.Outputs, ","), strings.Join(f.Inputs, ","),
+				circuitops.Eval(f.Circuit, at[:len(f.Inputs)]))
 			if got != c[1] {
 				t.Errorf("%q: got %s, want %s", typed.Replace(c[0]), got, c[1])
 			}
@@ -92,7 +95,7 @@ func TestConditionsAreStrict(t *testing.T) {
 	} {
 		f, got := parse(t, "if "+text+" then 1 else 0"), ""
 		for x := range int64(4) {
-			got += f.Circuit.Eval([]rat.Rat{rat.Int(x - 1)})[0].String()
+			got += circuitops.Eval(f.Circuit, []rat.Rat{rat.Int(x - 1)})[0].String()
 		}
 		if got != want {
 			t.Errorf("%s: got %s, want %s", text, got, want)
@@ -118,7 +121,7 @@ func TestMedian(t *testing.T) {
 				x[i] = rat.Int(rng.Int64N(20))
 			}
 			sorted := slices.SortedFunc(slices.Values(x), rat.Rat.Cmp)
-			if got := f.Circuit.Eval(x)[0]; !got.Equal(rat.Mid(sorted[(n-1)/2], sorted[n/2])) {
+			if got := circuitops.Eval(f.Circuit, x)[0]; !got.Equal(ratops.Mid(sorted[(n-1)/2], sorted[n/2])) {
 				t.Fatalf("median of %v is not %v", x, got)
 			}
 		}
@@ -161,7 +164,7 @@ func TestLongIsNotDeep(t *testing.T) {
 		"2^999999 x / 2^999999":                                               "3",
 		"let a0 = x;" + series(n, "let a%[2]d = abs(a%[1]d);", "") + "a20000": "3",
 	} {
-		if got := parse(t, text).Circuit.Eval([]rat.Rat{rat.Int(3)})[0]; got.String() != want {
+		if got := circuitops.Eval(parse(t, text).Circuit, []rat.Rat{rat.Int(3)})[0]; got.String() != want {
 			t.Errorf("%.40q: got %v, want %s", text, got, want)
 		}
 	}
@@ -176,7 +179,7 @@ func TestRunningTotals(t *testing.T) {
 		"let s0 = 0;" + series(n, "let s%[2]d = s%[1]d + relu(x - %[1]d);", "") +
 			"max(s9000, 7) + s5000 (s200 - s200 + 2) + (s300 - s300 + 3)^2 - s100": "22",
 	} {
-		if got := parse(t, text).Circuit.Eval([]rat.Rat{rat.Int(3)})[0]; got.String() != want {
+		if got := circuitops.Eval(parse(t, text).Circuit, []rat.Rat{rat.Int(3)})[0]; got.String() != want {
 			t.Errorf("%.60q: got %v, want %s", text, got, want)
 		}
 	}
@@ -244,7 +247,8 @@ func FuzzParse(f *testing.F) {
 			}
 			return
 		}
-		if y := got.Circuit.Eval(make([]rat.Rat, len(got.Inputs))); len(y) != len(got.Outputs) || got.Circuit.Inputs != len(got.Inputs) {
+		if y := circuitops.Eval(got.Circuit, make([]rat.Rat, len(got.Inputs))); len(y) != len(got.Outputs) ||
+			got.Circuit.Inputs != len(got.Inputs) {
 			t.Fatalf("the names %v and %v do not fit the circuit", got.Inputs, got.Outputs)
 		}
 	})

@@ -8,7 +8,9 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/phrase"
@@ -163,8 +165,8 @@ func (p *printer) sign(x rat.Rat, first bool) {
 // magnitude returns x >= 0 as a factor of a product.
 func magnitude(x rat.Rat) string {
 	switch bits := x.Bits(); {
-	case bits < 64 && !x.IsInt() && x.Mul(rat.Int(1e18)).IsInt(): // a short decimal
-		return x.Exact()
+	case bits < 64 && !ratops.IsInt(x) && ratops.IsInt(x.Mul(rat.Int(1e18))): // a short decimal
+		return literal.Exact(x)
 	case bits <= plainBits:
 		return x.String()
 	}

@@ -6,8 +6,10 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/exactjson/samples"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
@@ -28,7 +30,7 @@ func checkReadsBack(t *testing.T, n *network.Network) {
 		t.Fatalf("names %q, %q came back as %q, %q", n.Inputs, n.Outputs, f.Inputs, f.Outputs)
 	}
 	for _, x := range samples.Points(len(n.Inputs)) {
-		if !slices.EqualFunc(f.Circuit.Eval(x), n.Eval(x), rat.Rat.Equal) {
+		if !slices.EqualFunc(circuitops.Eval(f.Circuit, x), n.Eval(x), rat.Rat.Equal) {
 			t.Fatalf("differs at %v:\n%.2000s", x, text)
 		}
 	}
@@ -39,7 +41,8 @@ func TestWriteReadsBack(t *testing.T) {
 		checkReadsBack(t, n)
 	}
 	n := samples.Random(1, 1, 3, 1)
-	for _, x := range []rat.Rat{rat.New(-7, 3).Pow(9001), rat.Int(10).Pow(6000), rat.Pow2(-2999), rat.Int(10).Pow(1000).Add(rat.One)} {
+	for _, x := range []rat.Rat{ratops.Pow(rat.New(-7, 3), 9001), ratops.Pow(rat.Int(10), 6000), rat.Pow2(-2999),
+		ratops.Pow(rat.Int(10), 1000).Add(rat.One)} {
 		n.Last()[0].Const, n.Last()[0].Terms[0].Coef, n.Layers[0][1].Const = x, x.Inv(), x
 		checkReadsBack(t, n)
 	}

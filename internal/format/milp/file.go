@@ -8,6 +8,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 )
@@ -43,7 +44,7 @@ func (f *file) finite(x float64, exact rat.Rat) float64 {
 	}
 	if f.err == nil {
 		f.err = fault.Inputf("the number %s overflows the float64 of an .lp model; rescale the data or narrow --domain",
-			exact.Brief())
+			literal.Brief(exact))
 	}
 	return 0
 }

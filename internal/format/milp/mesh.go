@@ -4,6 +4,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/formulation"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // combineVertices makes (x, y) a convex combination of the vertices of one simplex of a mesh.
@@ -83,7 +84,7 @@ func (m *model) branch(label string, needZero, needOne []linear.Form) (z linear.
 // between returns the integers on both sides of a position. They are equal on a grid line.
 func between(position rat.Rat) (floor, ceiling int) {
 	below, _ := position.Floor().Int64() // a count of grid lines fits
-	if position.IsInt() {
+	if ratops.IsInt(position) {
 		return int(below), int(below)
 	}
 	return int(below), int(below) + 1

@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // The tolerances of solvers are absolute, so they suit only values of moderate size. As powers of two:
@@ -36,7 +37,7 @@ func scaleFor(r interval.Exact) scale {
 // twinScaleFor is scaleFor with a power of ten for its unit, since people write constraints in it.
 func twinScaleFor(r interval.Exact) scale {
 	s := scaleFor(r)
-	s.unit = rat.Int(10).Pow(int(math.Round(float64(s.unit.Log2()) * math.Log10(2))))
+	s.unit = ratops.Pow(rat.Int(10), int(math.Round(float64(s.unit.Log2())*math.Log10(2))))
 	return s
 }
 

@@ -147,7 +147,7 @@ func (r *reader) integers(t *table) []int {
 	for i, x := range t.numbers {
 		n, ok := x.Int64()
 		if !ok || n < 0 || n > int64(len(r.text)) {
-			r.fail(t.at, "%s holds %s, which is not a count that fits this file", t.name, x.Brief())
+			r.fail(t.at, "%s holds %s, which is not a count that fits this file", t.name, literal.Brief(x))
 			return nil
 		}
 		list[i] = int(n)

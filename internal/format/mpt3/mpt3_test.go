@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -84,7 +85,9 @@ func describe(e *Export, err error) string {
 	list := func(forms []linear.Form) string {
 		var parts []string
 		for _, f := range forms {
-			parts = append(parts, f.Text(func(v int) string { return string(rune('a' + v)) }, rat.Rat.String))
+			parts = append(parts, linearops.Text(f, func(v int) string {
+				return string(rune('a' + v))
+			}, rat.Rat.String))
 		}
 		return "[" + strings.Join(parts, ", ") + "]"
 	}
@@ -200,7 +203,8 @@ func FuzzRead(f *testing.F) {
 			}
 			for _, r := range regions {
 				x := make([]rat.Rat, inputs)
-				if r.Shape.Contains(x); r.Shape.Dim != inputs || len(linear.EvalAll(r.Laws, x)) != len(regions[0].Laws) {
+				if r.Shape.Contains(x); r.Shape.Dim != inputs ||
+					len(linearops.EvalAll(r.Laws, x)) != len(regions[0].Laws) {
 					t.Fatal("the regions differ in shape")
 				}
 			}

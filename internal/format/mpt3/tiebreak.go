@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 )
@@ -53,7 +54,7 @@ func (r *reader) tieBreak(hName, fName, gName, format string, regions, inputs in
 		costs[i].affine = linear.FromDense(f.numbers[i*inputs:][:inputs], g.numbers[i])
 		for k := 0; h != nil && k < inputs*inputs; k++ {
 			square := h.numbers[i*inputs*inputs:]
-			costs[i].quadratic = append(costs[i].quadratic, rat.Mid(square[k], square[k%inputs*inputs+k/inputs]))
+			costs[i].quadratic = append(costs[i].quadratic, ratops.Mid(square[k], square[k%inputs*inputs+k/inputs]))
 		}
 	}
 	return costs
@@ -95,7 +96,7 @@ func (e *Export) FirstWins(ctx context.Context, tolerance *rat.Rat) (_ []partiti
 	}
 	if !c.ignored.IsZero() {
 		warnings = []string{fmt.Sprintf("the quadratic tie-break is not applied: where regions meet, the first wins, "+
-			"and their laws differ there by up to %s", c.ignored.Brief())}
+			"and their laws differ there by up to %s", literal.Brief(c.ignored))}
 	}
 	return c.pieces, warnings, nil
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -26,7 +27,7 @@ func TestHeadersOfOtherLengths(t *testing.T) {
 		if f.ScalingErr != nil {
 			t.Fatalf("%q: %v", c.header, f.ScalingErr)
 		}
-		got := literal.Point(f.Scaled.Eval(weightstest.Point(5, -7)))
+		got := literal.Point(circuitops.Eval(f.Scaled, weightstest.Point(5, -7)))
 		warnings := strings.Join(f.ScalingWarnings, "\n")
 		if got != c.want || !strings.Contains(warnings, c.warning) || (warnings == "") != (c.warning == "") {
 			t.Errorf("%q gives %s and the warnings %q", c.header, got, warnings)

@@ -9,9 +9,11 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
@@ -41,8 +43,9 @@ func TestAsPeopleSaveIt(t *testing.T) {
 	} {
 		f := mustRead(t, strings.NewReplacer(change...).Replace(sample))
 		// The header turns (5, 20) into (1, 2).
-		bare, scaled := f.Network.Eval(weightstest.Point(1, 2))[0], f.Scaled.Eval(weightstest.Point(5, 20))[0]
-		if bare.Exact() != "2.9" || scaled.Exact() != "18.7" || !f.Scales {
+		bare := f.Network.Eval(weightstest.Point(1, 2))[0]
+		scaled := circuitops.Eval(f.Scaled, weightstest.Point(5, 20))[0]
+		if literal.Exact(bare) != "2.9" || literal.Exact(scaled) != "18.7" || !f.Scales {
 			t.Errorf("with %q: got %v and %v", change, bare, scaled)
 		}
 	}
@@ -62,7 +65,7 @@ func TestHeaders(t *testing.T) {
 	} {
 		f, got := mustRead(t, oneInput+c.header+double), ""
 		if f.Scaled != nil {
-			got = f.Scaled.Eval(weightstest.Point(-3))[0].String()
+			got = circuitops.Eval(f.Scaled, weightstest.Point(-3))[0].String()
 		}
 		if got != c.want || f.Scales != c.scales {
 			t.Errorf("%q gives %q and %v", c.header, got, f.Scales)
@@ -164,7 +167,7 @@ func FuzzRead(f *testing.F) {
 			return
 		}
 		x := make([]rat.Rat, len(file.Network.Inputs))
-		if y := file.Network.Eval(x); file.Scaled != nil && len(file.Scaled.Eval(x)) != len(y) {
+		if y := file.Network.Eval(x); file.Scaled != nil && len(circuitops.Eval(file.Scaled, x)) != len(y) {
 			t.Error("scaling changes the number of outputs")
 		}
 	})

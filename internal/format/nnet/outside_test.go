@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -45,7 +46,7 @@ func TestCorpusAgreesWithTheDefinition(t *testing.T) {
 			f.Scaled = f.Network.Circuit()
 		}
 		for i, x := range want.X {
-			weightstest.Close(t, f.Scaled.Eval(weightstest.Point(x...)), want.Y[i], 1e-10)
+			weightstest.Close(t, circuitops.Eval(f.Scaled, weightstest.Point(x...)), want.Y[i], 1e-10)
 		}
 	}
 }

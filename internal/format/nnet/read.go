@@ -14,6 +14,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -109,7 +110,8 @@ func readCounts(l *lines, what string) (line, []int, error) {
 	for i, x := range row {
 		n, ok := x.Int64()
 		if !ok || n < 1 || n > 1<<30 {
-			return place, nil, place.errorf("expected %s, but %s is not a whole number from 1 to 2^30", what, x.Brief())
+			return place, nil, place.errorf("expected %s, but %s is not a whole number from 1 to 2^30", what,
+				literal.Brief(x))
 		}
 		counts[i] = int(n)
 	}

@@ -6,6 +6,7 @@ import (
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -84,7 +85,7 @@ func batchNormalization(n *node) (_ *tensor, err error) {
 			return v, errNotLinear
 		}
 		if v.Const.Sign() <= 0 {
-			return v, fmt.Errorf("variance %d plus epsilon is %s, but must be positive", i+1, v.Const.Brief())
+			return v, fmt.Errorf("variance %d plus epsilon is %s, but must be positive", i+1, literal.Brief(v.Const))
 		}
 		root, exact := inverseRoot(v.Const)
 		if !exact {

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 )
 
@@ -68,7 +69,7 @@ func convert(f linear.Form, from, to *element, saturates bool) (linear.Form, err
 	}
 	within := to.saturate(x)
 	if !within.Equal(x) && (to.integer || !saturates) {
-		return f, fmt.Errorf("the constant %s overflows %s", f.Const.Brief(), to.name)
+		return f, fmt.Errorf("the constant %s overflows %s", literal.Brief(f.Const), to.name)
 	}
 	return linear.Constant(within), nil
 }

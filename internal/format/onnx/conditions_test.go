@@ -11,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // scalarSketch starts a model of one input, with the constants zero, half, one and minusHalf.
@@ -25,7 +26,7 @@ func toFloat32() *onnxpb.AttributeProto { return castTo(onnxpb.TensorProto_FLOAT
 func valuesOf(m *Model) string {
 	var values []rat.Rat
 	for halves := int64(-2); halves <= 2; halves++ {
-		values = append(values, m.Circuit.Eval([]rat.Rat{rat.New(halves, 2)})...)
+		values = append(values, circuitops.Eval(m.Circuit, []rat.Rat{rat.New(halves, 2)})...)
 	}
 	return literal.Point(values)
 }
@@ -52,7 +53,7 @@ func TestSpellingsOfSoftshrinkBecomeTwoNeurons(t *testing.T) {
 	} {
 		m := mustRead(t, s)
 		if got := valuesOf(m); got != "(-0.5, 0, 0, 0, 0.5)" || m.Circuit.Conditional() || len(m.Circuit.Gates) != 2 {
-			t.Errorf("%s gives %s by %q", name, got, m.Circuit.Text(m.Inputs, m.Outputs))
+			t.Errorf("%s gives %s by %q", name, got, circuitops.Text(m.Circuit, m.Inputs, m.Outputs))
 		}
 	}
 }
@@ -86,7 +87,7 @@ func TestJumpsStayAndTiesFollowTheFile(t *testing.T) {
 	} {
 		m := mustRead(t, s)
 		if got := valuesOf(m); got != want || !m.Circuit.Conditional() {
-			t.Errorf("got %s, want %s, by %q", got, want, m.Circuit.Text(m.Inputs, m.Outputs))
+			t.Errorf("got %s, want %s, by %q", got, want, circuitops.Text(m.Circuit, m.Inputs, m.Outputs))
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
 
@@ -70,7 +71,7 @@ func conform(t *testing.T, dir string, variable bool) error {
 	if err != nil {
 		return err
 	}
-	variables := g.circuit.Values(x)
+	variables := circuitops.Values(g.circuit, x)
 	for i, output := range outputs {
 		source, values, err := storedTensor(t, dir, "output", i)
 		if err != nil {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights"
 )
@@ -178,15 +179,15 @@ func (e *element) holds(other *element) bool {
 
 func roundToEven(x rat.Rat) rat.Rat {
 	raised := x.Add(rat.New(1, 2))
-	if raised.IsInt() {
-		return x.RoundTo(rat.Int(2))
+	if ratops.IsInt(raised) {
+		return ratops.RoundTo(x, rat.Int(2))
 	}
 	return raised.Floor()
 }
 
 func truncate(x rat.Rat) rat.Rat {
 	if x.Sign() < 0 {
-		return x.Ceil()
+		return ratops.Ceil(x)
 	}
 	return x.Floor()
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 func graphAttr(name string, inputs, outputs string, s sketch) *onnxpb.AttributeProto {
@@ -147,7 +148,7 @@ func TestWhatIsNotExactIsWarnedOf(t *testing.T) {
 		},
 	} {
 		m := mustRead(t, c.model)
-		weightstest.Close(t, m.Circuit.Eval(alternating(len(m.Inputs))), c.want, 1e-15)
+		weightstest.Close(t, circuitops.Eval(m.Circuit, alternating(len(m.Inputs))), c.want, 1e-15)
 		if len(m.Warnings) != 1 || !strings.Contains(m.Warnings[0], part) {
 			t.Errorf("%s: got the warnings %q", part, m.Warnings)
 		}

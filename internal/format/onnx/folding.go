@@ -8,6 +8,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // The operators here and in statistics.go are not piecewise linear, but exporters apply them to weights and
@@ -114,7 +115,7 @@ const maxExactPowerBits = 1 << 12
 
 // power is exact for a whole exponent, and for half of one if the base is a square.
 func (n *node) power(base, exponent rat.Rat) linear.Form {
-	if !exponent.IsInt() && exponent.Add(exponent).IsInt() && base.Sign() > 0 {
+	if !ratops.IsInt(exponent) && ratops.IsInt(exponent.Add(exponent)) && base.Sign() > 0 {
 		if root, exact := inverseRoot(base.Inv()); exact {
 			base, exponent = root, exponent.Add(exponent)
 		}
@@ -124,7 +125,7 @@ func (n *node) power(base, exponent rat.Rat) linear.Form {
 	case base.IsZero() && exponent.Sign() > 0:
 		return linear.Form{}
 	case whole && !base.IsZero() && exponent.Abs().Less(rat.New(maxExactPowerBits, int64(base.Bits()))):
-		return linear.Constant(base.Pow(int(k)))
+		return linear.Constant(ratops.Pow(base, int(k)))
 	}
 	return n.approximate(math.Pow(base.Float64(), exponent.Float64()))
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 )
 
@@ -36,7 +37,7 @@ func rangeOperator(n *node) (*tensor, error) {
 	if e := n.element(); !e.integer { // as a runtime counts, so that 0.1 goes 10 times into 1
 		steps = e.round(steps)
 	}
-	count, _ := interval.Between(rat.Zero, rat.Int(maxSize)).Clamp(steps.Ceil()).Int64()
+	count, _ := interval.Between(rat.Zero, rat.Int(maxSize)).Clamp(ratops.Ceil(steps)).Int64()
 	return n.build([]int{int(count)}, func(i int) (linear.Form, error) {
 		return wholeNumber(i).Scale(step).Shift(start), nil
 	})

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
@@ -188,7 +189,7 @@ func structureOperators() map[string]operator {
 func constantOperators() map[string]operator {
 	table := map[string]operator{
 		"Floor":      {rounding(rat.Rat.Floor), 1, 1, 0},
-		"Ceil":       {rounding(rat.Rat.Ceil), 1, 1, 0},
+		"Ceil":       {rounding(ratops.Ceil), 1, 1, 0},
 		"Round":      {rounding(roundToEven), 1, 1, 0},
 		"Reciprocal": {reciprocal, 1, 1, 0},
 		"Sqrt":       {sqrt, 1, 1, 0},

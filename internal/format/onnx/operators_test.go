@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // examples maps a model's exact outputs at x = (1, -2, 3, -4, ...) to the model.
@@ -89,7 +90,8 @@ func TestOperators(t *testing.T) {
 	for _, family := range allExamples() {
 		for want, s := range family {
 			m := mustRead(t, s)
-			if got := literal.Point(m.Circuit.Eval(alternating(len(m.Inputs)))); got != want || m.Warnings != nil {
+			if got := literal.Point(circuitops.Eval(m.Circuit, alternating(len(m.Inputs)))); got != want ||
+				m.Warnings != nil {
 				t.Errorf("got %s, want %s; warnings %q", got, want, m.Warnings)
 			}
 		}
@@ -206,7 +208,7 @@ func FuzzRead(f *testing.F) {
 		}
 		x := make([]rat.Rat, len(m.Inputs))
 		x[0] = rat.One
-		if got, want := literal.Point(m.Network.Eval(x)), literal.Point(m.Circuit.Eval(x)); got != want {
+		if got, want := literal.Point(m.Network.Eval(x)), literal.Point(circuitops.Eval(m.Circuit, x)); got != want {
 			t.Errorf("the network gives %s, the circuit %s", got, want)
 		}
 	})

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
@@ -67,7 +68,7 @@ func agreeWithRuntime(t *testing.T, paths []string) {
 		t.Run(filepath.Base(paths[i]), func(t *testing.T) {
 			m := open(t, paths[i])
 			for _, s := range samples {
-				weightstest.Close(t, m.Circuit.Eval(weightstest.Point(s.X...)), s.Y, 2e-5)
+				weightstest.Close(t, circuitops.Eval(m.Circuit, weightstest.Point(s.X...)), s.Y, 2e-5)
 			}
 		})
 	}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // randomTrials is the number of nodes for each operator.
@@ -80,7 +81,7 @@ func TestRandomNodesAreReadOrRefused(t *testing.T) {
 			if tried++; err != nil {
 				continue
 			}
-			if read++; len(m.Circuit.Eval(make([]rat.Rat, len(m.Inputs)))) != len(m.Outputs) {
+			if read++; len(circuitops.Eval(m.Circuit, make([]rat.Rat, len(m.Inputs)))) != len(m.Outputs) {
 				t.Fatalf("%s: the outputs do not match their names", name)
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
@@ -83,7 +84,7 @@ func TestSpellingsOfOneNetworkKeepItsWeights(t *testing.T) {
 
 func TestTwinIsConstant(t *testing.T) {
 	twin := open(t, testfiles.Path(t, "corpus/networks/twin_5in_float64.onnx"))
-	weightstest.Close(t, twin.Circuit.Eval(weightstest.Point(1, -2, 0.5, 3, -1)), []float64{1}, 1e-6)
+	weightstest.Close(t, circuitops.Eval(twin.Circuit, weightstest.Point(1, -2, 0.5, 3, -1)), []float64{1}, 1e-6)
 }
 
 func TestExternalData(t *testing.T) {
@@ -102,7 +103,7 @@ func TestExternalData(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	weightstest.Close(t, m.Circuit.Eval(weightstest.Point(2)), []float64{6, 8}, 0)
+	weightstest.Close(t, circuitops.Eval(m.Circuit, weightstest.Point(2)), []float64{6, 8}, 0)
 	for _, location := range []string{"../w.bin", "/sub/w.bin", "sub/../sub/w.bin", `sub\w.bin`, "C:w.bin", ""} {
 		_, err := read("location", location)
 		weightstest.Refused(t, err, fault.Input, "not a plain path")

@@ -8,7 +8,9 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // resampling is how Resize computes a value from those around a coordinate.
@@ -77,7 +79,8 @@ func (n *node) resampling() resampling {
 func (n *node) scalesOfResize() *tensor {
 	switch {
 	case n.has("height_scale"):
-		return n.floats("scales", 1, 1, n.number("height_scale", 1).Float32(), n.number("width_scale", 1).Float32())
+		return n.floats("scales", 1, 1, ratops.Float32(n.number("height_scale", 1)),
+			ratops.Float32(n.number("width_scale", 1)))
 	case n.has("scales"):
 		return n.floats("scales")
 	case n.opset < 11:
@@ -141,7 +144,7 @@ func (s *stretch) setScale(scale rat.Rat, bySize bool) error {
 	}
 	to, fits := length.Floor().Int64()
 	if !fits || to < 1 || to > maxExtent {
-		return fmt.Errorf("the scale %s leaves no size from 1 to %d", scale.Brief(), maxExtent)
+		return fmt.Errorf("the scale %s leaves no size from 1 to %d", literal.Brief(scale), maxExtent)
 	}
 	s.to, s.scale = int(to), scale
 	return nil
@@ -216,11 +219,11 @@ func (r resampling) nearest(x, scale rat.Rat) rat.Rat {
 	x, half := float32Type().round(x), rat.New(1, 2)
 	switch {
 	case r.rounding == "round_prefer_floor":
-		return x.Sub(half).Ceil()
+		return ratops.Ceil(x.Sub(half))
 	case r.rounding == "round_prefer_ceil":
 		return x.Add(half).Floor()
 	case r.rounding == "ceil" || r.rounding == "outwards" && scale.Less(rat.One):
-		return x.Ceil()
+		return ratops.Ceil(x)
 	}
 	return x.Floor()
 }
@@ -232,7 +235,7 @@ func (r resampling) filter(d rat.Rat) rat.Rat {
 	case r.mode == "linear":
 		return short
 	case short.Sign() > 0: // (1 - d) (1 + d - (a + 2) d^2)
-		return short.Mul(rat.One.Add(d).Sub(a.Add(rat.Int(2)).Mul(d.Pow(2))))
+		return short.Mul(rat.One.Add(d).Sub(a.Add(rat.Int(2)).Mul(ratops.Pow(d, 2))))
 	}
-	return a.Mul(short.Neg()).Mul(d.Sub(rat.Int(2)).Pow(2)) // a (d - 1) (d - 2)^2
+	return a.Mul(short.Neg()).Mul(ratops.Pow(d.Sub(rat.Int(2)), 2)) // a (d - 1) (d - 2)^2
 }

@@ -7,7 +7,9 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
 
@@ -35,7 +37,7 @@ func lpNormOf(p rat.Rat) reducer {
 
 func squareSumOf(_ *node, constants []linear.Form) (total linear.Form, _ error) {
 	for _, f := range constants {
-		total.Const = total.Const.Add(f.Const.Pow(2))
+		total.Const = total.Const.Add(ratops.Pow(f.Const, 2))
 	}
 	return total, nil
 }
@@ -218,7 +220,7 @@ func det(n *node) (*tensor, error) {
 	return n.reduce(x, []int{last - 1, last}, false, func(n *node, entries []linear.Form) (linear.Form, error) {
 		rows := make([]linear.Form, x.shape[last])
 		for i := range rows {
-			rows[i] = linear.FromDense(linear.EvalAll(entries[i*len(rows):][:len(rows)], nil), rat.Zero)
+			rows[i] = linear.FromDense(linearops.EvalAll(entries[i*len(rows):][:len(rows)], nil), rat.Zero)
 		}
 		result := rat.One
 		for column := range rows {

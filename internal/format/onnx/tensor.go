@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 const (
@@ -218,7 +219,7 @@ func (g *graph) integersOf(t *tensor) ([]int, error) {
 	list := make([]int, t.size)
 	for i := range list {
 		f := t.at(i)
-		if !f.Const.IsInt() || !f.IsConstant() {
+		if !ratops.IsInt(f.Const) || !f.IsConstant() {
 			return nil, errors.New("these must be whole numbers that do not depend on the inputs")
 		}
 		x, fits := f.Const.Int64()

@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
@@ -117,7 +118,7 @@ func (p *projection) gate(v int) split {
 
 // continuous returns the function of a circuit with one input and one output, or nil if it jumps.
 func (g *graph) continuous(unit *circuit.Circuit) *spline.Spline {
-	key := strings.Join(unit.Text([]string{"u"}, []string{"y"}), "\n") // the units of a layer are alike
+	key := strings.Join(circuitops.Text(unit, []string{"u"}, []string{"y"}), "\n") // the units of a layer are alike
 	s, known := g.activations[key]
 	if !known {
 		s = splineIfContinuous(unit)
@@ -135,12 +136,12 @@ func splineIfContinuous(unit *circuit.Circuit) *spline.Spline {
 	x := padded(breaks)
 	y := make([]rat.Rat, len(x))
 	for i := range x {
-		y[i] = unit.Eval(x[i : i+1])[0]
+		y[i] = circuitops.Eval(unit, x[i:i+1])[0]
 	}
 	s := splineops.FromPoints(x, y)
 	for i := range len(x) - 1 {
 		for _, inner := range thirds(x[i], x[i+1]) {
-			if !unit.Eval([]rat.Rat{inner})[0].Equal(s.Eval(inner)) {
+			if !circuitops.Eval(unit, []rat.Rat{inner})[0].Equal(s.Eval(inner)) {
 				return nil
 			}
 		}
@@ -160,7 +161,7 @@ func breaksOf(unit *circuit.Circuit) []rat.Rat {
 		for i := range len(x) - 1 {
 			// Two points inside a piece give the line of each switch there. A root outside the piece does no harm.
 			inner := thirds(x[i], x[i+1])
-			first, second := unit.Values(inner[:1]), unit.Values(inner[1:])
+			first, second := circuitops.Values(unit, inner[:1]), circuitops.Values(unit, inner[1:])
 			for _, f := range switches(gate) {
 				start, rise := f.Eval(first), f.Eval(second).Sub(f.Eval(first))
 				if !rise.IsZero() {

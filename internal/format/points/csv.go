@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
@@ -124,7 +125,7 @@ func NewCSVWriter(w io.Writer, outputs []string) Writer {
 func (c *csvWriter) Exact(y []rat.Rat) error {
 	line := c.out.AvailableBuffer()
 	for _, v := range y {
-		line = append(append(line, v.Exact()...), ',')
+		line = append(append(line, literal.Exact(v)...), ',')
 	}
 	return c.endLine(line)
 }

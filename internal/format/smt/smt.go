@@ -12,6 +12,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/identifier"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -116,7 +117,7 @@ func sum(parts []string) string {
 // number writes decimals only: in a logic with integers, a bare numeral is not a Real.
 func number(x rat.Rat) string {
 	s := x.Abs().String() + ".0"
-	if !x.IsInt() {
+	if !ratops.IsInt(x) {
 		s = "(/ " + strings.Replace(s, "/", ".0 ", 1) + ")"
 	}
 	if x.Sign() < 0 {

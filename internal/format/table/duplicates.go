@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
@@ -30,7 +31,7 @@ func (d *duplicates) merge(t *Table, x []rat.Rat, outputs [][]rat.Rat, line func
 		conflict = true
 		if d.example == "" {
 			d.example = fmt.Sprintf("%s has %s = %s in %s %d and %s in %s %d", t.describe(x), records.Quote(t.Outputs[o]),
-				y[0].Brief(), d.unit, line(0), y[other].Brief(), d.unit, line(other))
+				literal.Brief(y[0]), d.unit, line(0), literal.Brief(y[other]), d.unit, line(other))
 		}
 		switch d.rule {
 		case "last":
@@ -87,7 +88,7 @@ func (d *duplicates) notes() (notes []string) {
 func (t *Table) describe(x []rat.Rat) string {
 	parts := make([]string, len(x))
 	for i, name := range t.Inputs {
-		parts[i] = records.Quote(name) + " = " + x[i].Brief()
+		parts[i] = records.Quote(name) + " = " + literal.Brief(x[i])
 	}
 	return strings.Join(parts, ", ")
 }

@@ -43,7 +43,7 @@ func (t *Table) setGrid(axes, values [][]rat.Rat) error {
 		t.Domain = append(t.Domain, interval.Between(axis[0], axis[len(axis)-1]))
 		if len(axis) == 1 {
 			t.Notes = append(t.Notes, fmt.Sprintf("%s has the one value %s, so the function does not depend on it",
-				records.Quote(t.Inputs[i]), axis[0].Brief()))
+				records.Quote(t.Inputs[i]), literal.Brief(axis[0])))
 			continue
 		}
 		t.Varying = append(t.Varying, i)

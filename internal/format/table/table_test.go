@@ -45,7 +45,7 @@ func describe(t *Table) string {
 	parts := []string{strings.Join(t.Inputs, ",") + ">" + strings.Join(t.Outputs, ",")}
 	for _, s := range t.Splines {
 		for _, x := range withEnds(s.Knots, t.Domain[t.Varying[0]]) {
-			parts = append(parts, x.Exact()+":"+s.Eval(x).Exact())
+			parts = append(parts, literal.Exact(x)+":"+literal.Exact(s.Eval(x)))
 		}
 	}
 	if t.Grid != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -18,7 +19,8 @@ import (
 // inside it and for each end. A row one beyond the outer knot stands for a missing end.
 func Write(w io.Writer, input string, outputs []string, splines []*spline.Spline, on interval.Exact) error {
 	if on.Bounded() && !on.Lo.Less(on.Hi) {
-		return fault.Inputf("a table needs two different values of the input, and the domain is %v; widen it", on)
+		return fault.Inputf("a table needs two different values of the input, and the domain is %s; widen it",
+			intervalops.Text(on))
 	}
 	within := make([]*spline.Spline, len(splines))
 	for i, s := range splines {
@@ -72,7 +74,7 @@ func withEnds(knots []rat.Rat, on interval.Exact) []rat.Rat {
 
 // appendNumber refuses a number that Read would.
 func appendNumber(line []byte, v rat.Rat) ([]byte, error) {
-	text := v.Exact()
+	text := literal.Exact(v)
 	if len(text) > fault.MaxDigits {
 		if _, err := literal.Parse(text); err != nil {
 			return nil, fault.Inputf("the table would hold %w, and could not be read back; write .json instead", err)

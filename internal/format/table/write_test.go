@@ -6,7 +6,9 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 // checkRoundTrip returns the table that was read back, or nil if its numbers are past the limits.
@@ -29,7 +31,7 @@ func tent() *spline.Spline {
 }
 
 func TestWriteReadsBack(t *testing.T) {
-	for _, s := range []*spline.Spline{tent(), spline.Line(rat.One, rat.Int(2))} {
+	for _, s := range []*spline.Spline{tent(), splineops.Line(rat.One, rat.Int(2))} {
 		for _, on := range []interval.Exact{{}, {HasLo: true}, {HasHi: true}, {Lo: rat.Int(9), HasLo: true}, interval.Between(rat.Int(-5), rat.One)} {
 			if checkRoundTrip(t, "x", "y", s, on) == nil {
 				t.Errorf("refused on %v", on)
@@ -51,6 +53,6 @@ func TestWrite(t *testing.T) {
 		t.Errorf("got %q, %v", text.String(), err)
 	}
 	checkRefusal(t, "point", Write(&text, "x", []string{"y"}, splines[:1], interval.Between(rat.One, rat.One)), "two different")
-	long := []*spline.Spline{spline.Line(rat.Int(3).Pow(3000), rat.One)}
+	long := []*spline.Spline{splineops.Line(ratops.Pow(rat.Int(3), 3000), rat.One)}
 	checkRefusal(t, "long", Write(&text, "x", []string{"y"}, long, interval.Exact{}), "limit|.json")
 }

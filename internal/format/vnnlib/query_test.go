@@ -5,7 +5,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -18,7 +19,7 @@ const network = `(vnnlib-version <2.0>) (declare-network f (declare-input A Real
 // conditionText calls the variables v0, v1, ...
 func conditionText(c condition.Condition) string {
 	if c.IsComparison() {
-		value := c.Value.Text(func(v int) string { return fmt.Sprint("v", v) }, rat.Rat.Exact)
+		value := linearops.Text(c.Value, func(v int) string { return fmt.Sprint("v", v) }, literal.Exact)
 		return value + map[condition.Kind]string{condition.AtLeastZero: " >= 0", condition.AboveZero: " > 0"}[c.Kind]
 	}
 	var parts []string

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -43,9 +44,9 @@ func (d Declarations) Assignment(x, y []rat.Rat) string {
 // number writes a decimal without an exponent. An input is written whole if its decimal ends.
 func number(x rat.Rat, input bool) string {
 	const digits = 17 // tell any two float64 apart
-	text, ends := x.Decimal()
+	text, ends := literal.Decimal(x)
 	if !input || !ends {
-		text, _ = decimal.Round(x, digits, decimal.Nearest).Decimal()
+		text, _ = literal.Decimal(decimal.Round(x, digits, decimal.Nearest))
 	}
 	if !strings.Contains(text, ".") {
 		text += ".0"

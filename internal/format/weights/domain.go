@@ -22,7 +22,7 @@ type domainRecord struct {
 // number is an exact number in a JSON string.
 type number struct{ rat.Rat }
 
-func (x number) MarshalText() ([]byte, error) { return []byte(x.Exact()), nil }
+func (x number) MarshalText() ([]byte, error) { return []byte(literal.Exact(x.Rat)), nil }
 
 func (x *number) UnmarshalText(text []byte) (err error) {
 	x.Rat, err = literal.ParseLong(string(text))

@@ -210,28 +210,3 @@ func (c *Circuit) Conditional() bool { return c.Has(Choice) || c.Has(Call) }
 func (c *Circuit) Equal(d *Circuit) bool {
 	return slices.EqualFunc(c.Gates, d.Gates, Gate.Equal) && linear.EqualAll(c.Outputs, d.Outputs)
 }
-
-// Values returns every variable of c, which has no Call, at the point x.
-func (c *Circuit) Values(x []rat.Rat) []rat.Rat {
-	values := append(make([]rat.Rat, 0, c.Vars()), x...)
-	for _, g := range c.Gates {
-		best := g.Args[0].Eval(values)
-		switch {
-		case g.Op == Choice && best.Sign() >= 0:
-			best = g.Args[1].Eval(values)
-		case g.Op == Choice:
-			best = g.Args[2].Eval(values)
-		default:
-			for _, a := range g.Args[1:] {
-				if v := a.Eval(values); best.Less(v) == (g.Op == Max) {
-					best = v
-				}
-			}
-		}
-		values = append(values, best)
-	}
-	return values
-}
-
-// Eval returns the outputs at the point x.
-func (c *Circuit) Eval(x []rat.Rat) []rat.Rat { return linear.EvalAll(c.Outputs, c.Values(x)) }

@@ -82,13 +82,6 @@ func (n *Normal) Values(c *Circuit) []linear.Form {
 // Read returns the outputs of c.
 func (n *Normal) Read(c *Circuit) []linear.Form { return linear.SubstituteAll(c.Outputs, n.Values(c)) }
 
-// Normalize returns c as a circuit of distinct atoms.
-func (c *Circuit) Normalize() *Circuit {
-	n := NewNormal(c.Inputs)
-	outputs := n.Read(c)
-	return n.Atoms.WithOutputs(outputs...).Prune()
-}
-
 // SameLeaves reports whether f and g are the maximum, or both the minimum, of the same affine forms, however grouped.
 func (n *Normal) SameLeaves(f, g linear.Form) bool {
 	budget := 128 * n.Atoms.Vars() // a tree takes a few steps per atom, and a sum of many terms exponentially many
@@ -107,17 +100,16 @@ func (n *Normal) leaves(op Op, f linear.Form, budget int) (leaves []linear.Form)
 	seen.Add(f)
 	for i := 0; i < len(seen.Forms); i++ { //nolint:intrange // the list grows
 		f := seen.Forms[i]
-		if _, atoms := f.Split(n.Atoms.Inputs); atoms.IsConstant() {
+		args, isMax := n.Atoms.Open(f)
+		if args == nil {
 			leaves = append(leaves, f)
 			continue
 		}
-		last := f.Terms[len(f.Terms)-1]
-		if budget -= len(f.Terms); budget < 0 || last.Coef.Sign() != op.Sense().Sign() {
+		if budget -= len(f.Terms); budget < 0 || isMax != (op == Max) {
 			return nil
 		}
-		rest, _ := f.Split(last.Var)
-		for _, a := range n.Atoms.Gate(last.Var).Args {
-			seen.Add(rest.AddScaled(last.Coef, a))
+		for _, a := range args {
+			seen.Add(a)
 		}
 	}
 	slices.SortFunc(leaves, linear.Compare)

@@ -1,9 +1,7 @@
 package circuit
 
 import (
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -102,26 +100,4 @@ func shortenDown(x rat.Rat) rat.Rat {
 	}
 	step := rat.Pow2(x.Log2() - 24)
 	return x.Div(step).Floor().Mul(step)
-}
-
-// Text lists the gates and outputs of c, one to a line, with gates named g1, g2, ...
-func (c *Circuit) Text(inputs, outputs []string) []string {
-	name := func(v int) string {
-		if v < c.Inputs {
-			return inputs[v]
-		}
-		return fmt.Sprintf("g%d", v-c.Inputs+1)
-	}
-	var lines []string
-	for i, g := range c.Gates {
-		args := make([]string, len(g.Args))
-		for j, a := range g.Args {
-			args[j] = a.Text(name, rat.Rat.Brief)
-		}
-		lines = append(lines, fmt.Sprintf("%s = %s(%s)", name(c.Inputs+i), g.Op, strings.Join(args, ", ")))
-	}
-	for i, f := range c.Outputs {
-		lines = append(lines, outputs[i]+" = "+f.Text(name, rat.Rat.Brief))
-	}
-	return lines
 }

@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
@@ -26,7 +27,7 @@ func holds(c Condition, values []rat.Rat) bool {
 }
 
 func occurs(p *proof.Property, x []rat.Rat) bool {
-	values := p.Circuit.Eval(x)
+	values := circuitops.Eval(p.Circuit, x)
 	fails := func(atom proof.Atom) bool { return !satisfied(values[atom.Output], atom.Strict) }
 	return slices.ContainsFunc(p.Terms, func(t term) bool { return !slices.ContainsFunc(t, fails) })
 }
@@ -80,7 +81,7 @@ func TestEveryFormHoldsAtTheSamePoints(t *testing.T) {
 		}
 		for range 30 {
 			x := []rat.Rat{m.small(), m.small(), m.small()}
-			want := holds(c, m.values.Values(x))
+			want := holds(c, circuitops.Values(m.values, x))
 			seen[want]++
 			for i, p := range forms {
 				if occurs(p, x) != want {

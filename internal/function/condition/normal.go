@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -229,7 +230,7 @@ func Same(a, b *proof.Property) bool {
 	canonical := func(p *proof.Property) (terms []term) {
 		var numbers []int
 		for _, value := range both.Inline(p.Circuit, linear.Variables(both.Inputs)) {
-			number, _ := values.Add(value.Primitive())
+			number, _ := values.Add(linearops.Primitive(value))
 			numbers = append(numbers, number)
 		}
 		for _, t := range p.Terms {

@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // sampled returns a grid with uneven axes of the given sizes.
@@ -36,7 +38,7 @@ func TestExtendedKeepsTheLawsOfTheBorder(t *testing.T) {
 				share := rat.New(1+rng.Int64N(1_000_002), 1_000_003) // of a prime, so that x is on no crease
 				x[k] = axis[0].Add(axis[len(axis)-1].Sub(axis[0]).Mul(share))
 			}
-			got, want := extended.Eval(x)[0], g.Eval(x)[0]
+			got, want := circuitops.Eval(extended, x)[0], g.Eval(x)[0]
 			if !got.Equal(want) {
 				t.Fatalf("%v at %v: got %v, want %v", sizes, x, got, want)
 			}
@@ -46,8 +48,9 @@ func TestExtendedKeepsTheLawsOfTheBorder(t *testing.T) {
 				border, outwards = g.Axes[k][0], outwards.Neg()
 			}
 			at := func(v rat.Rat) []rat.Rat { return slices.Replace(slices.Clone(x), k, k+1, v) }
-			inside, outside := g.Eval(at(border.Sub(outwards)))[0], extended.Eval(at(border.Add(outwards)))[0]
-			if !rat.Mid(inside, outside).Equal(g.Eval(at(border))[0]) {
+			inside := g.Eval(at(border.Sub(outwards)))[0]
+			outside := circuitops.Eval(extended, at(border.Add(outwards)))[0]
+			if !ratops.Mid(inside, outside).Equal(g.Eval(at(border))[0]) {
 				t.Fatalf("%v bends at %v", sizes, at(border))
 			}
 		}
@@ -59,7 +62,7 @@ func TestExtendedKeepsAnAffineFunction(t *testing.T) {
 	extended := sampled(rand.New(rand.NewPCG(1, 2)), []int{4, 2, 3}, affine).Extended()
 	for _, far := range [][3]int64{{-90, 70, 2}, {500, -300, -41}, {99, 98, 97}} {
 		x := []rat.Rat{rat.Int(far[0]), rat.Int(far[1]), rat.Int(far[2])}
-		got := extended.Eval(x)[0]
+		got := circuitops.Eval(extended, x)[0]
 		if !got.Equal(affine(x)) {
 			t.Errorf("at %v: got %v, want %v", x, got, affine(x))
 		}

@@ -8,9 +8,11 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/table"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/grid"
 	"github.com/hinge-relu/hinge/internal/function/network"
 	"github.com/hinge-relu/hinge/internal/function/partition"
@@ -73,11 +75,13 @@ func TestEvalCircuitsAndRegionsAgree(t *testing.T) {
 		for range 200 {
 			x := randomPoint(rng, dim)
 			want := g.Eval(x)
-			if !equal(relayed.Eval(x), want) || !equal(plain.Eval(x), want) || partition.Find(regions, x) < 0 {
-				t.Fatalf("%v at %v: %v and %v, want %v", g, x, relayed.Eval(x), plain.Eval(x), want)
+			if !equal(circuitops.Eval(relayed, x), want) || !equal(circuitops.Eval(plain, x), want) ||
+				partition.Find(regions, x) < 0 {
+				t.Fatalf("%v at %v: %v and %v, want %v", g, x, circuitops.Eval(relayed, x), circuitops.Eval(plain, x),
+					want)
 			}
 			for _, r := range regions {
-				if r.Shape.Contains(x) && !equal(linear.EvalAll(r.Laws, x), want) {
+				if r.Shape.Contains(x) && !equal(linearops.EvalAll(r.Laws, x), want) {
 					t.Fatalf("%v at %v: the region %v does not give %v", g, x, r, want)
 				}
 			}
@@ -131,7 +135,7 @@ func TestCropAndSlices(t *testing.T) {
 		}
 		regions, origin := slices.Collect(g.Regions(1, through, box)), []rat.Rat{rat.Zero}
 		i := partition.Find(regions, origin)
-		if i < 0 || !equal(linear.EvalAll(regions[i].Laws, origin), g.Eval(x)) ||
+		if i < 0 || !equal(linearops.EvalAll(regions[i].Laws, origin), g.Eval(x)) ||
 			!equal(g.Crop(box).Eval(x), g.Eval(x)) {
 			t.Fatalf("%v in %v along %v is wrong at %v", g, box, through, x)
 		}

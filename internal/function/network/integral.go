@@ -4,6 +4,7 @@ import (
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -51,7 +52,7 @@ func (l integralLayer) apply(x linear.Ints, relu bool) linear.Ints {
 	y := make(linear.Ints, len(l.units)+1)
 	var product big.Int
 	for i, unit := range l.units {
-		y[i].Mul(l.weights[i].Last(), x.Last())
+		y[i].Mul(linearops.Last(l.weights[i]), linearops.Last(x))
 		for k, t := range unit.Terms {
 			if x[t.Var].Sign() != 0 {
 				y[i].Add(&y[i], product.Mul(&l.weights[i][k], &x[t.Var]))
@@ -61,7 +62,7 @@ func (l integralLayer) apply(x linear.Ints, relu bool) linear.Ints {
 			y[i].SetInt64(0)
 		}
 	}
-	y.Last().Mul(l.den, x.Last())
+	linearops.Last(y).Mul(l.den, linearops.Last(x))
 	return y
 }
 
@@ -84,11 +85,11 @@ func (n *Network) Integral() func(x []rat.Rat) []rat.Rat {
 		layers[l] = integral
 	}
 	return func(x []rat.Rat) []rat.Rat {
-		values := linear.Homogeneous(x)
+		values := linearops.Homogeneous(x)
 		for l, layer := range layers {
 			values = layer.apply(values, l < len(layers)-1)
 		}
-		y := values.Point()
+		y := linearops.Point(values)
 		for o, direct := range n.Skip {
 			y[o] = y[o].Add(direct.Eval(x))
 		}

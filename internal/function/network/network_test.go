@@ -7,8 +7,10 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 func randomLayer(rng *rand.Rand, units, reads int) Layer {
@@ -46,10 +48,10 @@ func same(a, b *circuit.Circuit) bool {
 func TestCircuitAndBack(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 2))
 	for range 1000 {
-		n, x := randomNetwork(rng), linear.EvalAll(randomLayer(rng, 2, 1), []rat.Rat{rat.New(7, 3)})
+		n, x := randomNetwork(rng), linearops.EvalAll(randomLayer(rng, 2, 1), []rat.Rat{rat.New(7, 3)})
 		back, ok := FromCircuit(n.Circuit(), n.Widths())
 		if !ok || back.Neurons() != len(n.Circuit().Gates) || !same(back.Circuit(), n.Circuit()) ||
-			!slices.EqualFunc(n.Eval(x), n.Circuit().Eval(x), rat.Rat.Equal) {
+			!slices.EqualFunc(n.Eval(x), circuitops.Eval(n.Circuit(), x), rat.Rat.Equal) {
 			t.Fatalf("%v came back as %v", n, back)
 		}
 	}
@@ -121,7 +123,7 @@ func TestStore(t *testing.T) {
 func TestIntegralIsEval(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 4))
 	for trial := range 1000 {
-		n, x := randomNetwork(rng), linear.EvalAll(randomLayer(rng, 2, 1), []rat.Rat{rat.New(7, 3)})
+		n, x := randomNetwork(rng), linearops.EvalAll(randomLayer(rng, 2, 1), []rat.Rat{rat.New(7, 3)})
 		if trial%10 == 0 { // too long for a common denominator
 			n.Layers[0][0] = n.Layers[0][0].Shift(rat.Pow2(-3000))
 		}

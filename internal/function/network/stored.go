@@ -3,7 +3,9 @@ package network
 import (
 	"math"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
@@ -21,7 +23,7 @@ func (d Dtype) String() string { return [...]string{"float32", "float64"}[d] }
 // Round returns the number of type d nearest to x, or ±Inf.
 func (d Dtype) Round(x rat.Rat) float64 {
 	if d == Float32 {
-		return float64(x.Float32())
+		return float64(ratops.Float32(x))
 	}
 	return x.Float64()
 }
@@ -90,7 +92,7 @@ func storeLayer(layer Layer, l, columns int, d Dtype) (m *Matrix, err error) {
 		if math.IsInf(f, 0) && err == nil {
 			remedy := [...]string{"use --dtype float64, rescale the data,", "rescale the data"}[d]
 			err = fault.Inputf("layer %d, unit %d: the weight %s overflows %s; %s or write exact .json",
-				l+1, len(m.Bias)+1, x.Brief(), d, remedy)
+				l+1, len(m.Bias)+1, literal.Brief(x), d, remedy)
 		}
 		return f
 	}

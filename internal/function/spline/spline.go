@@ -21,37 +21,23 @@ type Spline struct {
 // Hinge is the function Change * relu(x - Knot).
 type Hinge struct{ Knot, Change rat.Rat }
 
-// Line returns intercept + slope x.
-func Line(intercept, slope rat.Rat) *Spline {
-	return &Spline{Slopes: []rat.Rat{slope}, Intercept: intercept}
-}
-
-// grow returns a Line with room for the given number of knots.
-func grow(intercept, slope rat.Rat, knots int) *Spline {
-	slopes := append(make([]rat.Rat, 0, knots+1), slope)
-	return &Spline{make([]rat.Rat, 0, knots), make([]rat.Rat, 0, knots), slopes, intercept}
-}
-
-// bend continues s from (x, y), right of its knots, with the given slope.
-func (s *Spline) bend(x, y, slope rat.Rat) {
-	if !slope.Equal(s.Slopes[len(s.Knots)]) {
-		s.Knots, s.Values, s.Slopes = append(s.Knots, x), append(s.Values, y), append(s.Slopes, slope)
-	}
-}
-
 // FromHinges returns intercept + slope x plus the hinges, which it sorts in place.
 func FromHinges(intercept, slope rat.Rat, hinges []Hinge) *Spline {
 	byKnot := func(a, b Hinge) int { return a.Knot.Cmp(b.Knot) }
 	if !slices.IsSortedFunc(hinges, byKnot) {
 		slices.SortFunc(hinges, byKnot)
 	}
-	s := grow(intercept, slope, len(hinges))
+	slopes := append(make([]rat.Rat, 0, len(hinges)+1), slope)
+	s := &Spline{make([]rat.Rat, 0, len(hinges)), make([]rat.Rat, 0, len(hinges)), slopes, intercept}
 	for i := 0; i < len(hinges); {
 		x := hinges[i].Knot
 		for ; i < len(hinges) && hinges[i].Knot.Equal(x); i++ {
 			slope = slope.Add(hinges[i].Change)
 		}
-		s.bend(x, s.EvalPiece(len(s.Knots), x), slope)
+		if last := len(s.Knots); !slope.Equal(s.Slopes[last]) {
+			y := s.EvalPiece(last, x)
+			s.Knots, s.Values, s.Slopes = append(s.Knots, x), append(s.Values, y), append(s.Slopes, slope)
+		}
 	}
 	return s
 }
@@ -140,55 +126,4 @@ func (s *Spline) Within(on interval.Exact) *Spline {
 	}
 	end = max(end, first)
 	return &Spline{s.Knots[first:end], s.Values[first:end], s.Slopes[first : end+1], s.EvalPiece(first, rat.Zero)}
-}
-
-// Sub returns s - t.
-func (s *Spline) Sub(t *Spline) *Spline {
-	out := grow(s.Intercept.Sub(t.Intercept), s.Slopes[0].Sub(t.Slopes[0]), max(len(s.Knots), len(t.Knots)))
-	for i, j := 0, 0; i < len(s.Knots) || j < len(t.Knots); {
-		var x rat.Rat
-		if j == len(t.Knots) || i < len(s.Knots) && s.Knots[i].Less(t.Knots[j]) {
-			x, i = s.Knots[i], i+1
-		} else {
-			x, j = t.Knots[j], j+1
-		}
-		if i < len(s.Knots) && s.Knots[i].Equal(x) {
-			i++
-		}
-		out.bend(x, s.EvalPiece(i, x).Sub(t.EvalPiece(j, x)), s.Slopes[i].Sub(t.Slopes[j]))
-	}
-	return out
-}
-
-// Peak returns where sense times s is largest on a nonempty interval. If it has
-// no bound, x is a point from which it grows in the direction ray.
-func (s *Spline) Peak(sense int, on interval.Exact) (x, y rat.Rat, ray int) {
-	s = s.Within(on)
-	x = on.Clamp(rat.Zero)
-	k, first, last := len(s.Knots), x, x
-	if k > 0 {
-		first, last = s.Knots[0], s.Knots[k-1]
-	}
-	if !on.HasLo && sense*s.Slopes[0].Sign() < 0 {
-		return first, s.Eval(first), -1
-	}
-	if !on.HasHi && sense*s.Slopes[k].Sign() > 0 {
-		return last, s.Eval(last), 1
-	}
-	y = s.Eval(x)
-	offer := func(at, value rat.Rat) {
-		if sense*value.Cmp(y) > 0 {
-			x, y = at, value
-		}
-	}
-	if on.HasLo {
-		offer(on.Lo, s.Eval(on.Lo))
-	}
-	for j, t := range s.Knots {
-		offer(t, s.Values[j])
-	}
-	if on.HasHi {
-		offer(on.Hi, s.Eval(on.Hi))
-	}
-	return x, y, 0
 }

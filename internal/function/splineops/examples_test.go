@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
@@ -51,7 +52,7 @@ func TestTextbookExamples(t *testing.T) {
 	} {
 		var laws []string
 		for j := range c.s.Slopes {
-			laws = append(laws, c.s.Law(j).Text(func(int) string { return "x" }, rat.Rat.String))
+			laws = append(laws, linearops.Text(c.s.Law(j), func(int) string { return "x" }, rat.Rat.String))
 		}
 		if got, want := fmt.Sprint(c.s.Hinges(), " ", strings.Join(laws, "; "), " ", c.s.Values), c.hinges+" "+c.laws+" "+c.values; got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
@@ -61,8 +62,8 @@ func TestTextbookExamples(t *testing.T) {
 
 func TestEqualSlopesAreNotEnough(t *testing.T) {
 	low, high := hinged("0 1  2 3"), hinged("5 1  2 3")
-	if low.Equal(high) || !high.Sub(low).Equal(hinged("5 0")) {
-		t.Errorf("the difference is %v, want the constant 5", high.Sub(low))
+	if low.Equal(high) || !Sub(high, low).Equal(hinged("5 0")) {
+		t.Errorf("the difference is %v, want the constant 5", Sub(high, low))
 	}
 }
 

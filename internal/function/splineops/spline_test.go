@@ -10,8 +10,11 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
@@ -38,7 +41,7 @@ func probes(splines ...*spline.Spline) []rat.Rat {
 	x := append(numbers("-1000000 -3 -2 -1 -1/2 0 1/2 1 2 3 1000000"), Knots(splines)...)
 	slices.SortFunc(x, rat.Rat.Cmp)
 	for i := range len(x) - 1 {
-		x = append(x, rat.Mid(x[i], x[i+1]))
+		x = append(x, ratops.Mid(x[i], x[i+1]))
 	}
 	return x
 }
@@ -61,13 +64,13 @@ func TestOperationsFollowValues(t *testing.T) {
 	for range 2500 {
 		f, g, a, b, on := randomSpline(rng), randomSpline(rng), small(rng), small(rng), randomInterval(rng)
 		if rng.IntN(3) == 0 {
-			g = f.Sub(Relu(g)) // it then shares whole pieces with f
+			g = Sub(f, Relu(g)) // it then shares whole pieces with f
 		}
 		var sum Sum
 		sum.Add(a, f)
 		sum.Add(b, g)
 		agrees(t, "Sum", sum.Spline(), all, func(x rat.Rat) rat.Rat { return a.Mul(f.Eval(x)).Add(b.Mul(g.Eval(x))) }, f, g)
-		agrees(t, "Sub", f.Sub(g), all, func(x rat.Rat) rat.Rat { return f.Eval(x).Sub(g.Eval(x)) }, f, g)
+		agrees(t, "Sub", Sub(f, g), all, func(x rat.Rat) rat.Rat { return f.Eval(x).Sub(g.Eval(x)) }, f, g)
 		agrees(t, "Relu", Relu(f), all, func(x rat.Rat) rat.Rat { return rat.Max(f.Eval(x), rat.Zero) }, f)
 		agrees(t, "Compose", Compose(f, a, b), all, func(x rat.Rat) rat.Rat { return f.Eval(a.Mul(x).Add(b)) }, f)
 		agrees(t, "Hold", Hold(f, on), all, func(x rat.Rat) rat.Rat { return f.Eval(on.Clamp(x)) }, f)
@@ -84,7 +87,7 @@ func TestPeak(t *testing.T) {
 	rng := seeded()
 	for trial := range 4000 {
 		s, on, sense := randomSpline(rng), randomInterval(rng), trial%2*2-1
-		x, y, ray := s.Peak(sense, on)
+		x, y, ray := Peak(s, sense, on)
 		right := on.Contains(x) && s.Eval(x).Equal(y)
 		if ray == 0 {
 			right = right && !slices.ContainsFunc(probes(s), func(p rat.Rat) bool { return sense*s.Eval(on.Clamp(p)).Cmp(y) > 0 })
@@ -111,7 +114,7 @@ func TestFromLayer(t *testing.T) {
 		out := linear.FromDense(weights, small(rng))
 		s := spline.FromLayer(hidden, out, slope)
 		agrees(t, "FromLayer", s, interval.Exact{}, func(x rat.Rat) rat.Rat {
-			units := linear.EvalAll(hidden, []rat.Rat{x})
+			units := linearops.EvalAll(hidden, []rat.Rat{x})
 			for i, u := range units {
 				units[i] = rat.Max(u, rat.Zero)
 			}
@@ -152,7 +155,9 @@ func TestFromCircuit(t *testing.T) {
 			}
 		}
 		agrees(t, "Form", outputs[1], on, s.Eval, s)
-		agrees(t, "FromCircuit", outputs[6], on, func(x rat.Rat) rat.Rat { return c.Eval([]rat.Rat{x})[6] }, gates...)
+		agrees(t, "FromCircuit", outputs[6], on, func(x rat.Rat) rat.Rat {
+			return circuitops.Eval(c, []rat.Rat{x})[6]
+		}, gates...)
 	}
 }
 
@@ -174,7 +179,9 @@ func TestDeepNetworksAgreeWithTheirValues(t *testing.T) {
 		if err != nil || len(outputs[0].Knots) < 10 {
 			t.Fatal(outputs, err)
 		}
-		agrees(t, "FromCircuit", outputs[0], interval.Exact{}, func(x rat.Rat) rat.Rat { return c.Eval([]rat.Rat{x})[0] })
+		agrees(t, "FromCircuit", outputs[0], interval.Exact{}, func(x rat.Rat) rat.Rat {
+			return circuitops.Eval(c, []rat.Rat{x})[0]
+		})
 	}
 }
 
@@ -186,7 +193,9 @@ func TestKnotsThatRoundToOneFloat(t *testing.T) {
 		if err != nil || len(outputs[0].Knots) != 17 {
 			t.Fatal(outputs, err)
 		}
-		agrees(t, "FromCircuit", outputs[0], interval.Exact{}, func(x rat.Rat) rat.Rat { return c.Eval([]rat.Rat{x})[0] })
+		agrees(t, "FromCircuit", outputs[0], interval.Exact{}, func(x rat.Rat) rat.Rat {
+			return circuitops.Eval(c, []rat.Rat{x})[0]
+		})
 	}
 }
 

@@ -10,6 +10,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
+// Line returns intercept + slope x.
+func Line(intercept, slope rat.Rat) *spline.Spline {
+	return &spline.Spline{Slopes: []rat.Rat{slope}, Intercept: intercept}
+}
+
 // FromPoints interpolates one or more points with strictly ascending x, and extends the end slopes.
 func FromPoints(x, y []rat.Rat) *spline.Spline { return AdoptPoints(slices.Clone(x), slices.Clone(y)) }
 
@@ -19,7 +24,7 @@ const manyPoints = 1 << 22
 // AdoptPoints is FromPoints in the memory of x and y, which the caller gives up.
 func AdoptPoints(x, y []rat.Rat) *spline.Spline {
 	if len(x) == 1 {
-		return spline.Line(y[0], rat.Zero)
+		return Line(y[0], rat.Zero)
 	}
 	slopeAfter := func(i int) rat.Rat { return y[i+1].Sub(y[i]).Div(x[i+1].Sub(x[i])) }
 	s := &spline.Spline{Knots: x[:0], Values: y[:0], Intercept: y[0].Sub(slopeAfter(0).Mul(x[0]))}
@@ -71,7 +76,7 @@ func bend(s *spline.Spline, x, y, slope rat.Rat) {
 // Hold returns the spline that agrees with s on the nonempty interval and is flat outside it.
 func Hold(s *spline.Spline, on interval.Exact) *spline.Spline {
 	if on.Bounded() && on.Lo.Equal(on.Hi) {
-		return spline.Line(s.Eval(on.Lo), rat.Zero)
+		return Line(s.Eval(on.Lo), rat.Zero)
 	}
 	held := *s.Within(on)
 	if on.HasLo && !held.Slopes[0].IsZero() {
@@ -91,7 +96,7 @@ func Hold(s *spline.Spline, on interval.Exact) *spline.Spline {
 // Compose returns x -> s(a x + b).
 func Compose(s *spline.Spline, a, b rat.Rat) *spline.Spline {
 	if a.IsZero() {
-		return spline.Line(s.Eval(b), rat.Zero)
+		return Line(s.Eval(b), rat.Zero)
 	}
 	out := &spline.Spline{Values: slices.Clone(s.Values), Intercept: s.EvalPiece(0, b)}
 	for _, t := range s.Knots {
@@ -122,7 +127,7 @@ func Relu(s *spline.Spline) *spline.Spline {
 		}
 	}
 	if len(corners) == 0 {
-		return spline.Line(rat.Max(s.Intercept, rat.Zero), rat.Zero)
+		return Line(rat.Max(s.Intercept, rat.Zero), rat.Zero)
 	}
 	// A point beyond each end gives the outer pieces their slopes.
 	slices.SortFunc(corners, rat.Rat.Cmp)

@@ -41,7 +41,8 @@ func (a *Atlas) AsSplines(rounding rat.Rat) (splines []*spline.Spline, whole boo
 		}
 		splines = append(splines, splineops.FromPoints(x, y))
 		for i, law := range laws {
-			gap := extremum.Band(splines[len(splines)-1:], []*spline.Spline{spline.Line(law.Const, law.Coef(0))}, spans[i])
+			gap := extremum.Band(splines[len(splines)-1:], []*spline.Spline{splineops.Line(law.Const, law.Coef(0))},
+				spans[i])
 			if gap.Ray != nil || !gap.Value.IsZero() {
 				return nil, false
 			}

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -115,7 +116,7 @@ func (b *Body) withOnePoint() *Body {
 		}
 		x = r.Point
 	}
-	b.add(linear.Homogeneous(x))
+	b.add(linearops.Homogeneous(x))
 	return b
 }
 
@@ -127,7 +128,7 @@ func (b *Body) isRay(i int) bool          { return b.generator(i)[b.Shape.Dim] =
 
 // add notes a point of a body that is not complete.
 func (b *Body) add(g linear.Ints) {
-	scale, scaleExp := rat.Leading(g.Last())
+	scale, scaleExp := rat.Leading(linearops.Last(g))
 	for k := range g {
 		f, exp := rat.Leading(&g[k])
 		x := math.Ldexp(f/scale, exp-scaleExp)
@@ -147,7 +148,7 @@ func (b *Body) Points() (points [][]float64, exact func(i int) []rat.Rat) {
 			points, which = append(points, b.generator(i)[:b.Shape.Dim]), append(which, i)
 		}
 	}
-	return points, func(i int) []rat.Rat { return b.exact(which[i]).Point() }
+	return points, func(i int) []rat.Rat { return linearops.Point(b.exact(which[i])) }
 }
 
 // Enclosure returns a box of floats around the body, which is quicker to find than Bounds.
@@ -207,7 +208,7 @@ func (b *Body) exactly(f, g *Law, i int) (num, den *big.Int) {
 	fNum, fDen := f.at(b.exact(i))
 	gNum, gDen := g.at(b.exact(i))
 	num, den = fNum.Sub(fNum.Mul(fNum, gDen), gNum.Mul(gNum, fDen)), new(big.Int).Mul(fDen, gDen)
-	return num, den.Mul(den, b.exact(i).Last())
+	return num, den.Mul(den, linearops.Last(b.exact(i)))
 }
 
 // Exceeds reports whether f > g + by somewhere on the body.
@@ -255,7 +256,7 @@ func (b *Body) Max(f, g *Law) (most rat.Rat, bounded bool) {
 		if !known {
 			r = b.Shape.Maximize(f.Sub(g.Form))
 			if b.generators < 64 {
-				b.add(linear.Homogeneous(r.Point))
+				b.add(linearops.Homogeneous(r.Point))
 			}
 			b.programs[[2]*Law{f, g}] = lp.Result{Status: r.Status, Value: r.Value}
 		}

@@ -7,8 +7,10 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // Cell is a cell during a visit. It is not valid afterwards.
@@ -74,11 +76,11 @@ func (c *Cell) Shape() polytope.Polyhedron {
 		}
 	} else {
 		for _, row := range w.polyhedron(c.s).Irredundant().Rows {
-			rows = append(rows, row.Substitute(w.Coords).Primitive())
+			rows = append(rows, linearops.Primitive(row.Substitute(w.Coords)))
 		}
 	}
 	for _, row := range w.dropped {
-		rows = append(rows, row.Primitive())
+		rows = append(rows, linearops.Primitive(row))
 	}
 	return polytope.Polyhedron{Dim: len(w.Point), Rows: rows}
 }
@@ -110,7 +112,7 @@ func (c *Cell) corners() (points [][]float64) {
 	h, ok := c.s.(*hull)
 	if !ok {
 		for _, z := range c.w.polyhedron(c.s).Corners() {
-			points = append(points, append(rat.Approxes(z), 1))
+			points = append(points, append(ratops.Approxes(z), 1))
 		}
 		return points
 	}

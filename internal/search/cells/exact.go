@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 )
 
 // group is the rows of one gate. Their laws are integers over a denominator
@@ -114,13 +115,13 @@ func (w *walker) exactly(p wall) linear.Ints {
 }
 
 // form returns the law of row r as a form of z.
-func (w *walker) form(r int32) linear.Form { return w.law(r).Form(&w.groupOf(r).den) }
+func (w *walker) form(r int32) linear.Form { return linearops.Form(w.law(r), &w.groupOf(r).den) }
 
 // inequalities returns the walls as rows of a polyhedron in z.
 func (w *walker) inequalities(walls []wall) []linear.Form {
 	rows := make([]linear.Form, len(walls))
 	for i, p := range walls {
-		rows[i] = w.exactly(p).Form(big.NewInt(1))
+		rows[i] = linearops.Form(w.exactly(p), big.NewInt(1))
 	}
 	return rows
 }

@@ -5,8 +5,10 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/exact/subspace"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
@@ -97,7 +99,7 @@ func (f *frame) withoutLines(read []linear.Form) polytope.Chart {
 	rows, pivots := e.Rows()
 	for i, p := range pivots {
 		chart.Point[p] = linear.Variable(i)
-		chart.Coords = append(chart.Coords, rows[i].Form(&rows[i][p]))
+		chart.Coords = append(chart.Coords, linearops.Form(rows[i], &rows[i][p]))
 	}
 	return chart
 }
@@ -112,7 +114,7 @@ func (f *frame) centred([]linear.Form) polytope.Chart {
 			continue
 		}
 		scale := rat.Pow2(side.Hi.Sub(side.Lo).Log2() - 3) // a step that moves the centre by little
-		centre := rat.Mid(side.Lo, side.Hi).RoundTo(scale)
+		centre := ratops.RoundTo(ratops.Mid(side.Lo, side.Hi), scale)
 		for scale.Less(rat.Max(side.Hi.Sub(centre), centre.Sub(side.Lo))) {
 			scale = scale.Add(scale)
 		}

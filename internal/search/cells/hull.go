@@ -8,6 +8,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -185,7 +186,7 @@ func (w *walker) intersectWalls(h *hull, i int) linear.Ints {
 		e.Add(w.exactly(h.slots[bits.TrailingZeros64(on)]))
 	}
 	g := e.Kernel(w.dim)[0]
-	sign := g.Last().Sign()
+	sign := linearops.Last(g).Sign()
 	if sign == 0 { // a ray points to the inside of every wall that it is not on
 		sign = g.Dot(w.exactly(h.slots[bits.TrailingZeros64(h.used&^h.on[i])])).Sign()
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -61,7 +62,7 @@ func (w *walker) inputForm(law linear.Ints, number func(*big.Int) rat.Rat) linea
 	for _, e := range m.entries {
 		nums[e.to].Add(&nums[e.to], w.product.Mul(e.factor, &law[e.from]))
 	}
-	f := linear.Form{Terms: make([]linear.Term, 0, len(m.inputs)), Const: number(nums.Last())}
+	f := linear.Form{Terms: make([]linear.Term, 0, len(m.inputs)), Const: number(linearops.Last(nums))}
 	for i, v := range m.inputs {
 		if nums[i].Sign() != 0 {
 			f.Terms = append(f.Terms, linear.Term{Var: v, Coef: number(&nums[i])})
@@ -73,11 +74,11 @@ func (w *walker) inputForm(law linear.Ints, number func(*big.Int) rat.Rat) linea
 // facet returns a wall as a primitive form of the inputs. Many cells share a wall, so the form is kept.
 func (w *walker) facet(p wall) linear.Form {
 	if p.row != none && p.minus != none {
-		return w.inputForm(w.exactly(p), rat.FromInt).Primitive()
+		return linearops.Primitive(w.inputForm(w.exactly(p), rat.FromInt))
 	}
 	c := w.current(max(p.row, p.minus))
 	if c.facets == nil {
-		f := w.inputForm(c.law, rat.FromInt).Primitive()
+		f := linearops.Primitive(w.inputForm(c.law, rat.FromInt))
 		c.facets = &[2]linear.Form{f, f.Neg()}
 	}
 	if p.row == none {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
@@ -124,7 +124,7 @@ func (m *maximizer) leaf(s shape) {
 			continue
 		}
 		top := w.polyhedron(s).Maximize(law)
-		peak := Peak{Value: top.Value, Point: linear.EvalAll(w.Point, top.Point)}
+		peak := Peak{Value: top.Value, Point: linearops.EvalAll(w.Point, top.Point)}
 		if top.Status == lp.Unbounded {
 			peak.Value = law.Eval(top.Point)
 			for _, f := range w.Point {

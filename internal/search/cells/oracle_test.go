@@ -10,10 +10,12 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 type piece struct {
@@ -48,11 +50,11 @@ func (p piece) key() string {
 	var rows []string
 	name := func(v int) string { return fmt.Sprint("x", v) }
 	for _, row := range p.shape.Rows {
-		rows = append(rows, row.Primitive().Text(name, rat.Rat.String))
+		rows = append(rows, linearops.Text(linearops.Primitive(row), name, rat.Rat.String))
 	}
 	slices.Sort(rows)
 	for _, law := range p.laws {
-		rows = append(rows, "= "+law.Text(name, rat.Rat.String))
+		rows = append(rows, "= "+linearops.Text(law, name, rat.Rat.String))
 	}
 	return strings.Join(rows, "; ")
 }
@@ -162,7 +164,7 @@ func TestAgainstSlowEnumerator(t *testing.T) {
 
 func checkPeak(t *testing.T, trial int, x *Complex, c *circuit.Circuit, domain polytope.Polyhedron, pieces []piece) {
 	t.Helper()
-	floor := slices.MaxFunc(c.Eval(domain.Inside()), rat.Rat.Cmp).Sub(rat.One)
+	floor := slices.MaxFunc(circuitops.Eval(c, domain.Inside()), rat.Rat.Cmp).Sub(rat.One)
 	want, unbounded := floor, false
 	for _, p := range pieces {
 		for _, law := range p.laws {
@@ -180,7 +182,7 @@ func checkPeak(t *testing.T, trial int, x *Complex, c *circuit.Circuit, domain p
 	if unbounded {
 		return
 	}
-	attained := slices.MaxFunc(c.Eval(peak.Point), rat.Rat.Cmp)
+	attained := slices.MaxFunc(circuitops.Eval(c, peak.Point), rat.Rat.Cmp)
 	if !peak.Value.Equal(want) || !attained.Equal(want) || ceiling < want.FloatBelow() {
 		t.Fatalf("trial %d: peak %v at %v, ceiling %v; want %v", trial, peak.Value, peak.Point, ceiling, want)
 	}

@@ -6,9 +6,11 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
@@ -31,9 +33,10 @@ func TestPiecesTileTheDomainAndTheFirstHasTheValue(t *testing.T) {
 			t.Fatal(err)
 		}
 		gives := func(r partition.Region, x []rat.Rat) bool {
-			return r.Shape.Contains(x) && slices.EqualFunc(linear.EvalAll(r.Laws, x), c.Eval(x), rat.Rat.Equal)
+			return r.Shape.Contains(x) &&
+				slices.EqualFunc(linearops.EvalAll(r.Laws, x), circuitops.Eval(c, x), rat.Rat.Equal)
 		}
-		listing := c.Text([]string{"x", "y"}, []string{"f", "g"})
+		listing := circuitops.Text(c, []string{"x", "y"}, []string{"f", "g"})
 		for _, r := range regions {
 			if x := r.Shape.Inside(); !domain.Contains(x) || !gives(r, x) {
 				t.Fatalf("%q on %v: the region %v is wrong at %v", listing, domain, r, x)

@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/bounds"
 	"github.com/hinge-relu/hinge/internal/search/cells"
@@ -87,7 +88,7 @@ func (s *Search) byBoxes(ctx context.Context, c *circuit.Circuit, shape polytope
 }
 
 func (b *boxSearch) valueAt(x []rat.Rat) rat.Rat {
-	return slices.MaxFunc(b.circuit.Eval(x), rat.Rat.Cmp)
+	return slices.MaxFunc(circuitops.Eval(b.circuit, x), rat.Rat.Cmp)
 }
 
 func (b *boxSearch) confirm(point []float64) []rat.Rat {

@@ -6,7 +6,9 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 )
 
@@ -69,7 +71,7 @@ func (s *Search) searchWithout(ctx context.Context, p part, hole polytope.Polyhe
 // stepInside moves a peak off a border that belongs to earlier regions. If the largest value itself is wanted,
 // and no other point has it, the peak stays where it is, as a limit that the function only approaches.
 func (s *Search) stepInside(p part, peak Peak) (moved Peak, limit bool) {
-	value := func(x []rat.Rat) rat.Rat { return slices.MaxFunc(p.circuit.Eval(x), rat.Rat.Cmp) }
+	value := func(x []rat.Rat) rat.Rat { return slices.MaxFunc(circuitops.Eval(p.circuit, x), rat.Rat.Cmp) }
 	x := p.shape.Inside()
 	switch {
 	case peak.Ray != nil: // slopes are bounded, so a parallel ray has no bound either
@@ -77,7 +79,7 @@ func (s *Search) stepInside(p part, peak Peak) (moved Peak, limit bool) {
 	case s.AnyPoint:
 		for !s.Floor.Less(value(x)) || partition.Find(p.earlier, x) >= 0 {
 			for k := range x {
-				x[k] = rat.Mid(x[k], peak.Point[k])
+				x[k] = ratops.Mid(x[k], peak.Point[k])
 			}
 		}
 		return Peak{Value: value(x), Point: x}, false

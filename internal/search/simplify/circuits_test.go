@@ -8,8 +8,11 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 type generator struct{ *rand.Rand }
@@ -62,13 +65,13 @@ func (g generator) point(box interval.Box) (x []rat.Rat) {
 var plane = make(interval.Box, 2)
 
 func listing(c *circuit.Circuit) string {
-	return strings.Join(c.Text([]string{"x", "y"}, []string{"f", "g"}), "; ")
+	return strings.Join(circuitops.Text(c, []string{"x", "y"}, []string{"f", "g"}), "; ")
 }
 
 func (g generator) agree(t *testing.T, what string, c, other *circuit.Circuit, box interval.Box) {
 	t.Helper()
 	for range 12 {
-		if x := g.point(box); !slices.EqualFunc(c.Eval(x), other.Eval(x), rat.Rat.Equal) {
+		if x := g.point(box); !slices.EqualFunc(circuitops.Eval(c, x), circuitops.Eval(other, x), rat.Rat.Equal) {
 			t.Fatalf("%s differs at %v in %v:\n%s\n%s", what, x, box, listing(c), listing(other))
 		}
 	}
@@ -79,7 +82,7 @@ func TestRewritesKeepTheFunction(t *testing.T) {
 	for range 2000 {
 		c, box := g.circuit(2), g.box()
 		g.agree(t, "Prune", c, c.Prune(), plane)
-		g.agree(t, "Normalize", c, c.Normalize(), plane)
+		g.agree(t, "Normalize", c, circuitops.Normalize(c), plane)
 		g.agree(t, "Flatten", c, Flatten(c, false).Circuit, plane)
 		g.agree(t, "Flatten shared", c, Flatten(c, true).Circuit, plane)
 		g.agree(t, "ByIntervals", c, ByIntervals(c, box).Circuit, box)
@@ -93,15 +96,16 @@ func TestRangesAndPrecompose(t *testing.T) {
 	for trial := range 3000 {
 		c, box, affine := g.circuit(2), g.box(), []linear.Form{g.form(2), g.form(2)}
 		if trial%2 == 0 { // long ends, which Ranges rounds
-			box[0] = box[0].Scale(rat.New(7, 9).Pow(30))
+			box[0] = box[0].Scale(ratops.Pow(rat.New(7, 9), 30))
 		}
 		x, ranges := g.point(box), c.Ranges(box)
-		for v, value := range c.Values(x) {
+		for v, value := range circuitops.Values(c, x) {
 			if !ranges[v].Contains(value) {
 				t.Fatalf("variable %d of %s is %v at %v, outside %v", v, listing(c), value, x, ranges[v])
 			}
 		}
-		if !slices.EqualFunc(c.Precompose(2, affine).Eval(x), c.Eval(linear.EvalAll(affine, x)), rat.Rat.Equal) {
+		if !slices.EqualFunc(circuitops.Eval(c.Precompose(2, affine), x),
+			circuitops.Eval(c, linearops.EvalAll(affine, x)), rat.Rat.Equal) {
 			t.Fatalf("%s after %v is wrong at %v", listing(c), affine, x)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
@@ -53,7 +54,7 @@ func Flatten(c *circuit.Circuit, shared bool) Edited {
 			budget -= len(inner)
 		}
 		value = out.Apply(g.Op, args...)
-		if gate, ok := value.AsVariable(); ok && !shared && uses[v] > 1 {
+		if gate, ok := linearops.AsVariable(value); ok && !shared && uses[v] > 1 {
 			kept[gate] = true
 		}
 		return value, edit

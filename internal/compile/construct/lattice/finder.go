@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
@@ -170,7 +171,7 @@ func (f *finder) reaches(laws, regions bitset) bool {
 func (f *finder) split(p *part, witness []rat.Rat, region int) error {
 	own, limit := f.own[p.region], f.own[region].Eval(witness).Add(f.within)
 	points, _ := p.body.Points()
-	at, best, lead := rat.Approxes(witness), -1, 0.0
+	at, best, lead := ratops.Approxes(witness), -1, 0.0
 	for j, law := range f.pool {
 		if lo, _ := law.Enclose(at); p.above.has(j) || lo > limit.FloatAbove() || !p.body.Exceeds(law, own, f.within.Div(rat.Int(16))) {
 			continue

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -133,5 +134,6 @@ func termsFor(ctx context.Context, s *atlas.Survey, o int) (*terms, rat.Rat, err
 	if !s.Box.Bounded() {
 		return nil, rat.Zero, fault.Inputf("the regions are unbounded, and their laws for %s part without bound across a gap or differ by rounding; give --domain", s.Outputs[o])
 	}
-	return nil, rat.Zero, fault.Inputf("no network was found within the tolerance %s of %s, though the regions agree that closely where they meet; raise --data-tol", t.Brief(), s.Outputs[o])
+	return nil, rat.Zero, fault.Inputf("no network was found within the tolerance %s of %s, "+
+		"though the regions agree that closely where they meet; raise --data-tol", literal.Brief(t), s.Outputs[o])
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
@@ -125,7 +126,7 @@ func (f *finder) highest(body *cells.Body, k int, set []int) []rat.Rat {
 
 // lowest returns the law that is lowest at x.
 func (f *finder) lowest(laws bitset, x []rat.Rat) int {
-	point, ceiling := rat.Approxes(x), math.Inf(1)
+	point, ceiling := ratops.Approxes(x), math.Inf(1)
 	for j := range laws.all {
 		_, hi := f.pool[j].Enclose(point)
 		ceiling = min(ceiling, hi)

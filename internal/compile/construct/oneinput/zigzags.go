@@ -47,7 +47,7 @@ func (a aligned) zigzags(originals []*spline.Spline, on interval.Exact, limit in
 		}
 		rest := missing.Spline() // it bends only at the borders
 		addNeuron(rat.One, rest)
-		addNeuron(rat.One.Neg(), spline.Line(rat.Zero, rat.Zero).Sub(rest))
+		addNeuron(rat.One.Neg(), splineops.Sub(splineops.Line(rat.Zero, rat.Zero), rest))
 	}
 	first, _ := align(second).hinges(on, false, false)
 	return network.New(1, append(first.Layers, last)), true

@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 )
@@ -44,7 +45,7 @@ func (t *tracer) lawsBeside(x []rat.Rat, plane linear.Form, side int) (laws []li
 	if t.circuit != nil {
 		return lawsOf(t.circuit, sign), true
 	}
-	floats := rat.Approxes(x)
+	floats := ratops.Approxes(x)
 	plainlyViolated := func(row *cells.Law) bool {
 		_, hi := row.Enclose(floats)
 		return hi < 0

@@ -10,10 +10,12 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
@@ -96,7 +98,8 @@ func collectInChart(
 	w := outcome.Witness
 	if w != nil {
 		w.Plane = w.Plane.Substitute(chart.Coords)
-		w.Points = [2][]rat.Rat{linear.EvalAll(chart.Point, w.Points[0]), linear.EvalAll(chart.Point, w.Points[1])}
+		w.Points = [2][]rat.Rat{linearops.EvalAll(chart.Point, w.Points[0]),
+			linearops.EvalAll(chart.Point, w.Points[1])}
 	}
 	if outcome.Circuit != nil {
 		outcome.Circuit = outcome.Circuit.Precompose(len(f.Inputs), chart.Coords)
@@ -125,7 +128,7 @@ func alreadyOneLayer(c *circuit.Circuit, from evidence.Lazy, domain polytope.Pol
 	if circuit.Level(c.Levels(), c.Outputs...) > 1 && isLarge(c) {
 		return outcome, false
 	}
-	normal := c.Normalize()
+	normal := circuitops.Normalize(c)
 	wide := slices.ContainsFunc(normal.Gates, func(g circuit.Gate) bool { return len(g.Args) > 2 })
 	if wide || circuit.Level(normal.Levels(), normal.Outputs...) > 1 {
 		return outcome, false

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -134,7 +135,7 @@ func affineThrough(a *atlas.Atlas) *circuit.Circuit {
 		for k := range len(chart.Coords) + 1 { // the origin of the chart and its unit points span the region
 			z := make([]rat.Rat, len(chart.Coords)+1)
 			z[k] = rat.One
-			x := linear.EvalAll(chart.Point, z)
+			x := linearops.EvalAll(chart.Point, z)
 			for o, laws := range a.Laws {
 				miss := linear.FromDense(append(x[:dim:dim], rat.One), laws[i].Eval(x).Neg())
 				fits[o].Rows = append(fits[o].Rows, miss, miss.Neg())

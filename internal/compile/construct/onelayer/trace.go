@@ -7,8 +7,10 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/partition"
@@ -53,7 +55,7 @@ func newTracer(ctx context.Context, f *function.Func, c *circuit.Circuit, box in
 			break
 		}
 		for k := range t.base {
-			t.base[k] = rat.Mid(t.base[k], inside[k])
+			t.base[k] = ratops.Mid(t.base[k], inside[k])
 		}
 	}
 	return t
@@ -70,7 +72,7 @@ func lineThrough(x, direction []rat.Rat) line {
 	return l
 }
 
-func (l line) at(t rat.Rat) []rat.Rat { return linear.EvalAll(l, []rat.Rat{t}) }
+func (l line) at(t rat.Rat) []rat.Rat { return linearops.EvalAll(l, []rat.Rat{t}) }
 
 // randomPoint returns a point of the domain, with short numbers, in a random direction from x within a plane.
 func (t *tracer) randomPoint(x []rat.Rat, plane linear.Form) []rat.Rat {
@@ -164,7 +166,7 @@ func (s section) inside(piece int) rat.Rat {
 		quarter := span.Hi.Sub(span.Lo).Div(rat.Int(4))
 		return literal.Shortest(span.Lo.Add(quarter), span.Hi.Sub(quarter))
 	case span.HasLo:
-		return span.Lo.Ceil().Add(rat.One)
+		return ratops.Ceil(span.Lo).Add(rat.One)
 	case span.HasHi:
 		return span.Hi.Floor().Sub(rat.One)
 	}

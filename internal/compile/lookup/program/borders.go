@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/partition"
+	"github.com/hinge-relu/hinge/internal/search/cells"
 )
 
 // A rounded test may send a point near its plane to either side. So each piece of the function is sent down the
@@ -114,7 +115,7 @@ func (d *descent) send(c *cell.Cell, laws []linear.Form) {
 	}
 	d.sizes = make([]float64, len(d.box))
 	whole := d.builder.sizes()
-	for _, corner := range c.Corners() {
+	for _, corner := range cells.Corners(c) {
 		for k, side := range corner {
 			d.sizes[k] = min(max(d.sizes[k], side.Magnitude()), whole[k])
 		}

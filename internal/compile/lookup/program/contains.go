@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 // Membership tells whether a point lies in one of some regions. It accepts every point that does, and besides only
@@ -114,7 +115,7 @@ func (m *Membership) scaled(row linear.Form) linear.Form {
 // rounded returns a row as it is stored, with a first entry that is positive.
 func (m *Membership) rounded(row linear.Form, grain float64) (plane []float64, negated bool) {
 	row = m.scaled(row)
-	plane = rat.Approxes(append(row.Dense(len(m.Weights)), row.Const))
+	plane = ratops.Approxes(append(row.Dense(len(m.Weights)), row.Const))
 	sign := 0.0
 	for k, value := range plane {
 		step := grain

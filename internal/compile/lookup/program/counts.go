@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
@@ -58,14 +59,14 @@ func (b *builder) stretches(k int, knots []rat.Rat, at func(x rat.Rat) []rat.Rat
 		n, _ := x.Int64() // it is within the int32s
 		return n
 	}
-	starts := []int64{whole(reached.Lo.Floor()), whole(reached.Lo.Ceil())}
+	starts := []int64{whole(reached.Lo.Floor()), whole(ratops.Ceil(reached.Lo))}
 	for _, knot := range knots {
 		if count := knot.Div(step); reached.Contains(count) {
-			starts = append(starts, whole(count.Ceil()))
+			starts = append(starts, whole(ratops.Ceil(count)))
 		}
 	}
-	end := whole(reached.Hi.Ceil())
-	if !reached.Hi.IsInt() {
+	end := whole(ratops.Ceil(reached.Hi))
+	if !ratops.IsInt(reached.Hi) {
 		starts = append(starts, end)
 	}
 	starts = append(slices.Compact(starts), end+1)
@@ -98,7 +99,7 @@ func rangeOf(all []stretch, j int) interval.Exact {
 // span returns the whole number below some values of at most 32 bits, and the bits that they take above it.
 func span(values interval.Exact) (offset int64, width int) {
 	offset, _ = values.Lo.Floor().Int64()
-	top, _ := values.Hi.Ceil().Int64()
+	top, _ := ratops.Ceil(values.Hi).Int64()
 	return offset, max(bits.Len64(uint64(top-offset)), 1)
 }
 
@@ -135,7 +136,7 @@ func newCounts(input int, all []stretch) (c Counts, segments []stretch, errs []r
 // slope returns a slope in units of the line's last bit, and the error of that over some counts.
 func (l *Line) slope(exact rat.Rat, counts int64) (stored, slopeError rat.Rat) {
 	unit := rat.Pow2(-l.Shift)
-	rounded := exact.RoundTo(unit)
+	rounded := ratops.RoundTo(exact, unit)
 	return rounded.Div(unit), rounded.Sub(exact).Mul(rat.Int(counts))
 }
 
@@ -148,7 +149,7 @@ func (c *Counts) divide(all []stretch) (segments []stretch) {
 		parts := int64(1)
 		for j := range c.Lines {
 			_, slopeError := c.Lines[j].slope(s.slopes[j], s.last-s.first)
-			needed, _ := slopeError.Abs().Mul(rat.Int(2)).Ceil().Int64() // at most the number of counts
+			needed, _ := ratops.Ceil(slopeError.Abs().Mul(rat.Int(2))).Int64() // at most the number of counts
 			parts = max(parts, needed)
 		}
 		room -= parts
@@ -175,7 +176,7 @@ func (l *Line) add(s stretch, j int, u int64) rat.Rat {
 	unit, half := rat.Pow2(-l.Shift), rat.New(1, 2)
 	slope, slopeError := l.slope(s.slopes[j], s.last-s.first)
 	value := s.values[j].Sub(rat.Int(l.Offset))
-	base := value.Add(half).Sub(slopeError.Mul(half)).RoundTo(unit)
+	base := ratops.RoundTo(value.Add(half).Sub(slopeError.Mul(half)), unit)
 	l.Bases = append(l.Bases, wrap(base.Div(unit).Sub(slope.Mul(rat.Int(u)))))
 	l.Slopes = append(l.Slopes, wrap(slope))
 	first := base.Sub(value)

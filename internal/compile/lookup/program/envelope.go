@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
 
 const (
@@ -41,7 +42,7 @@ func (b *builder) envelope(regions [][]linear.Form, m *Membership, grain float64
 		for _, row := range region {
 			row = m.scaled(row)
 			scaled = append(scaled, row)
-			floats = append(floats, rat.Approxes(append(row.Dense(dim), row.Const)))
+			floats = append(floats, ratops.Approxes(append(row.Dense(dim), row.Const)))
 		}
 		if own := cell.New(dim, region); !own.Empty() {
 			cells = append(cells, own)

@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 )
 
@@ -33,7 +34,7 @@ func floatsOf(t Type) floats {
 // nearest returns the finite float that is nearest to x.
 func (f *floats) nearest(x rat.Rat) float64 {
 	if f.single {
-		return min(max(float64(x.Float32()), -f.largest), f.largest)
+		return min(max(float64(ratops.Float32(x)), -f.largest), f.largest)
 	}
 	return min(max(x.Float64(), -f.largest), f.largest)
 }

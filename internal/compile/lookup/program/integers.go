@@ -5,7 +5,9 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/grid"
@@ -174,7 +176,7 @@ func (b *builder) intGridWith(
 		var err rat.Rat
 		for _, value := range values {
 			above := value.Sub(rat.Int(offset))
-			rounded := above.RoundTo(unit)
+			rounded := ratops.RoundTo(above, unit)
 			stored.Values = append(stored.Values, uint32(wrap(rounded.Div(unit))))
 			err = rat.Max(err, rounded.Sub(above).Abs())
 		}
@@ -203,7 +205,7 @@ func (b *builder) intAxis(k int, lines []rat.Rat, stride, bits int) (IntAxis, ra
 		return []rat.Rat{interval.Between(rat.Zero, rat.One).Clamp(share).Mul(whole)}
 	}
 	coordinate := b.form.Grid.Through[k]
-	input, isInput := coordinate.AsVariable()
+	input, isInput := linearops.AsVariable(coordinate)
 	at := func(count int64) rat.Rat { return b.box[input].Clamp(rat.Int(count).Mul(b.InSteps[input])) }
 	var all []stretch
 	var err error

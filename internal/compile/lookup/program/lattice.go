@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
@@ -118,7 +119,7 @@ func (b *builder) sample(laws []Affine) [][]float64 {
 		for k, side := range box {
 			x[k] = 2*random.Float64() - 1
 			if b.box[k].Bounded() {
-				middle, radius := side.Ball()
+				middle, radius := intervalops.Ball(side)
 				x[k] = middle + float64(radius*x[k])
 			}
 		}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -86,7 +87,8 @@ func TestCountsKeepTheirBound(t *testing.T) {
 			for _, count := range []int64{s.first, s.last, s.first + random.Int64N(s.last-s.first+1)} {
 				gap := rat.Int(c.at(count)).Sub(s.valueAt(0, count)).Abs()
 				if errs[0].Less(gap) || !errs[0].Less(rat.One) {
-					t.Fatalf("trial %d at %d: off by %s, bound %s", trial, count, gap.Brief(), errs[0].Brief())
+					t.Fatalf("trial %d at %d: off by %s, bound %s", trial, count, literal.Brief(gap),
+						literal.Brief(errs[0]))
 				}
 			}
 		}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/table/records"
@@ -100,7 +101,7 @@ func (s spelling) cell(value string, k kind) string {
 		}
 	case k == date:
 		if days, ok := s.serial(value); ok {
-			return s.padded(days.Exact())
+			return s.padded(literal.Exact(days))
 		}
 	}
 	value = records.CleanName(value)
