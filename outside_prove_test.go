@@ -123,7 +123,8 @@ func TestZ3AgreesOnRandomProperties(t *testing.T) {
 		want := "unsat"
 		switch {
 		case err != nil && !strings.Contains(err.Error(), "satisfies"):
-			t.Fatalf("seed %d: %v", seed, err)
+			t.Errorf("seed %d: %v, for %v on %s, of %s where %s", seed, err, network, f.Domain(), bad.formula, assumed.formula)
+			continue
 		case err != nil && r.gates: // the assumptions alone
 		case err != nil || o.Verdict == hinge.Holds:
 			script += "(assert " + bad.smt + ")"
