@@ -33,7 +33,8 @@ func timeInstance(b *testing.B, result, program string, args ...string) (seconds
 func BenchmarkPeerNnenum(b *testing.B) {
 	instances, python := acasInstances(b), os.Getenv("HINGE_NNENUM")
 	command, result := filepath.Join(b.TempDir(), "hinge.exe"), filepath.Join(b.TempDir(), "result.txt")
-	if out, err := exec.CommandContext(b.Context(), "go", "build", "-o", command, "./cmd/hinge").CombinedOutput(); err != nil {
+	out, err := exec.CommandContext(b.Context(), "go", "build", "-o", command, "./cmd/hinge").CombinedOutput()
+	if err != nil {
 		b.Fatalf("%v: %s", err, out)
 	}
 	var ours, theirs, slowest, unsolved float64
@@ -50,7 +51,8 @@ func BenchmarkPeerNnenum(b *testing.B) {
 			if python == "" {
 				continue
 			}
-			peer, answer := timeInstance(b, result, python, "-m", "nnenum.nnenum", a.network, a.property, acasLimit, result, "1")
+			peer, answer := timeInstance(b, result, python, "-m", "nnenum.nnenum",
+				a.network, a.property, acasLimit, result, "1")
 			if answer != string(a.verdict) {
 				b.Logf("%s: nnenum says %s", a.name, answer)
 				unsolved++

@@ -143,7 +143,7 @@ func otherProperty(ctx context.Context, c proof.Certificate, property Property, 
 	names := function.Circuit{Circuit: circuit.Zero(len(own.Inputs), len(own.Outputs))}
 	about := &source.Source{Func: function.New(own.Inputs, own.Outputs, names)}
 	if len(given) > 0 {
-		// The property refers to inputs and outputs by position, so a function that matches only when reordered will not do.
+		// The property refers to inputs and outputs by position, so they must be in the same order.
 		f := given[0].src.Func
 		_, aligned := function.Align(about.Func, f)
 		if !slices.Equal(aligned.Inputs, f.Inputs) || !slices.Equal(aligned.Outputs, f.Outputs) {

@@ -98,13 +98,14 @@ func (r toyConditions) condition(names []string, depth int) toyCondition {
 	return c
 }
 
-const toyDeclarations = "(declare-const X_0 Real)(declare-const X_1 Real)(declare-const Y_0 Real)(declare-const Y_1 Real)"
+const toyDeclarations = "(declare-const X_0 Real)(declare-const X_1 Real)" +
+	"(declare-const Y_0 Real)(declare-const Y_1 Real)"
 
 func TestZ3AgreesOnRandomProperties(t *testing.T) {
 	names := []string{"x1", "x2", "y1", "y2"}
 	inVNNLIB := strings.NewReplacer("x1", "X_0", "x2", "X_1", "y1", "Y_0", "y2", "Y_1")
 	seen := map[hinge.Verdict]int{}
-	for seed := range uint64(200) {
+	for seed := range uint64(400) {
 		r := toyConditions{Rand: rand.New(rand.NewPCG(seed, 14)), gates: seed%2 == 0}
 		network, bounded := newToyNetwork(r.Rand, []int{2, 3, 3, 2}), seed%3 > 0
 		f := network.open(t, map[bool][]string{true: {"domain=-1:1"}}[bounded]...)
@@ -123,7 +124,8 @@ func TestZ3AgreesOnRandomProperties(t *testing.T) {
 		want := "unsat"
 		switch {
 		case err != nil && !strings.Contains(err.Error(), "satisfies"):
-			t.Errorf("seed %d: %v, for %v on %s, of %s where %s", seed, err, network, f.Domain(), bad.formula, assumed.formula)
+			t.Errorf("seed %d: %v, for %v on %s, of %s where %s",
+				seed, err, network, f.Domain(), bad.formula, assumed.formula)
 			continue
 		case err != nil && r.gates: // the assumptions alone
 		case err != nil || o.Verdict == hinge.Holds:
@@ -134,7 +136,8 @@ func TestZ3AgreesOnRandomProperties(t *testing.T) {
 				bad.smt, smtNumber(o.Witness[0]), smtNumber(o.Witness[1]))
 		}
 		if got := askZ3(t, script, 60); got != want {
-			t.Errorf("seed %d: z3 says %s, but hinge %v, %v, of %s where %s", seed, got, o, err, bad.formula, assumed.formula)
+			t.Errorf("seed %d: z3 says %s, but hinge %v, %v, of %s where %s",
+				seed, got, o, err, bad.formula, assumed.formula)
 		}
 		if err == nil {
 			seen[o.Verdict]++

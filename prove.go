@@ -110,7 +110,8 @@ func vetAssumptions(ctx context.Context, f *Func, p *source.Property, w Work) er
 	}
 	satisfiable, err := prove.Satisfiable(ctx, f.src.Func, p.Assumed, w.options())
 	if err == nil && !satisfiable {
-		return fault.Inputf("no point of the domain, %s, satisfies the assumptions, so any property would hold", f.Domain())
+		return fault.Inputf("no point of the domain, %s, satisfies the assumptions, so any property would hold",
+			f.Domain())
 	}
 	return err
 }

@@ -16,8 +16,9 @@ func (a *app) check() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check CERTIFICATE [SOURCE [SOURCE]] [PROPERTY.vnnlib | --claim CONDITION]",
 		Short: "Replay a certificate that compile, verify or prove wrote",
-		Long: `Replay a certificate with the small checker, and say whether it proves its claim (exit code 0) or not (exit code 1).
-Given sources too, with the flags that they were read with, it is valid only if they are the certificate's functions, in order.
+		Long: `Replay a certificate with the small checker, and say whether it proves its claim (exit code 0)
+or not (exit code 1). Given sources too, with the flags that they were read with, it is valid only if
+they are the certificate's functions, in order.
 Given a property, as for hinge prove, it is valid only if it proves that property.`,
 		Example: `  hinge compile examples/controller.json -o network.json --certificate proof.json
   hinge check proof.json
@@ -30,7 +31,7 @@ Given a property, as for hinge prove, it is valid only if it proves that propert
 }
 
 func (a *app) runCheck(ctx context.Context, claim string) error {
-	property, withProperty, err := a.takeProperty(claim)
+	property, withProperty, err := a.takeProperty(slices.IndexFunc(a.list, isProperty), claim)
 	if err != nil {
 		return err
 	}

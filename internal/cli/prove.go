@@ -28,7 +28,8 @@ func (a *app) prove() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "prove SOURCE (PROPERTY.vnnlib | --claim CONDITION)",
 		Short: "Prove a property of a function, or find a point that violates it",
-		Long: `Prove that a property holds on the whole domain (exit code 0), or find a point that violates it (exit code 1).
+		Long: `Prove that a property holds on the whole domain (exit code 0),
+or find a point that violates it (exit code 1).
 
 A .vnnlib file describes the case that must not occur. A claim is a condition on the inputs and
 outputs that must hold. Here --assume takes any such condition too.`,
@@ -44,7 +45,7 @@ outputs that must hold. Here --assume takes any such condition too.`,
 	}
 	flags := cmd.Flags()
 	flags.Var(claimFlag(&p.claim), "claim", "what must hold, as in 'abs(y1) <= 2 or x1 > 0'")
-	flags.Var(pathFlag(&p.result), "result", "write VNN-COMP's result to `FILE`: unsat, timeout, or sat and the witness")
+	flags.Var(pathFlag(&p.result), "result", "write VNN-COMP's result to `FILE`: unsat, timeout or sat")
 	flags.Var(pathFlag(&p.certificate), "certificate", "with a proof, write it to `FILE`, for hinge check")
 	a.register(cmd, false)
 	flags.Lookup("assume").Usage = "prove it only where this condition on the inputs and outputs holds; repeatable"
@@ -63,10 +64,11 @@ func claimFlag(to *string) setter {
 
 func (p *proving) run(ctx context.Context) error {
 	p.setDocument(object{"verdict": hinge.Unknown, "settled": 0})
-	if len(p.list) == 2 && p.claim == "" && p.list[1].Path == "-" { // the property comes through a pipe
-		p.list[1].Path = ""
+	at := slices.IndexFunc(p.list, isProperty)
+	if at < 0 && p.claim == "" && len(p.list) == 2 && p.list[1].Path != "" { // a pipe, or a file with another extension
+		at = 1
 	}
-	property, given, err := p.takeProperty(p.claim)
+	property, given, err := p.takeProperty(at, p.claim)
 	if err != nil {
 		return err
 	}
@@ -101,10 +103,9 @@ func (p *proving) run(ctx context.Context) error {
 	return cmp.Or(p.report(describe(fs[0], document), append(paragraphs, fs[0])...), err)
 }
 
-// takeProperty takes a .vnnlib file out of the sources, and the assumptions out of the flags for reading them.
-// Without a file or a claim, it changes nothing.
-func (s *sources) takeProperty(claim string) (p hinge.Property, given bool, err error) {
-	at := slices.IndexFunc(s.list, isProperty)
+// takeProperty takes the file at a position out of the sources, unless that is negative, and the assumptions out of
+// the flags for reading them. Without a file or a claim, it changes nothing.
+func (s *sources) takeProperty(at int, claim string) (p hinge.Property, given bool, err error) {
 	if at < 0 && claim == "" {
 		return p, false, nil
 	}
@@ -125,7 +126,7 @@ func (s *sources) takeProperty(claim string) (p hinge.Property, given bool, err 
 
 func isProperty(s hinge.Source) bool {
 	name := strings.TrimSuffix(strings.ToLower(s.Path), ".gz")
-	return filepath.Ext(name) == ".vnnlib" || s.Path == "" && s.Reader != nil
+	return filepath.Ext(name) == ".vnnlib"
 }
 
 // vetOutputs refuses, before the work starts, a result file that would replace the certificate or a file that is read.
@@ -136,7 +137,8 @@ func (p *proving) vetOutputs(paths []string) error {
 	if result, err := os.Stat(p.result); err == nil && result.Mode().IsRegular() {
 		for _, path := range append(slices.Clip(paths), p.common.Domain) {
 			if read, err := os.Stat(path); err == nil && os.SameFile(read, result) {
-				return fmt.Errorf("%s is a source of this command, and hinge never writes over one; choose another name", p.result)
+				return fmt.Errorf("%s is a source of this command, and hinge never writes over one; "+
+					"choose another name", p.result)
 			}
 		}
 	}

@@ -95,7 +95,7 @@ func product(e expr, op string, operands []linear.Form) (linear.Form, error) {
 		case op == "*" && result.IsConstant():
 			result = f.Scale(result.Const)
 		default:
-			return result, e.errorf("this term is not linear; a variable may only be multiplied or divided by a constant")
+			return result, e.errorf("this term is not linear; multiply or divide a variable only by a constant")
 		}
 		if err := withinLimit(e, result); err != nil {
 			return result, err

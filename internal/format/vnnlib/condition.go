@@ -45,7 +45,8 @@ func (r *reader) condition(e expr, negated bool) (reading, error) {
 	case "<=", "<", ">=", ">", "=", "==", "!=", "distinct":
 		return r.chain(e, negated)
 	}
-	return reading{}, e.errorf("expected a comparison, and, or, or not, but found %.40q; write bounds as (<= X_0 1)", head)
+	return reading{}, e.errorf("expected a comparison, and, or, or not, but found %.40q; write bounds as (<= X_0 1)",
+		head)
 }
 
 func (r *reader) junction(kind condition.Kind, args []expr, negated bool) (reading, error) {
@@ -78,7 +79,8 @@ func joined(parts []reading, conjunction bool) reading {
 	if !slices.ContainsFunc(parts, func(r reading) bool { return r.onOutputs }) {
 		return reading{whole: whole, assumed: whole}
 	}
-	return reading{whole: whole, assumed: join(func(r reading) condition.Condition { return r.assumed }), onOutputs: true}
+	assumed := join(func(r reading) condition.Condition { return r.assumed })
+	return reading{whole: whole, assumed: assumed, onOutputs: true}
 }
 
 // chain reads comparisons such as (<= 0 X_0 1), or their negation.

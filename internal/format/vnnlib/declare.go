@@ -144,7 +144,7 @@ func (r *reader) declareNetwork(command expr, args []expr) error {
 		head, fields := declaration.call()
 		side := slices.Index([]string{"declare-input", "declare-output"}, head)
 		if side < 0 {
-			return declaration.errorf("%.40q is not supported; a network may have declare-input and declare-output", head)
+			return declaration.errorf("%.40q is not supported; a network has declare-input and declare-output", head)
 		}
 		if len(fields) == 3 && strings.HasPrefix(fields[2].word, `"`) {
 			nodeNames[side] = append(nodeNames[side], fields[2])
@@ -211,7 +211,7 @@ func (r *reader) variable(e expr) (v int, declared bool, err error) {
 	index, wellFormed := bracketed(brackets)
 	position, ok := t.position(index)
 	if !wellFormed || !ok {
-		return 0, true, e.errorf("%.40q is not an element of %s, which has the shape %s; give each index, counting from 0",
+		return 0, true, e.errorf("%.40q is not an element of %s, which has the shape %s; indices count from 0",
 			e.word, name, t.shapeText())
 	}
 	if t.output {

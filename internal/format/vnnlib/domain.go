@@ -6,7 +6,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/function/condition"
 )
 
 // ReadDomain returns the polyhedron that the assumptions of a .vnnlib file describe. A strict bound includes its end.
@@ -42,7 +41,8 @@ func (r *reader) domain() (widest polytope.Polyhedron, err error) {
 		return widest, fault.Inputf("no input satisfies the assertions")
 	}
 	if slices.ContainsFunc(parts, func(part polytope.Polyhedron) bool { return !holds(widest, part) }) {
-		return widest, r.firstChoice().errorf("the inputs may lie in several boxes (%d alternatives), %s", len(parts), remedy)
+		return widest, r.firstChoice().errorf("the inputs may lie in several boxes (%d alternatives), %s",
+			len(parts), remedy)
 	}
 	return widest, nil
 }
@@ -64,7 +64,7 @@ func holds(outer, inner polytope.Polyhedron) bool {
 // firstChoice returns the place of the first assertion that leaves the inputs a choice.
 func (r *reader) firstChoice() expr {
 	for _, assertion := range r.Assumed.Parts {
-		if !slices.ContainsFunc(assertion.Operands(condition.And), func(c condition.Condition) bool { return !c.IsComparison() }) {
+		if assertion.IsComparison() {
 			continue
 		}
 		if alternatives, _ := assertion.Alternatives(r.inputs); len(alternatives) != 1 {

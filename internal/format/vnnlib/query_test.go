@@ -29,14 +29,15 @@ func conditionText(c condition.Condition) string {
 	if len(parts) == 1 {
 		return parts[0]
 	}
-	return map[condition.Kind]string{condition.And: "all", condition.Or: "any"}[c.Kind] + "(" + strings.Join(parts, ", ") + ")"
+	name := map[condition.Kind]string{condition.And: "all", condition.Or: "any"}[c.Kind]
+	return name + "(" + strings.Join(parts, ", ") + ")"
 }
 
 // queries gives, by text, the bad case and the assumptions.
 var queries = map[string][2]string{
 	declarations + "(assert (< X_0 Y_0))":                      {"-v0 + v2 > 0", "all()"},
 	declarations + "(assert (not (< X_0 (- X_1 1 2))))":        {"v0 - v1 + 3 >= 0", "v0 - v1 + 3 >= 0"},
-	declarations + "(assert (distinct X_0 1))":                 {"any(-v0 + 1 > 0, v0 - 1 > 0)", "any(-v0 + 1 > 0, v0 - 1 > 0)"},
+	declarations + "(assert (distinct Y_0 0))":                 {"any(-v2 > 0, v2 > 0)", "all()"},
 	declarations + "(assert (=> (> X_0 0) (> X_1 0) false))":   {"any(-v0 >= 0, -v1 >= 0)", "any(-v0 >= 0, -v1 >= 0)"},
 	declarations + "(assert (not (or (> Y_0 0) (> X_0 0))))":   {"all(-v2 >= 0, -v0 >= 0)", "-v0 >= 0"},
 	declarations + "(assert (< Y_0 Y_0))":                      {"0 > 0", "all()"},
@@ -55,7 +56,7 @@ var refusedQueries = map[string]string{
 	declarations + "(declare-const Y_2 Real)":                        "Y_1 is not declared",
 	declarations + "(declare-const X_0_1 Real)":                      "different numbers of indices",
 	"(declare-const X_0 Real)":                                       "Y_0 is not declared",
-	network + "(assert (<= A[2,0] 1))":                               "line 3, column 13: \"A[2,0]\" is not an element of A",
+	network + "(assert (<= A[2,0] 1))":                               `3, column 13: "A[2,0]" is not an element`,
 	network + "(assert (<= A[1] 1))":                                 "has the shape [2,3]",
 	network + "(assert (<= 1 A[1,1))":                                "is not an element",
 	network + "(declare-network g)":                                  "line 3, column 1: this is a second network",

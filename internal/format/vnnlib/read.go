@@ -88,18 +88,19 @@ func (r *reader) command(command expr) error {
 	case head == "vnnlib-version":
 		major, _, _ := strings.Cut(strings.TrimPrefix(slices.Concat(args, []expr{{}})[0].word, "<"), ".")
 		if len(args) != 1 || major != "1" && major != "2" {
-			return command.errorf("this version is not supported; hinge reads VNN-LIB 1 and 2, as in (vnnlib-version <2.0>)")
+			return command.errorf("this version is not supported; write (vnnlib-version <2.0>), or none for version 1")
 		}
 		return nil
 	case slices.Contains(ignored, head):
 		return nil
 	}
-	return command.errorf("the command %.40q is not supported; hinge reads declare-const, declare-network and assert", head)
+	return command.errorf("the command %.40q is not supported; hinge reads declare-const, declare-network and assert",
+		head)
 }
 
 func (r *reader) endDeclarations() error {
 	if len(r.tensors) > 0 && len(r.indices) > 0 {
-		return fault.Inputf("the file mixes declare-const of VNN-LIB 1 with declare-network of VNN-LIB 2; keep one of them")
+		return fault.Inputf("the file mixes declare-const of VNN-LIB 1 with declare-network of VNN-LIB 2; keep one")
 	}
 	if len(r.tensors) == 0 {
 		x, err := r.gatherScalars("X", "input")

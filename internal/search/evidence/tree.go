@@ -63,7 +63,8 @@ func (p *prover) grow(decide func() (proof.Case, error)) error {
 	}
 	p.lemmas = nil
 	node := proof.Case{Kind: proof.Empty}
-	if p.Cell.Exact() || !p.provesEmpty() {
+	emptyDomain := len(p.nodes) == 0 && p.Cell.Empty() // the parts of a split are tested below
+	if !emptyDomain && (p.Cell.Exact() || !p.provesEmpty()) {
 		var err error
 		if node, err = decide(); err != nil {
 			return err
