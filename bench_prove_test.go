@@ -48,6 +48,9 @@ func BenchmarkPeerNnenum(b *testing.B) {
 			}
 			ours += own
 			slowest = max(slowest, own)
+			if own > 1 {
+				b.Logf("%s takes %.1f s", a.name, own)
+			}
 			if python == "" {
 				continue
 			}
