@@ -27,6 +27,7 @@ type CompileOptions struct {
 	SkipConnection bool     // allow a direct affine term from inputs to outputs
 	PreferAccuracy bool     // spend neurons, and perhaps a layer, to cut floating-point error
 	MaxError       *big.Rat // for one input: use the fewest knots that stay within this
+	Prune          bool     // remove the neurons that never switch on the domain
 	MaxNeurons     int      // refuse above this; 0 for 20 million
 	Work
 }
@@ -46,6 +47,7 @@ func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err er
 		return nil, err
 	}
 	own := compile.Options{Depth: o.Depth, Skip: o.SkipConnection, Accuracy: o.PreferAccuracy, MaxNeurons: o.MaxNeurons, Options: o.options()}
+	own.Prune = o.Prune
 	switch {
 	case o.Depth < NoHiddenLayer || o.MaxNeurons < 0 || number(o.MaxError).Sign() < 0:
 		return nil, fault.Inputf("the depth, the largest error and the most neurons cannot be negative")

@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/check/cases"
 	"github.com/hinge-relu/hinge/internal/check/relax"
 	"github.com/hinge-relu/hinge/internal/check/require"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -64,6 +65,11 @@ func (r *replay) refute(from *proof.Body, rule proof.Refute) {
 	default:
 		tested, terms = r.property.Circuit, r.property.Terms
 	}
+	r.refuteAll(from, tested, terms, rule)
+}
+
+// refuteAll follows the groups of a rule. The tested circuit may read the outputs of a function as further inputs.
+func (r *replay) refuteAll(from *proof.Body, tested *circuit.Circuit, terms [][]proof.Atom, rule proof.Refute) {
 	require.That(!tested.Has(circuit.Call), "a function still calls another")
 	var net *relax.Net
 	if tested.Inputs == r.dim && !tested.Conditional() {
@@ -176,4 +182,35 @@ func (r *replay) refuteOnBoxes(net *relax.Net, terms *relax.Terms, tree []proof.
 		}
 	}
 	require.That(len(stack) == 0, "a part of the domain is not covered")
+}
+
+// prune replaces the relus that never switch by their arguments, or by 0.
+func (r *replay) prune(from, to *proof.Body, rule proof.Prune) {
+	c := gates(from, r.dim)
+	tested, terms := Switches(c, rule)
+	r.refuteAll(nil, tested, terms, proof.Refute{Groups: rule.Groups})
+	signs := slices.Repeat([]interval.Float{{Lo: -1, Hi: 1}}, c.Vars())
+	for _, i := range rule.On {
+		signs[r.dim+i].Lo = 0
+	}
+	for _, i := range rule.Off {
+		signs[r.dim+i].Hi = 0
+	}
+	pruned := relax.NewNet(c, nil).Reduce(signs, c.Outputs)
+	r.builds(pruned, to, pruned.Outputs)
+}
+
+// Switches returns terms that say that a relu is off which is to be on, or the reverse, with the values that they test.
+func Switches(c *circuit.Circuit, rule proof.Prune) (tested *circuit.Circuit, terms [][]proof.Atom) {
+	require.That(relax.Relus(c) == c, "only relus can be pruned")
+	tested = c.WithOutputs()
+	for place, i := range slices.Concat(rule.On, rule.Off) {
+		wrong := c.Gates[i].Args[1]
+		if place < len(rule.On) {
+			wrong = wrong.Neg()
+		}
+		terms = append(terms, []proof.Atom{{Output: place, Strict: true}})
+		tested.Outputs = append(tested.Outputs, wrong)
+	}
+	return tested, terms
 }

@@ -177,6 +177,8 @@ func (r *replay) apply(step proof.Step) {
 	case proof.Narrow:
 		r.cases(step.Side, nil, nil, proof.Cases{Narrow: rule})
 		to = from
+	case proof.Prune:
+		r.prune(from, to, rule)
 	case proof.Compose:
 		r.compose(from, to)
 	case proof.Refute:

@@ -44,6 +44,7 @@ another function of one input gets one layer; the rest get the fewest neurons at
 	flags.StringArrayVarP(&c.paths, "output", "o", nil, "write `FILE`, by extension: .onnx .json .nnet .safetensors .pwl .c .h .lp .smt2 .tex; repeatable")
 	flags.Var(setter{"K|min", c.setDepth}, "depth", "at most K hidden layers, or the fewest possible")
 	flags.BoolVar(&c.options.SkipConnection, "skip-connection", false, "allow a direct affine term from inputs to outputs")
+	flags.BoolVar(&c.options.Prune, "prune", false, "remove the neurons that never switch on the domain")
 	flags.Var(choiceFlag(&c.writing.Float64, "float32", "float64"), "dtype", "for float formats (default float32)")
 	flags.Var(choiceFlag(&c.writing.Sparse, "dense", "sparse"), "layout",
 		"for .onnx: sparse leaves out the weights that are 0 (default dense)")

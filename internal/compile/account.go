@@ -4,6 +4,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile/construct/lattice"
 	"github.com/hinge-relu/hinge/internal/compile/construct/oneinput"
 	"github.com/hinge-relu/hinge/internal/compile/construct/onelayer"
+	"github.com/hinge-relu/hinge/internal/compile/prune"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/grid"
@@ -39,5 +40,6 @@ type Account struct {
 	Lattice     lattice.Counts    // if the source's regions became one
 	Grid        *grid.Grid        // if the hats are those of a whole grid: the part of it that matters
 	ThinnedFrom *int              // with MaxError: the knots of the source
+	Pruned      *prune.Counts     // with Prune
 	NotOneLayer *onelayer.Witness // if the least depth was asked for, and is 2
 }

@@ -33,6 +33,7 @@ const DefaultMaxNeurons = 20_000_000
 type Options struct {
 	Depth      int      // the most hidden layers, AnyDepth or LeastDepth
 	Skip       bool     // a direct affine term from inputs to outputs is allowed
+	Prune      bool     // remove the neurons that never switch on the domain
 	Accuracy   bool     // spend neurons to cut floating-point error
 	MaxError   *rat.Rat // one input: thin the knots within this band
 	MaxNeurons int

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"github.com/hinge-relu/hinge/internal/compile/prune"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -34,6 +35,7 @@ var passes = []pass{
 
 	// Last, the offer with the fewest neurons is built.
 	{(*job).always, (*job).build},
+	{(*job).prunes, (*job).prune},
 }
 
 // job is the state of one compilation.
@@ -70,6 +72,7 @@ func (j *job) run() error {
 }
 
 func (j *job) always() bool           { return true }
+func (j *job) prunes() bool           { return j.Prune }
 func (j *job) isOpen() bool           { return !j.closed }
 func (j *job) hasCalls() bool         { return j.source.Callees() != nil }
 func (j *job) hasConditionals() bool  { return j.source.Conditional() }
@@ -155,6 +158,13 @@ func (j *job) build() (err error) {
 	a.Lattice, a.Grid, a.ThinnedFrom, a.NotOneLayer = j.facts.Lattice, j.facts.Grid, j.facts.ThinnedFrom, j.facts.NotOneLayer
 	a.Depth = j.maxDepth()
 	return cmp.Or(j.draft.Derivation.Err(), j.admit(j.draft.Network.Neurons()))
+}
+
+func (j *job) prune() (err error) {
+	d := j.draft
+	d.Pruned = &prune.Counts{}
+	d.Network, d.Derivation, *d.Pruned, err = prune.Network(j.ctx, d.Network, d.Derivation, j.Options.Options)
+	return err
 }
 
 func (j *job) admit(neurons int) error {

@@ -21,6 +21,9 @@ type Recipe struct {
 // String writes the recipe as "depth=2 skip=false accuracy=false domain=0:1,:".
 func (r Recipe) String() string {
 	text := fmt.Sprintf("depth=%d skip=%t accuracy=%t", r.Depth, r.Skip, r.Accuracy)
+	if r.Prune {
+		text += " prune=true"
+	}
 	if r.Regions {
 		text += " from=regions"
 	}
@@ -52,6 +55,8 @@ func ParseRecipe(text string, dim int) (r Recipe, ok bool) {
 			r.Skip = value == "true"
 		case "accuracy":
 			r.Accuracy = value == "true"
+		case "prune":
+			r.Prune = value == "true"
 		case "from":
 			r.Regions = value == "regions"
 		case "domain":

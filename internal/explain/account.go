@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/compile/construct/oneinput"
+	"github.com/hinge-relu/hinge/internal/compile/prune"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/grid"
@@ -67,10 +68,21 @@ func Notes(a compile.Account, f *function.Func) (notes []string) {
 	if a.Grid != nil {
 		notes = append(notes, multilinearNote(a.Grid))
 	}
+	if a.Pruned != nil {
+		notes = append(notes, pruningNote(*a.Pruned))
+	}
 	if a.ThinnedFrom != nil {
 		notes = append(notes, fmt.Sprintf("thinned from %s to %d", phrase.Plural(*a.ThinnedFrom, "knot"), len(splineops.Knots(a.Splines))))
 	}
 	return notes
+}
+
+func pruningNote(c prune.Counts) string {
+	note := fmt.Sprintf("pruned from %s: on the domain, %d are always off and %d always on", phrase.Plural(c.Before, "neuron"), c.Off, c.On)
+	if c.Undecided > 0 {
+		note += fmt.Sprintf("; %d more may never switch, but that was too hard to prove", c.Undecided)
+	}
+	return note
 }
 
 func multilinearNote(g *grid.Grid) string {
@@ -86,6 +98,8 @@ func whyDepth(a compile.Account, depth int) string {
 	switch {
 	case a.Padded:
 		return "it was padded"
+	case a.Pruned != nil && a.Pruned.On+a.Pruned.Off > 0:
+		return "what pruning left"
 	case a.Construction == compile.Kept:
 		return "as in the source"
 	case depth == 0:

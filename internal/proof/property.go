@@ -30,6 +30,13 @@ type Refute struct {
 	Groups []Group
 }
 
+// Prune replaces the relus that are always On by their arguments, and those that are always Off by 0.
+// Its terms are, for each of those gates in turn, that the argument has the other sign.
+type Prune struct {
+	On, Off []int
+	Groups  []Group
+}
+
 // Group refutes some terms together, on the part of the domain where the affine atoms that they share hold.
 type Group struct {
 	Terms []int
@@ -65,4 +72,5 @@ type Refutation struct {
 }
 
 func (Compose) isRule() {}
+func (Prune) isRule()   {}
 func (Refute) isRule()  {}

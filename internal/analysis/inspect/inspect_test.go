@@ -262,7 +262,7 @@ func TestSlowSearchLetsTheOthersGoFirst(t *testing.T) {
 		finished = append(finished, "quick")
 		return nil
 	}
-	in.searches = []search{slow, quick}
+	in.searches = []search{{run: slow}, {run: quick}}
 	err := cmp.Or(in.advance(time.Nanosecond, true), in.advance(unlimited, true))
 	if err != nil || !slices.Equal(finished, []string{"quick", "slow"}) || !in.profiles[0].Complete {
 		t.Errorf("finished %v, then %s: %v", finished, summary(&in.profiles[0]), err)

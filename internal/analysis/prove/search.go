@@ -1,6 +1,7 @@
 package prove
 
 import (
+	"context"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
@@ -49,9 +50,18 @@ func (p *prover) newSearch(net *relax.Net, g *group) *bounds.Search {
 		Domain:  g.domain.Rows,
 		Record:  p.Certify,
 		Confirm: func(x []float64) []rat.Rat { return p.confirm(x, g) },
-		Exact:   bounds.ByCases,
+		Exact:   p.exact,
 		Options: p.Options,
 	})
+}
+
+func (p *prover) exact(ctx context.Context, n *relax.Net, terms *relax.Terms, b relax.Box) ([]rat.Rat, []proof.Case, error) {
+	const fewInputs = 8 // beyond this, a cell has too many vertices for the enumerator to gain
+	if p.Certify || n.Inputs > fewInputs {
+		return bounds.ByCases(ctx, n, terms, b)
+	}
+	witness, err := bounds.ByCells(ctx, n, terms, b, max(p.Threads, 1))
+	return witness, nil, err
 }
 
 // byCases walks the pieces of the function, and on each the cases of the property.

@@ -16,6 +16,7 @@ type evidence struct {
 	minima  proof.Minima
 	cases   proof.Cases
 	refute  proof.Refute
+	prune   proof.Prune
 }
 
 // rule returns the rule of a name and the keys of its evidence, or nil.
@@ -47,6 +48,9 @@ func (e *evidence) rule(name string) (rule proof.Rule, keys []string) {
 		return e.cases, []string{"rows", "tree", "bounds", "dual"}
 	case "compose":
 		return proof.Compose{}, nil
+	case "prune":
+		e.prune.Groups = e.refute.Groups
+		return e.prune, []string{"on", "off", "groups"}
 	case "refute":
 		return e.refute, []string{"bound", "twins", "groups"}
 	}
@@ -120,6 +124,10 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 		e.refute.Twins = byGate(d, d.twin)
 	case "bound":
 		e.refute.Bound = d.number()
+	case "on":
+		e.prune.On = list(d, d.index)
+	case "off":
+		e.prune.Off = list(d, d.index)
 	case "groups":
 		e.refute.Groups = list(d, d.group)
 	default:

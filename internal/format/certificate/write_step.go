@@ -86,6 +86,10 @@ func (e *encoder) evidence(rule proof.Rule) {
 		optional(e, "bounds", r.Bounds, e.Number)
 		optional(e, "dual", r.Dual, func(dual bool) { e.Text(strconv.FormatBool(dual)) })
 		e.evidence(r.Narrow)
+	case proof.Prune:
+		optional(e, "on", r.On, e.Int)
+		optional(e, "off", r.Off, e.Int)
+		e.evidence(proof.Refute{Groups: r.Groups})
 	case proof.Refute:
 		if !r.Bound.IsZero() {
 			e.key("bound")

@@ -2,13 +2,16 @@ package bounds
 
 import (
 	"context"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/check/relax"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
@@ -58,4 +61,51 @@ func Bound(ctx context.Context, c *circuit.Circuit, rule proof.Refute, domain []
 	}
 	rule.Groups = []proof.Group{group}
 	return rule, true, nil
+}
+
+// ByCells is an exact search that keeps no record. With few inputs the enumerator of
+// cells is far quicker than ByCases, which is left only with what holds by a hair or not at all.
+func ByCells(ctx context.Context, n *relax.Net, terms *relax.Terms, b relax.Box, threads int) ([]rat.Rat, error) {
+	domain := polytope.Polyhedron{Dim: n.Inputs, Rows: n.Rows(terms, b)}.Tidy()
+	if domain.Empty() {
+		return nil, nil
+	}
+	c, left := n.Remainder(terms, b)
+	margins, goal := c.WithOutputs(), cells.Goal{AnyPoint: true}
+	for _, term := range left {
+		values := []linear.Form{linear.Constant(rat.One)}
+		for _, atom := range term {
+			values = append(values, c.Outputs[atom.Output])
+			if !atom.Strict {
+				goal.Floor = rat.Pow2(-200).Neg() // any negative number would do
+			}
+		}
+		margins.Outputs = append(margins.Outputs, margins.Min(values[min(1, len(term)):]...))
+	}
+	x, err := cells.New(margins, domain)
+	if err != nil {
+		return nil, err
+	}
+	peak, _, err := x.Maximize(ctx, cells.Options{Threads: threads}, goal)
+	switch {
+	case peak.Point == nil:
+		return nil, err
+	case peak.Ray != nil:
+		return alongRay(margins, peak), nil
+	case peak.Value.Sign() > 0:
+		return peak.Point, nil
+	}
+	witness, _, err := ByCases(ctx, n, terms, b)
+	return witness, err
+}
+
+// alongRay returns a point with a positive output, on a ray along which one grows without bound.
+func alongRay(c *circuit.Circuit, peak cells.Peak) []rat.Rat {
+	x := slices.Clone(peak.Point)
+	for step := rat.One; slices.MaxFunc(circuitops.Eval(c, x), rat.Rat.Cmp).Sign() <= 0; step = step.Add(step) {
+		for k := range x {
+			x[k] = peak.Point[k].Add(step.Mul(peak.Ray[k]))
+		}
+	}
+	return x
 }

@@ -3,12 +3,10 @@ package bounds
 import (
 	"context"
 	"math"
-	"math/rand/v2"
 	"slices"
 	"sync"
 	"sync/atomic"
 
-	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
@@ -88,34 +86,6 @@ func (s *Search) exploreAll(ctx context.Context, tasks []*box, cutoff float64) [
 		return outcomes[:first+1]
 	}
 	return outcomes
-}
-
-// seek looks for a witness by sampling, with about a tenth of the effort that the boxes take.
-func (s *Search) seek() candidate {
-	if !s.bounded() {
-		return noCandidate
-	}
-	const climbSteps = 12
-	w, random := s.worker(0), rand.New(rand.NewPCG(uint64(s.rounds), 1))
-	found := w.sample(s.region, 2+min(s.rounds, 64)*4, random)
-	if s.best.margin > s.climbed {
-		found = found.or(s.best)
-	}
-	return w.climb(found, s.region, climbSteps)
-}
-
-func (s *Search) bounded() bool {
-	unbounded := func(side interval.Float) bool { return math.IsInf(side.Hi-side.Lo, 0) }
-	return s.region != nil && !slices.ContainsFunc(s.region, unbounded)
-}
-
-// confirm returns the exact witness that a candidate stands for, or nil. It climbs first, as a wide margin survives rounding.
-func (w *worker) confirm(c candidate) []rat.Rat {
-	const climbSteps = 30
-	if !(c.margin > 0) || !w.bounded() {
-		return nil
-	}
-	return w.Confirm(w.climb(c, w.region, climbSteps).x)
 }
 
 // explore goes depth first into a box. It leaves the parts whose bounds are below the cutoff.

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // candidate is a point with its margin in floats: the least atom of the term that comes nearest to holding.
@@ -83,7 +84,11 @@ func (w *worker) sample(box []interval.Float, batches int, random *rand.Rand) ca
 }
 
 // climb improves a candidate by steps along the signs of a gradient. Each step tries a length per lane, and takes the best.
-func (w *worker) climb(c candidate, box []interval.Float, steps int) candidate {
+func (w *worker) climb(c candidate, steps int) candidate {
+	if len(w.windows) != 1 { // without a bound it would only run away
+		return c
+	}
+	box := w.windows[0]
 	for ; steps > 0 && c.x != nil && c.margin < math.MaxFloat64; steps-- {
 		w.machine.run([][]float64{c.x})
 		gradient, steepest := w.machine.gradient(c.atom, 0), 0.0
@@ -113,4 +118,48 @@ func (w *worker) climb(c candidate, box []interval.Float, steps int) candidate {
 		c = next
 	}
 	return c
+}
+
+// seek looks for a witness by sampling, with about a tenth of the effort that the boxes take.
+func (s *Search) seek() candidate {
+	const climbSteps = 12
+	w, random := s.worker(0), rand.New(rand.NewPCG(uint64(s.rounds), 1))
+	found := noCandidate
+	for _, window := range s.windows {
+		found = found.or(w.sample(window, 2+min(s.rounds, 64)*4, random))
+		if found.margin > 0 {
+			break
+		}
+	}
+	if s.best.margin > s.climbed {
+		found = found.or(s.best)
+	}
+	return w.climb(found, climbSteps)
+}
+
+// windowsOn returns the boxes to sample in: the region itself or, if that is unbounded, ever larger parts of it.
+func windowsOn(region []interval.Float) (windows [][]interval.Float) {
+	unbounded := func(side interval.Float) bool { return math.IsInf(side.Hi-side.Lo, 0) }
+	if !slices.ContainsFunc(region, unbounded) {
+		return [][]interval.Float{region}
+	}
+	for _, reach := range []float64{1, 0x1p5, 0x1p10, 0x1p20} {
+		window := slices.Clone(region)
+		for k, side := range region {
+			if centre := min(max(0, side.Lo), side.Hi); unbounded(side) {
+				window[k] = interval.Float{Lo: max(side.Lo, centre-reach), Hi: min(side.Hi, centre+reach)}
+			}
+		}
+		windows = append(windows, window)
+	}
+	return windows
+}
+
+// confirm returns the exact witness that a candidate stands for, or nil. It climbs first, as a wide margin survives rounding.
+func (w *worker) confirm(c candidate) []rat.Rat {
+	const climbSteps = 30
+	if !(c.margin > 0) {
+		return nil
+	}
+	return w.Confirm(w.climb(c, climbSteps).x)
 }

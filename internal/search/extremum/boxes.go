@@ -28,11 +28,7 @@ type boxSearch struct {
 // HasManyCells reports whether so many gates may cut a bounded domain into enough cells that it pays to bound boxes first.
 func HasManyCells(gates int, domain polytope.Polyhedron) bool {
 	const many = 1e6 // that the gates would make in general position; real networks have far fewer
-	count := 1.0
-	for k := range min(domain.Dim, gates/2) {
-		count *= float64(gates-k) / float64(k+1)
-	}
-	return count > many && domain.Bounds().Bounded()
+	return bounds.MostCells(gates, domain.Dim) > many && domain.Bounds().Bounded()
 }
 
 func (s *Search) suitsBoxes(c *circuit.Circuit, shape polytope.Polyhedron) bool {
