@@ -16,15 +16,15 @@ func TestACASIsNearItsRoundingWithoutExtraSplits(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	box, err := vnnlib.Read(string(testfiles.Read(t, "corpus/networks/acasxu_prop_3.vnnlib")))
+	domain, err := vnnlib.ReadDomain(string(testfiles.Read(t, "corpus/networks/acasxu_prop_3.vnnlib")))
 	if err != nil {
 		t.Fatal(err)
 	}
 	near := rounded(file.Network)
-	if !floaterror.Within(t.Context(), file.Network, near, box, 1e-3, 0) {
+	if !floaterror.Within(t.Context(), file.Network, near, domain.Bounds(), 1e-3, 0) {
 		t.Error("1e-3 is not proved")
 	}
-	if bound := checkBetween(t, seeded(1), file.Network, near, box, 2); bound > 1e-4 {
+	if bound := checkBetween(t, seeded(1), file.Network, near, domain.Bounds(), 2); bound > 1e-4 {
 		t.Errorf("the bound is %g", bound)
 	}
 }
