@@ -17,11 +17,10 @@ type box struct {
 	high    float64 // no live term has all its atoms above this
 	share   float64 // of the domain, roughly
 	depth   int
-	fewest  int      // open neurons, on the way here
-	stalled int      // splits since that number last fell
-	signs   []int8   // by node, in place of the ranges of the neurons while it waits
-	tuned   []tuning // where the tuning of each live term ended, on the box before
-	neurons []int    // that were split, as in Splits
+	fewest  int    // open neurons, on the way here
+	stalled int    // splits since that number last fell
+	signs   []int8 // by node, in place of the ranges of the neurons while it waits
+	neurons []int  // that were split, as in Splits
 	node    *node
 }
 
@@ -50,8 +49,7 @@ type worker struct {
 	slopes []float64   // by node and input: of the lines around the node's argument, in magnitude
 	losses []float64   // by node: what its relaxation adds to the bounds of the live terms
 	points [][]float64 // that those bounds favour
-	tuned  []tuning
-	dense  []float64 // by node, all 0 between uses
+	dense  []float64   // by node, all 0 between uses
 }
 
 func (s *Search) newWorker() *worker {
@@ -76,7 +74,6 @@ func (w *worker) bound(b *box) {
 	whole := slices.Clone(b.Ranges[:w.Net.Inputs])
 	w.pass.Tighten(w.terms, &b.Box)
 	clear(w.losses)
-	w.tuned = nil
 	highest := math.Inf(-1)
 	fresh := true // the pass still has the weights of the lines
 	b.Live = slices.DeleteFunc(b.Live, func(term int) bool {
@@ -88,7 +85,6 @@ func (w *worker) bound(b *box) {
 		}
 		return refutation != nil
 	})
-	b.tuned = w.tuned
 	if highest < b.high {
 		b.high = highest
 	}
@@ -131,17 +127,14 @@ func (w *worker) boundTerm(b *box, whole []interval.Float, term int, fresh *bool
 	if bound < 0 && !w.Record {
 		return refutation, bound
 	}
-	tunes := w.tunes(b)
-	if !tunes || pA == 0 {
-		w.noteLosses(b, bound, func(v int) float64 { return math.Abs(w.pass.Weights[v][lane]) })
-	}
+	w.noteLosses(b, lane, bound)
 	if bound < 0 || w.isTie(bound, rows, multipliers) {
 		refutation.Multipliers, refutation.Slopes, refutation.Exact = exactly(multipliers), w.plainSlopes(b), bound >= 0
 		if *fresh = false; w.pass.Refutes(w.terms, b.Box, *refutation) {
 			return refutation, bound
 		}
 	}
-	if tunes {
+	if w.tunes(b) {
 		*fresh = false
 		return w.tune(b, term, rows, multipliers), high
 	}
@@ -250,10 +243,10 @@ func (w *worker) isOpen(b *box, v int) bool {
 }
 
 // noteLosses adds what each neuron's relaxation costs a bound, as shares of their sum, so that the largest bound counts most.
-func (w *worker) noteLosses(b *box, bound float64, weightOn func(node int) float64) {
+func (w *worker) noteLosses(b *box, lane int, bound float64) {
 	total := interval.Tiny
 	for _, s := range w.pass.Steps[w.Net.Inputs:] {
-		r, weight := b.Ranges[s.Node], weightOn(s.Node)
+		r, weight := b.Ranges[s.Node], math.Abs(w.pass.Weights[s.Node][lane])
 		switch {
 		case s.Above == s.Below && (s.Above == 0 || s.Above == 1):
 		case r.Lo < 0 && r.Hi > 0:

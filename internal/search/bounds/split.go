@@ -51,7 +51,7 @@ func (w *worker) choose(b *box) int {
 		return worst
 	case few && (stuck || input < 0 || nearlyLinear && b.stalled > 0):
 		return -1
-	case few || share >= pE && b.stalled <= 2 || worst < 0 && !stuck:
+	case few || share >= leadingShare && b.stalled <= 2 || worst < 0 && !stuck:
 		return input
 	}
 	return worst

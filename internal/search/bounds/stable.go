@@ -87,7 +87,8 @@ func (s *Stability) newSearch(tested *circuit.Circuit, terms [][]proof.Atom) *Se
 	net := *s.net
 	net.Circuit = tested
 	believe := func([]float64) []rat.Rat { return []rat.Rat{} } // a false witness only keeps a neuron
-	problem := Problem{Net: &net, Terms: terms, Domain: s.domain, Record: true, Confirm: believe, Exact: byFewCases}
+	domain := slices.Concat(s.domain, check.SharedRows(tested, terms, tested.Inputs))
+	problem := Problem{Net: &net, Terms: terms, Domain: domain, Record: true, Confirm: believe, Exact: byFewCases}
 	problem.Threads = s.options.Threads
 	return New(problem)
 }

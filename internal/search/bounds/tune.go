@@ -22,13 +22,6 @@ type tuner struct {
 	values      []float64 // by node: its value there
 }
 
-// tuning is where a tuner ended, for the parts of its box to start from.
-type tuning struct {
-	term        int
-	multipliers []float64
-	slopes      []float32 // by node
-}
-
 // moment is what Adam's method remembers of one parameter.
 type moment struct{ mean, square float64 }
 
@@ -46,7 +39,7 @@ func (m *moment) step(gradient float64, round int) float64 {
 // tune returns a refutation of a term, or nil. It starts from the given multipliers.
 func (w *worker) tune(b *box, term int, rows []*relax.Row, multipliers []float64) *proof.Refutation {
 	const rounds = 40
-	trial, hope := int(pD), 3.0 // the last so many rounds, so many times over, must promise to close the gap
+	trial, hope := 8, 3.0 // the last so many rounds, so many times over, must promise to close the gap
 	if len(w.free) <= fewInputs {
 		trial, hope = 2, 2
 	}
@@ -55,7 +48,6 @@ func (w *worker) tune(b *box, term int, rows []*relax.Row, multipliers []float64
 	t.weights, t.passed = make([]float64, nodes), make([]float64, nodes)
 	t.args, t.values = make([]float64, nodes), make([]float64, nodes)
 	slopes, sizes := make([]moment, nodes), make([]moment, len(rows))
-	pace := t.resume(term)
 	bests := []float64{t.backward()}
 	units := t.units()
 	for round := 0; round < rounds && bests[round] >= 0; round++ {
@@ -63,7 +55,7 @@ func (w *worker) tune(b *box, term int, rows []*relax.Row, multipliers []float64
 			break
 		}
 		t.forward()
-		rate := pace * math.Pow(0.93, float64(round))
+		rate := math.Pow(0.93, float64(round))
 		t.moveSlopes(slopes, round, 0.6*rate)
 		t.moveMultipliers(sizes, units, round, 0.4*rate)
 		bests = append(bests, min(t.backward(), bests[round]))
@@ -71,38 +63,10 @@ func (w *worker) tune(b *box, term int, rows []*relax.Row, multipliers []float64
 	t.forward()
 	w.points = append(w.points, slices.Clone(t.values[:w.Net.Inputs]))
 	if !(bests[len(bests)-1] < 0) {
-		t.pause(term)
-		t.blame(bests[len(bests)-1])
+		t.blame()
 		return nil
 	}
 	return t.refutation(term)
-}
-
-// resume starts from the tuning of the box before, if there is one. It returns by how much to shorten the steps.
-func (t *tuner) resume(term int) (pace float64) {
-	i := slices.IndexFunc(t.box.tuned, func(before tuning) bool { return before.term == term })
-	if i < 0 || pC == 0 {
-		return 1
-	}
-	before := t.box.tuned[i]
-	if len(t.free) > fewInputs { // else the linear program has just given better ones
-		copy(t.multipliers, before.multipliers)
-	}
-	for i := t.Net.Inputs; i < len(t.steps); i++ {
-		if s := &t.steps[i]; t.isOpen(t.box, s.Node) {
-			s.Below = float64(before.slopes[s.Node])
-			s.Low = s.Below * t.Net.Args[s.Node].Bias
-		}
-	}
-	return pC
-}
-
-func (t *tuner) pause(term int) {
-	slopes := make([]float32, len(t.weights))
-	for _, s := range t.steps {
-		slopes[s.Node] = float32(s.Below)
-	}
-	t.tuned = append(t.tuned, tuning{term, t.multipliers, slopes})
 }
 
 // backward returns the bound, without the allowances for rounding.
@@ -209,12 +173,8 @@ func (t *tuner) moveMultipliers(moments []moment, units []float64, round int, ra
 }
 
 // blame favours for a split the neurons whose chords the tuned bound pays for. The lines below cost it little.
-func (t *tuner) blame(bound float64) {
-	belowShare := pB
-	if pA > 0 {
-		t.noteLosses(t.box, bound, func(v int) float64 { return max(t.weights[v], -belowShare*t.weights[v]) })
-		return
-	}
+func (t *tuner) blame() {
+	const belowShare = 0.1
 	for _, s := range t.steps[t.Net.Inputs:] {
 		if t.weights[s.Node] <= 0 {
 			t.losses[s.Node] *= belowShare
