@@ -78,7 +78,7 @@ func checkRanges(t *testing.T, r *rand.Rand, n *network.Network, box interval.Bo
 			values = linearops.EvalAll(layer, values)
 			for i, z := range values {
 				if !ranges[l][i].Contains(z) {
-					t.Fatalf("layer %d, unit %d: %s is outside %s", l, i, literal.Brief(z), ranges[l][i])
+					t.Fatalf("layer %d, unit %d: %v is outside %v", l, i, literal.Brief(z), ranges[l][i])
 				}
 				values[i] = rat.Max(z, rat.Zero)
 			}
@@ -302,7 +302,7 @@ func TestRangesBeatIntervals(t *testing.T) {
 	}
 	huge := chain(times(2000), times(1), times(0))
 	if z := floaterror.Ranges(huge, cube(1, 0, 1))[1][0]; !z.Hi.Equal(rat.Pow2(2001)) {
-		t.Errorf("beyond float64: got %s", z)
+		t.Errorf("beyond float64: got %v", z)
 	}
 }
 

@@ -26,7 +26,7 @@ func TestRescaleBringsNetworksIntoRange(t *testing.T) {
 	} {
 		for _, box := range []interval.Box{c.box, {{HasLo: true}}} {
 			if _, err := floaterror.Rescale(c.n, network.Float32, box).Store(network.Float32); err != nil && (box[0].HasHi || c.box[0].Hi.IsOne()) {
-				t.Errorf("%s on %s: %v", name, box, err)
+				t.Errorf("%v on %v: %v", name, box, err)
 			}
 		}
 		m, x := floaterror.Rescale(c.n, network.Float32, c.box), []rat.Rat{c.box[0].Hi}
