@@ -91,7 +91,7 @@ func WithoutCalls(f Derived) (Derived, []rat.Rat, error) {
 	replaced, deviation, ok := plain.Replace(function.StandIns(f.Callees()), box)
 	if !ok {
 		return f, nil, fault.Inputf("a condition reads regions that are continuous only to rounding, so it may take the wrong branch, " +
-			"and the error of that has no bound; give --domain")
+			"and the error of that has no bound; bound every input with --domain")
 	}
 	var rule proof.Calls
 	for _, callee := range f.Callees() {

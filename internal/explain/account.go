@@ -23,8 +23,9 @@ func Method(a compile.Account, n *network.Network) string {
 		compile.Knots:    knotsMethod(a, n),
 		compile.OneLayer: "one hinge per crease",
 		compile.Hats:     "one hat per node",
-		compile.Lattice:  fmt.Sprintf("a lattice of %s over %s", phrase.Plural(a.Lattice.Terms, "term"), phrase.Plural(a.Lattice.Laws, "law")),
-		compile.Gates:    "the source's own gates",
+		compile.Lattice: fmt.Sprintf("a lattice of %s over %s", phrase.Plural(a.Lattice.Terms, "term"),
+			phrase.Plural(a.Lattice.Laws, "formula")),
+		compile.Gates: "the source's own gates",
 	}[a.Construction]
 	switch {
 	case a.Identities:
@@ -56,11 +57,12 @@ func knotsMethod(a compile.Account, n *network.Network) string {
 // Notes lists further facts about the compilation of f.
 func Notes(a compile.Account, f *function.Func) (notes []string) {
 	if f.IsUnion() {
-		notes = append(notes, "the network also returns numbers outside the domain, where no region has a law: test the domain separately")
+		notes = append(notes, "the network also returns numbers outside the domain, where no region has a formula: "+
+			"test the domain separately")
 	}
 	if l := a.Lattice; l.Rounded {
 		notes = append(notes, fmt.Sprintf("the regions are continuous only to rounding: %s as written, %d merged, %d left",
-			phrase.Plural(l.Written, "law"), l.Merged, l.Written-l.Merged))
+			phrase.Plural(l.Written, "formula"), l.Merged, l.Written-l.Merged))
 	}
 	if a.NotOneLayer != nil {
 		notes = append(notes, "one layer is impossible: "+a.NotOneLayer.Text(f))
@@ -111,7 +113,7 @@ func whyDepth(a compile.Account, depth int) string {
 	case a.OneInput == oneinput.Zigzags:
 		return "two layers need only about 4 sqrt(K) neurons for K knots"
 	case depth == 1:
-		return "every crease is a whole hyperplane, so one layer suffices"
+		return "every crease runs right across the domain and bends equally all along, so one layer suffices"
 	case a.Depth == compile.AnyDepth:
 		return "no depth was asked for, and this one gave the fewest neurons"
 	}

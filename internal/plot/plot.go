@@ -60,7 +60,8 @@ func Draw(ctx context.Context, w io.Writer, fs []*function.Func, o Options) (not
 	}
 	f := fs[0]
 	if f.Domain.Empty() || !f.Domain.Bounds().Bounded() {
-		return nil, fault.Inputf("a picture needs a bounded domain, not %s; give one with --domain", f.DomainText())
+		return nil, fault.Inputf("a picture needs a bounded domain, not %s; bound every input with --domain",
+			f.DomainText())
 	}
 	fig := &figure{Options: o}
 	for _, g := range fs {

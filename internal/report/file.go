@@ -55,7 +55,7 @@ func floatError(f export.File) []string {
 	e := f.Floats
 	switch {
 	case !e.Bounded:
-		return []string{"no bound on the float error, since the domain is unbounded (--domain gives one)"}
+		return []string{"no bound on the float error, since the domain is unbounded (bound every input with --domain)"}
 	case !rat.Finite(f.Bound):
 		return []string{"no bound on the float error, since " + overflow(f)}
 	}

@@ -28,7 +28,7 @@ func lookupError(p *program.Program) string {
 	bound := p.MaxError()
 	switch {
 	case !rat.Finite(bound) && !p.Box.Bounded():
-		return "no bound on the float error, since the domain is unbounded (--domain gives one)"
+		return "no bound on the float error, since the domain is unbounded (bound every input with --domain)"
 	case !rat.Finite(bound):
 		return fmt.Sprintf("no bound on the float error, since a value may overflow %s", p.Type)
 	}

@@ -93,8 +93,8 @@ func Bounded(f *function.Func) error {
 	}
 	for k, side := range box {
 		if !side.Bounded() {
-			return fault.Inputf("a mixed-integer model needs a bounded domain; give --domain, since %q is unbounded",
-				f.Inputs[k])
+			return fault.Inputf("a mixed-integer model needs a bounded domain, but %q is unbounded; "+
+				"bound every input with --domain", f.Inputs[k])
 		}
 	}
 	return nil

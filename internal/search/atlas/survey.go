@@ -147,7 +147,7 @@ func (s *Survey) magnitude(laws []linear.Form) rat.Rat {
 func (s *Survey) jumpError(jump *Jump) error {
 	remedy := "raise --data-tol"
 	if !s.Box.Bounded() {
-		remedy = "give --domain, since the regions are unbounded, and perhaps --data-tol"
+		remedy = "bound every input with --domain, since the regions are unbounded, and perhaps raise --data-tol"
 	}
 	return fault.Inputf("regions %d and %d disagree: at %s their laws for %s differ by %s, more than the tolerance %s. "+
 		"A ReLU network cannot jump: make the laws meet, or, to accept an error of that size, %s",
@@ -161,7 +161,8 @@ func (s *Survey) RefuseJumps(ctx context.Context) error {
 		return s.jumpError(jump)
 	}
 	if s.Rounded && !s.Box.Bounded() {
-		return fault.Inputf("the regions are unbounded and continuous only to rounding, so their deviation has no bound; give --domain")
+		return fault.Inputf("the regions are unbounded and continuous only to rounding, " +
+			"so their deviation has no bound; bound every input with --domain")
 	}
 	for _, gap := range []rat.Rat{rat.Zero, s.Gap} {
 		jump, err := s.Jump(ctx, s.Tolerances, gap)

@@ -132,7 +132,8 @@ func termsFor(ctx context.Context, s *atlas.Survey, o int) (*terms, rat.Rat, err
 		}
 	}
 	if !s.Box.Bounded() {
-		return nil, rat.Zero, fault.Inputf("the regions are unbounded, and their laws for %s part without bound across a gap or differ by rounding; give --domain", s.Outputs[o])
+		return nil, rat.Zero, fault.Inputf("the regions are unbounded, and their formulas for %s part without bound "+
+			"across a gap or differ by rounding; bound every input with --domain", s.Outputs[o])
 	}
 	return nil, rat.Zero, fault.Inputf("no network was found within the tolerance %s of %s, "+
 		"though the regions agree that closely where they meet; raise --data-tol", literal.Brief(t), s.Outputs[o])

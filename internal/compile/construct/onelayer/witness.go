@@ -30,8 +30,8 @@ func (w *Witness) Text(f *function.Func) string {
 	change := func(i int) string {
 		return fmt.Sprintf("by %s at %s", decimal.Value(w.Jumps[i]), phrase.Tuple(decimal.Values(w.Points[i])))
 	}
-	text := fmt.Sprintf("across the hyperplane %s = 0, the slope of %s changes %s but %s, "+
-		"and one layer bends the same way all along a hyperplane",
+	text := fmt.Sprintf("across %s = 0, the slope of %s changes %s but %s, "+
+		"and a crease of one layer runs right across the domain and bends equally all along",
 		f.Text(w.Plane), f.Outputs[w.Output], change(0), change(1))
 	if w.Rounded {
 		text += " (this speaks of the lattice fitted to the rounded regions; a larger --data-tol may allow another)"

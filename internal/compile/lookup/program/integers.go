@@ -59,7 +59,7 @@ func (b *builder) fitOutput(o int, counts interval.Exact) error {
 		}
 		remedy := "raise --out-step"
 		if !b.box.Bounded() {
-			remedy += ", or give --domain"
+			remedy += ", or bound every input with --domain"
 		}
 		return fault.Inputf("%s reaches %s, which in steps of %s is too large for an int32; %s",
 			b.source.Outputs[o], decimal.Value(count.Mul(b.OutSteps[o])), decimal.Value(b.OutSteps[o]), remedy)
