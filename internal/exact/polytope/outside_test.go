@@ -10,6 +10,8 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
@@ -159,7 +161,7 @@ func TestAgainstCddlib(t *testing.T) {
 			continue
 		}
 		if chart, _ := p.Hull(); len(chart.Coords) != g.dimension() || body.Solid != (g.dimension() == p.Dim) ||
-			fmt.Sprint(body.Bounds()) != fmt.Sprint(p.Bounds()) {
+			!slices.EqualFunc(body.Bounds(), p.Bounds(), sameSide) {
 			t.Fatalf("%v has %d dimensions: got %v, solid %v, bounds %v", p, g.dimension(), chart, body.Solid,
 				body.Bounds())
 		}
@@ -176,3 +178,5 @@ func TestAgainstCddlib(t *testing.T) {
 		}
 	}
 }
+
+func sameSide(a, b interval.Exact) bool { return intervalops.Text(a) == intervalops.Text(b) }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 	"github.com/hinge-relu/hinge/internal/testfiles"
@@ -49,10 +50,18 @@ func readBox(text string) (interval.Box, error) {
 	return box, err
 }
 
+func boxText(box interval.Box) string {
+	var sides []string
+	for _, side := range box {
+		sides = append(sides, intervalops.Text(side))
+	}
+	return fmt.Sprint(sides)
+}
+
 func TestBoxes(t *testing.T) {
 	for text, want := range boxes {
-		if box, err := readBox(declarations + text); err != nil || fmt.Sprint(box) != want {
-			t.Errorf("%s gives %v, %v; want %s", text, box, err, want)
+		if box, err := readBox(declarations + text); err != nil || boxText(box) != want {
+			t.Errorf("%s gives %v, %v; want %s", text, boxText(box), err, want)
 		}
 	}
 }
@@ -74,8 +83,8 @@ func TestCorpus(t *testing.T) {
 		"vnncomp_test_nano":  "[[-1, 1]]",
 		"vnncomp_test_small": "[[-1, 1]]",
 	} {
-		if box, err := readBox(read(name)); err != nil || fmt.Sprint(box) != want {
-			t.Errorf("%s gives %v, %v; want %s", name, box, err, want)
+		if box, err := readBox(read(name)); err != nil || boxText(box) != want {
+			t.Errorf("%s gives %v, %v; want %s", name, boxText(box), err, want)
 		}
 	}
 	_, err := readBox(read("acasxu_prop_6"))
