@@ -21,7 +21,7 @@ var floors = [][]string{
 	{"fault", "natural", "phrase", "syspath", "testfiles"},
 	{"exact/rat", "watchdog"},
 	{"exact/ratops", "exact/linear"},
-	{"exact/linearops", "exact/literal", "exact/interval"},
+	{"exact/linearops", "exact/literal", "exact/interval", "exact/linear/lineartest"},
 	{"exact/intervalops", "exact/decimal", "exact/subspace"},
 	{"exact/lp"},
 	{"exact/polytope"},

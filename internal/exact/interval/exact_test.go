@@ -6,36 +6,21 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/linear/lineartest"
 
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
-
-func randomPoint(rng *rand.Rand, n int) []rat.Rat {
-	x := make([]rat.Rat, n)
-	for i := range x {
-		if x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2)); rng.IntN(12) == 0 {
-			x[i] = x[i].Mul(ratops.Pow(rat.New(3, 7), 40))
-		}
-	}
-	return x
-}
-
-func randomForm(rng *rand.Rand, n int) linear.Form {
-	x := randomPoint(rng, n+1)
-	return linear.FromDense(x[:n], x[n])
-}
 
 func TestIntervalsHoldTheirValues(t *testing.T) {
 	rng := rand.New(rand.NewPCG(4, 4))
 	random := func() interval.Exact {
-		ends := randomPoint(rng, 2)
+		ends := lineartest.Point(rng, 2)
 		return interval.Exact{rat.Min(ends[0], ends[1]), rat.Max(ends[0], ends[1]), rng.IntN(3) > 0, rng.IntN(3) > 0}
 	}
 	for range 3000 {
-		a, b, p, f := random(), random(), randomPoint(rng, 3), randomForm(rng, 2)
+		a, b, p, f := random(), random(), lineartest.Point(rng, 3), lineartest.Form(rng, 2)
 		x, y, z := a.Clamp(p[0]), b.Clamp(p[1]), p[2]
 		for name, holds := range map[string]bool{
 			"Clamp": a.Contains(x) && x.Equal(p[0]) == a.Contains(p[0]), "Add": a.Add(b).Contains(x.Add(y)),

@@ -8,28 +8,12 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/linear/lineartest"
 
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/exact/ratops"
 )
-
-// randomPoint has few distinct entries, so that terms cancel, and now and then a long one.
-func randomPoint(rng *rand.Rand, n int) []rat.Rat {
-	x := make([]rat.Rat, n)
-	for i := range x {
-		if x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2)); rng.IntN(12) == 0 {
-			x[i] = x[i].Mul(ratops.Pow(rat.New(3, 7), 40))
-		}
-	}
-	return x
-}
-
-func randomForm(rng *rand.Rand, n int) linear.Form {
-	x := randomPoint(rng, n+1)
-	return linear.FromDense(x[:n], x[n])
-}
 
 func canonical(f linear.Form) bool {
 	for i, t := range f.Terms {
@@ -43,7 +27,7 @@ func canonical(f linear.Form) bool {
 func TestFormsFollowTheirValues(t *testing.T) {
 	rng := rand.New(rand.NewPCG(1, 1))
 	for range 2000 {
-		f, g, x, c := randomForm(rng, 3), randomForm(rng, 3), randomPoint(rng, 3), randomPoint(rng, 1)[0]
+		f, g, x, c := lineartest.Form(rng, 3), lineartest.Form(rng, 3), lineartest.Point(rng, 3), lineartest.Point(rng, 1)[0]
 		a, b, inner := f.Eval(x), g.Eval(x), []linear.Form{g, f, linear.Variable(1)}
 		low, high := f.Split(rng.IntN(4))
 		for name, k := range map[string]struct {
@@ -95,7 +79,7 @@ func TestSumAndSet(t *testing.T) {
 	var set linear.Set
 	var total linear.Form
 	for range 4000 { // enough for the sum to merge its terms on the way
-		f, c := randomForm(rng, 2), rat.Int(rng.Int64N(7)-3)
+		f, c := lineartest.Form(rng, 2), rat.Int(rng.Int64N(7)-3)
 		sum.Add(c, f)
 		total = total.AddScaled(c, f)
 		want := slices.IndexFunc(set.Forms, f.Equal)

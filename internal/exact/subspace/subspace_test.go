@@ -6,25 +6,8 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/exact/ratops"
+	"github.com/hinge-relu/hinge/internal/exact/linear/lineartest"
 )
-
-func randomPoint(rng *rand.Rand, n int) []rat.Rat {
-	x := make([]rat.Rat, n)
-	for i := range x {
-		x[i] = rat.New(rng.Int64N(5)-2, 1+rng.Int64N(2))
-		if rng.IntN(12) == 0 {
-			x[i] = x[i].Mul(ratops.Pow(rat.New(3, 7), 40))
-		}
-	}
-	return x
-}
-
-func randomForm(rng *rand.Rand, n int) linear.Form {
-	x := randomPoint(rng, n+1)
-	return linear.FromDense(x[:n], x[n])
-}
 
 func TestThreeEliminationsAgree(t *testing.T) {
 	rng := rand.New(rand.NewPCG(3, 3))
@@ -35,9 +18,9 @@ func TestThreeEliminationsAgree(t *testing.T) {
 		var echelon linear.Echelon
 		var forms []linear.Form
 		for i := range 1 + rng.IntN(6) {
-			f := randomForm(rng, n)
+			f := lineartest.Form(rng, n)
 			if i > 0 && rng.IntN(2) == 0 {
-				f = randomForm(rng, i).Substitute(forms)
+				f = lineartest.Form(rng, i).Substitute(forms)
 			}
 			forms = append(forms, f)
 			v, _ := f.Linear().Integers(n)
