@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/verify"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/report"
@@ -25,7 +26,7 @@ func advise(ctx context.Context, f, g *Func, c *verify.Comparison, w Work) (advi
 		a, b = a.On(domain), b.On(domain)
 	}
 	rounded := verify.HasRoundedWeights(a) || verify.HasRoundedWeights(b)
-	advice.Unbounded = rounded && !c.Rounding.IsZero() && !c.Left.Domain.Bounds().Bounded() &&
+	advice.Unbounded = rounded && !c.Rounding.IsZero() && !intervalops.Bounded(c.Left.Domain.Bounds()) &&
 		!a.HasRegions() && !b.HasRegions()
 	advice.Tolerance, err = verify.RoundingTolerance(ctx, a, b, c, w.options())
 	if errors.Is(err, verify.ErrNoToleranceInTime) {

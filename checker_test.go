@@ -16,7 +16,7 @@ const checkerLimit = 6000
 // checkerPackages returns package check and all of ours that it imports, directly or not, in order.
 func checkerPackages(t *testing.T) []string {
 	imports, packages := ownImports(t), []string{"check"}
-	for i := 0; i < len(packages); i++ { //nolint:intrange // the list grows
+	for i := 0; i < len(packages); i++ { // the list grows
 		for _, imported := range imports[packages[i]] {
 			if !slices.Contains(packages, imported) {
 				packages = append(packages, imported)

@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile/construct/plan"
 	"github.com/hinge-relu/hinge/internal/compile/layer"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -197,7 +198,7 @@ func (j *job) styles(e expression, box interval.Box) []plan.Style {
 		triples = triples || len(g.Args) == 3
 	}
 	args, terms := size(e.circuit)
-	if triples && !box.Bounded() && terms <= largeCircuit {
+	if triples && !intervalops.Bounded(box) && terms <= largeCircuit {
 		styles = append(styles, plan.Style{Chain: 2, Overlap: true})
 	}
 	for _, chain := range []int{4, 12} {

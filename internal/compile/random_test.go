@@ -42,7 +42,7 @@ func randomValue(rng *rand.Rand, c *circuit.Circuit, depth int) linear.Form {
 	next := func() linear.Form { return randomValue(rng, c, depth-1) }
 	switch rng.IntN(6) {
 	case 0:
-		return c.Abs(next())
+		return circuitops.Abs(c, next())
 	case 1:
 		return c.Relu(next()).Scale(rat.New(rng.Int64N(7)-3, 2))
 	case 2:

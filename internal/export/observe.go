@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
@@ -27,7 +28,7 @@ func (w *Writer) distance(floats bool) distance {
 	}
 	d := distance{bound: math.Inf(1)}
 	switch {
-	case !w.box.Bounded():
+	case !intervalops.Bounded(w.box):
 	case !floats:
 		d.bound = decimal.FloatAbove(w.subject.deviation())
 		d.observed = w.observe(w.subject.network().Eval, nil)

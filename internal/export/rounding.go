@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/network"
@@ -59,7 +60,7 @@ func (w *Writer) round(ctx context.Context) error {
 }
 
 func (w *Writer) measure() *Rounding {
-	r := &Rounding{Dtype: w.stored.Dtype, Bounded: w.box.Bounded(), RunBound: math.Inf(1)}
+	r := &Rounding{Dtype: w.stored.Dtype, Bounded: intervalops.Bounded(w.box), RunBound: math.Inf(1)}
 	if !r.Bounded {
 		return r
 	}

@@ -4,6 +4,7 @@ import (
 	"iter"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -41,7 +42,7 @@ func (b Grid) Cropped(reach polytope.Polyhedron) *grid.Grid { return b.Grid.Crop
 // fills reports whether a domain is a box of whole cells, so that it cuts no simplex.
 func (b Grid) fills(domain polytope.Polyhedron) bool {
 	box, isBox := domain.AsBox()
-	if b.Through != nil || !isBox || !box.Bounded() {
+	if b.Through != nil || !isBox || !intervalops.Bounded(box) {
 		return false
 	}
 	for k, axis := range b.Grid.Crop(box).Axes {

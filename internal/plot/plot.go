@@ -18,6 +18,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -59,7 +60,7 @@ func Draw(ctx context.Context, w io.Writer, fs []*function.Func, o Options) (not
 		return nil, err
 	}
 	f := fs[0]
-	if f.Domain.Empty() || !f.Domain.Bounds().Bounded() {
+	if f.Domain.Empty() || !intervalops.Bounded(f.Domain.Bounds()) {
 		return nil, fault.Inputf("a picture needs a bounded domain, not %s; bound every input with --domain",
 			f.DomainText())
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -29,7 +30,7 @@ func Window(ctx context.Context, fs ...*function.Func) (domain polytope.Polyhedr
 	}
 	domain = fs[0].Domain.With(fs[len(fs)-1].Domain.Rows...).Tidy()
 	for _, f := range fs {
-		if f.HasRegions() && !domain.Empty() && !domain.Bounds().Bounded() {
+		if f.HasRegions() && !domain.Empty() && !intervalops.Bounded(domain.Bounds()) {
 			if domain, err = aroundRegions(ctx, f.On(domain)); err != nil {
 				return domain, "", err
 			}
@@ -39,7 +40,7 @@ func Window(ctx context.Context, fs ...*function.Func) (domain polytope.Polyhedr
 		return domain, "", errNowhere()
 	}
 	box := domain.Bounds()
-	if box.Bounded() {
+	if intervalops.Bounded(box) {
 		return domain, "", nil
 	}
 	marks := make(landmarks, len(box))
@@ -128,7 +129,7 @@ func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
 			lo, hi := coords[n/4], coords[n-1-n/4]
 			reach := hi.Sub(lo).Mul(rat.New(3, 2))
 			near := interval.Between(lo.Sub(reach), hi.Add(reach))
-			coords = slices.DeleteFunc(coords, func(x rat.Rat) bool { return !near.Contains(x) })
+			coords = slices.DeleteFunc(coords, func(x rat.Rat) bool { return !intervalops.Contains(near, x) })
 		}
 		m[k] = append(m[k], coords...)
 	}

@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile/lookup/program"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/clookup"
 	"github.com/hinge-relu/hinge/internal/phrase"
@@ -27,7 +28,7 @@ func Lookup(p *program.Program, code *clookup.Code) []string {
 func lookupError(p *program.Program) string {
 	bound := p.MaxError()
 	switch {
-	case !rat.Finite(bound) && !p.Box.Bounded():
+	case !rat.Finite(bound) && !intervalops.Bounded(p.Box):
 		return "no bound on the float error, since the domain is unbounded (bound every input with --domain)"
 	case !rat.Finite(bound):
 		return fmt.Sprintf("no bound on the float error, since a value may overflow %s", p.Type)
@@ -57,7 +58,7 @@ func LookupWarnings(p *program.Program) (warnings []string) {
 			"the wrong law, which the proved error includes. If the data are merely rounded, raise --data-tol")
 	}
 	if p.Type != program.Int32 {
-		if p.Box.Bounded() && !rat.Finite(p.MaxError()) {
+		if intervalops.Bounded(p.Box) && !rat.Finite(p.MaxError()) {
 			warnings = append(warnings, "a run may give infinity or NaN, since a value may overflow "+string(p.Type))
 		}
 		return warnings
@@ -77,7 +78,7 @@ func stepWarning(name string, domain interval.Exact, step rat.Rat) string {
 		return ""
 	}
 	counts := domain.Scale(step.Inv())
-	if !program.Int32s.Contains(counts.Lo) || !program.Int32s.Contains(counts.Hi) {
+	if !intervalops.Contains(program.Int32s, counts.Lo) || !intervalops.Contains(program.Int32s, counts.Hi) {
 		return fmt.Sprintf("in steps of %s, an int32 reaches only part of the domain of %s; raise --in-step",
 			decimal.Value(step), name)
 	}

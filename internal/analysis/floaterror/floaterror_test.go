@@ -10,6 +10,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
@@ -77,7 +78,7 @@ func checkRanges(t *testing.T, r *rand.Rand, n *network.Network, box interval.Bo
 		for l, layer := range n.Hidden() {
 			values = linearops.EvalAll(layer, values)
 			for i, z := range values {
-				if !ranges[l][i].Contains(z) {
+				if !intervalops.Contains(ranges[l][i], z) {
 					t.Fatalf("layer %d, unit %d: %v is outside %v", l, i, literal.Brief(z), ranges[l][i])
 				}
 				values[i] = rat.Max(z, rat.Zero)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -83,7 +84,7 @@ func Union(ctx context.Context, f *function.Func) (Cells, error) {
 // Bounded returns an error unless the domain of f is bounded.
 func Bounded(f *function.Func) error {
 	box := f.Domain.Bounds()
-	if f.HasRegions() && !box.Bounded() {
+	if f.HasRegions() && !intervalops.Bounded(box) {
 		box = nil
 		for _, r := range f.Regions() {
 			if body := cells.NewBody(r.Shape.With(f.Domain.Rows...)); body != nil {

@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -46,7 +47,7 @@ func (in *inspector) boundRange(o int) error {
 		inReach    = 0x1p200 // more than any function in practice takes
 		outOfReach = 400     // as a power of 2: far beyond that, yet well within a float64
 	)
-	if !in.sampler.Box.Bounded() {
+	if !intervalops.Bounded(in.sampler.Box) {
 		return nil
 	}
 	for _, sense := range senses {

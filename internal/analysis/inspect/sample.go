@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
@@ -32,7 +33,7 @@ func (in *inspector) sampleExtreme(o, sense int) {
 		e.Point = witness.SomePoint(in.Func)
 		y = witness.ValueAt(in.Func, e.Point)
 	}
-	if in.gates != nil && !s.Box.Bounded() {
+	if in.gates != nil && !intervalops.Bounded(s.Box) {
 		e.Ray = s.FindRay(in.ctx, e.Point, randomRays, func(direction []rat.Rat) bool {
 			return witness.AsymptoticSlopes(in.gates, direction)[o].Sign() == sense
 		})

@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -65,7 +66,7 @@ func rounded(x []rat.Rat, box interval.Box, bits int) []rat.Rat {
 		nearest := math.Round(math.Ldexp(fraction, bits))
 		for _, mantissa := range []float64{nearest, nearest - 1, nearest + 1} {
 			value := float64(float32(math.Ldexp(mantissa, exponent-bits)))
-			if rat.Finite(value) && box[k].Contains(rat.FromFloat(value)) {
+			if rat.Finite(value) && intervalops.Contains(box[k], rat.FromFloat(value)) {
 				x[k] = rat.FromFloat(value)
 				break
 			}

@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -112,7 +113,7 @@ func (v *verifier) compare(d evidence.Derivation, room rat.Rat) evidence.Derivat
 	smaller, steps := simplify.Derive(difference, d.Difference(difference).Lazy(), box)
 	flat := simplify.Flatten(smaller, false)
 	d = steps().Circuit(flat.Rule(), flat.Circuit)
-	if len(flat.Gates) > fewGates && v.box().Bounded() {
+	if len(flat.Gates) > fewGates && intervalops.Bounded(v.box()) {
 		sorted := bounds.ByLevel(flat.Circuit)
 		if refuted, ok := v.byBoxes(d.Circuit(proof.Rewrite{}, sorted), proof.Refute{Bound: room}); ok {
 			return refuted
@@ -170,7 +171,7 @@ func (v *verifier) bySameForm(d evidence.Derivation, left, right *circuit.Circui
 func (v *verifier) asTwins(d evidence.Derivation, room rat.Rat) (evidence.Derivation, bool) {
 	var networks [2]*network.Network
 	for side := range networks {
-		if d.Current(side).Network == nil || room.IsZero() || !v.box().Bounded() {
+		if d.Current(side).Network == nil || room.IsZero() || !intervalops.Bounded(v.box()) {
 			return d, false
 		}
 		plain := proof.Function{Inputs: v.Left.Inputs, Outputs: v.Left.Outputs, Body: *d.Current(side)}

@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/search/simplify"
 )
@@ -26,7 +27,7 @@ func sameForm(a, b *circuit.Circuit) bool {
 func sameNormalForm(a, b *circuit.Circuit) bool {
 	table := circuit.NewNormal(a.Inputs)
 	same := func(f, g linear.Form) bool { return f.Equal(g) || table.SameLeaves(f, g) }
-	return slices.EqualFunc(table.Read(a), table.Read(b), same)
+	return slices.EqualFunc(circuitops.Read(table, a), circuitops.Read(table, b), same)
 }
 
 // mayRegroup reports whether both circuits have a gate that is no plain neuron, so that flattening them may help.

@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -92,7 +93,7 @@ func (v *verifier) bySampling() error {
 // byRays looks far out in an unbounded domain, where the least difference of slopes exceeds any tolerance.
 func (v *verifier) byRays() error {
 	const randomRays = 3 // besides that through the best point; each costs two exact evaluations
-	if v.Left.Piecewise() || v.Right.Piecewise() || v.sampler.Box.Bounded() {
+	if v.Left.Piecewise() || v.Right.Piecewise() || intervalops.Bounded(v.sampler.Box) {
 		return nil
 	}
 	a, b := v.Left.AsCircuit(), v.Right.AsCircuit()

@@ -11,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -37,7 +38,7 @@ func RoundingTolerance(ctx context.Context, a, b *function.Func, c *Comparison, 
 		return rat.Zero, err
 	}
 	box := commonBox(left, right)
-	if !box.Bounded() {
+	if !intervalops.Bounded(box) {
 		return rat.Zero, nil
 	}
 	limit := decimal.Round(roundingLimit(ctx, c.Left.On(left.Domain), c.Right.On(left.Domain), box), 1, decimal.Up)
@@ -73,7 +74,7 @@ func RoundingTolerance(ctx context.Context, a, b *function.Func, c *Comparison, 
 func commonBox(left, right *function.Func) interval.Box {
 	box := left.Domain.Bounds()
 	for _, f := range []*function.Func{left, right} {
-		if box.Bounded() || !f.HasRegions() {
+		if intervalops.Bounded(box) || !f.HasRegions() {
 			continue
 		}
 		box = nil

@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
@@ -28,7 +29,7 @@ func checkedFit(t testing.TB, on interval.Exact, e rat.Rat, sources ...*spline.S
 			t.Fatalf("knots out of order: %v", got.Knots)
 		}
 		for _, x := range slices.Concat(s.Knots, got.Knots, []rat.Rat{on.Lo, on.Hi}) {
-			if gap := got.Eval(x).Sub(s.Eval(x)).Abs(); on.Contains(x) && e.Less(gap) {
+			if gap := got.Eval(x).Sub(s.Eval(x)).Abs(); intervalops.Contains(on, x) && e.Less(gap) {
 				t.Fatalf("%.500v on %v: off by %s at %s, allowed %s", s, on, literal.Brief(gap), literal.Brief(x),
 					literal.Brief(e))
 			}

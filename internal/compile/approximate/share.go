@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
@@ -94,7 +95,7 @@ func (t *track) bend(run rat.Rat) {
 	start := t.values[len(t.values)-1]
 	reach := t.slopes.Scale(run).Add(interval.Between(start, start))
 	y := t.y
-	if !reach.Contains(y) {
+	if !intervalops.Contains(reach, y) {
 		near, middle := reach.Clamp(y), ratops.Mid(reach.Lo, reach.Hi)
 		y = literal.Shortest(rat.Min(near, middle), rat.Max(near, middle))
 	}

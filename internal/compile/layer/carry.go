@@ -3,6 +3,7 @@ package layer
 import (
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -153,7 +154,7 @@ func (l *Layout) shift(f linear.Form) (sign, shift rat.Rat) {
 	r := l.ranges.Range(f)
 	sign = rat.One
 	if !r.HasLo {
-		r = r.Neg()
+		r = intervalops.Neg(r)
 		sign = sign.Neg()
 	}
 	if l.isRelu(f) && r.Lo.IsZero() {

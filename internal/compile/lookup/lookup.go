@@ -18,6 +18,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -143,7 +144,7 @@ func asGates(ctx context.Context, f compile.Derived) (evidence.Derivation, error
 	}
 	d := near.Derivation()
 	steps, err := d.Steps()
-	if f.IsUnion() && !ProvedBox(len(f.Inputs), f.Domain.Rows, steps).Bounded() {
+	if f.IsUnion() && !intervalops.Bounded(ProvedBox(len(f.Inputs), f.Domain.Rows, steps)) {
 		d = d.NarrowTo(near.Hull().Bounds()) // the rounding of the code has a bound only on a box
 	}
 	return unchanged(d), cmp.Or(err, d.Err())

@@ -35,7 +35,7 @@ func randomFunction(seed uint64, dim int) *function.Func {
 	}
 	c := circuit.New(dim)
 	shared := c.Max(law(), law(), linear.Variable(0), linear.Variable(0).Neg())
-	c.Outputs = []linear.Form{c.Min(shared, law(), law()).Sub(c.Abs(law())), shared}
+	c.Outputs = []linear.Form{c.Min(shared, law(), law()).Sub(circuitops.Abs(c, law())), shared}
 	box := slices.Repeat(interval.Box{interval.Between(rat.Int(-2), rat.Int(2))}, dim)
 	names := []string{"x", "y", "z"}[:dim]
 	return function.New(names, []string{"f", "g"}, function.Circuit{Circuit: c}).On(polytope.FromBox(box))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -31,7 +32,7 @@ func asTree(ctx context.Context, f compile.Derived, o Options) (evidence.Derivat
 		return treeOfRegions(ctx, f, o.Resolution)
 	}
 	box := f.Reach().Bounds()
-	if !box.Bounded() {
+	if !intervalops.Bounded(box) {
 		return evidence.Derivation{}, errNoTree
 	}
 	pieces, err := cellsOf(ctx, f, box, o.Options)
@@ -71,7 +72,7 @@ func treeOfRegions(ctx context.Context, f compile.Derived, resolution rat.Rat) (
 	if jumps && fault.KindOf(err) != fault.Input {
 		return evidence.Derivation{}, err
 	}
-	if !survey.Box.Bounded() {
+	if !intervalops.Bounded(survey.Box) {
 		return evidence.Derivation{}, errNoTree
 	}
 	pieces := make([]partition.Region, len(survey.Bodies))

@@ -32,11 +32,6 @@ func (a Exact) Bounded() bool { return a.HasLo && a.HasHi }
 // Empty reports whether a holds no number.
 func (a Exact) Empty() bool { return a.Bounded() && a.Hi.Less(a.Lo) }
 
-// Contains reports whether x lies in a.
-func (a Exact) Contains(x rat.Rat) bool {
-	return (!a.HasLo || !x.Less(a.Lo)) && (!a.HasHi || !a.Hi.Less(x))
-}
-
 // Clamp returns the number in the nonempty a that is nearest to x.
 func (a Exact) Clamp(x rat.Rat) rat.Rat {
 	if a.HasLo {
@@ -80,9 +75,6 @@ func (a Exact) Scale(c rat.Rat) Exact {
 	return Exact{a.Hi.Mul(c), a.Lo.Mul(c), a.HasHi, a.HasLo}
 }
 
-// Neg returns the range of -x for x in a.
-func (a Exact) Neg() Exact { return a.Scale(rat.One.Neg()) }
-
 // Max returns the range of max(x, y) for x in a and y in b.
 func (a Exact) Max(b Exact) Exact {
 	r := a.Intersect(Exact{Lo: b.Lo, HasLo: b.HasLo})
@@ -92,16 +84,6 @@ func (a Exact) Max(b Exact) Exact {
 
 // Box is one interval per variable.
 type Box []Exact
-
-// Bounded reports whether every interval is.
-func (b Box) Bounded() bool {
-	for _, a := range b {
-		if !a.Bounded() {
-			return false
-		}
-	}
-	return true
-}
 
 // Range returns the exact range of f over b.
 func (b Box) Range(f linear.Form) Exact {

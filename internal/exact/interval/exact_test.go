@@ -23,11 +23,13 @@ func TestIntervalsHoldTheirValues(t *testing.T) {
 		a, b, p, f := random(), random(), lineartest.Point(rng, 3), lineartest.Form(rng, 2)
 		x, y, z := a.Clamp(p[0]), b.Clamp(p[1]), p[2]
 		for name, holds := range map[string]bool{
-			"Clamp": a.Contains(x) && x.Equal(p[0]) == a.Contains(p[0]), "Add": a.Add(b).Contains(x.Add(y)),
-			"Scale": a.Scale(z).Contains(x.Mul(z)), "Max": a.Max(b).Contains(rat.Max(x, y)),
-			"Hull":      a.Hull(b).Contains(x) && a.Hull(b).Contains(y),
-			"Intersect": a.Intersect(b).Contains(z) == (a.Contains(z) && b.Contains(z)),
-			"Range":     interval.Box{a, b}.Range(f).Contains(f.Eval([]rat.Rat{x, y})),
+			"Clamp": intervalops.Contains(a, x) && x.Equal(p[0]) == intervalops.Contains(a, p[0]),
+			"Add":   intervalops.Contains(a.Add(b), x.Add(y)),
+			"Scale": intervalops.Contains(a.Scale(z), x.Mul(z)), "Max": intervalops.Contains(a.Max(b), rat.Max(x, y)),
+			"Hull": intervalops.Contains(a.Hull(b), x) && intervalops.Contains(a.Hull(b), y),
+			"Intersect": intervalops.Contains(a.Intersect(b), z) == (intervalops.Contains(a, z) &&
+				intervalops.Contains(b, z)),
+			"Range": intervalops.Contains(interval.Box{a, b}.Range(f), f.Eval([]rat.Rat{x, y})),
 		} {
 			if !holds {
 				t.Fatalf("%s fails for %v in %v, %v in %v, %v, %v", name, x, a, y, b, z, f)

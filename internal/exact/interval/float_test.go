@@ -23,7 +23,7 @@ func TestFloatsHoldTheExactResults(t *testing.T) {
 		return interval.Float{min(x, y), max(x, y)}
 	}
 	holds := func(outer interval.Float, inner interval.Exact) bool {
-		return exactOf(outer).Contains(inner.Lo) && exactOf(outer).Contains(inner.Hi)
+		return intervalops.Contains(exactOf(outer), inner.Lo) && intervalops.Contains(exactOf(outer), inner.Hi)
 	}
 	for range 500 {
 		a, b := random(), random()

@@ -5,7 +5,26 @@ package intervalops
 import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
+
+// Contains reports whether x lies in a.
+func Contains(a interval.Exact, x rat.Rat) bool {
+	return (!a.HasLo || !x.Less(a.Lo)) && (!a.HasHi || !a.Hi.Less(x))
+}
+
+// Neg returns the range of -x for x in a.
+func Neg(a interval.Exact) interval.Exact { return a.Scale(rat.One.Neg()) }
+
+// Bounded reports whether every interval of b has both ends.
+func Bounded(b interval.Box) bool {
+	for _, a := range b {
+		if !a.Bounded() {
+			return false
+		}
+	}
+	return true
+}
 
 // Text returns a as "[0, 1]" or "(-inf, 2]".
 func Text(a interval.Exact) string {

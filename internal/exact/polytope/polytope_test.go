@@ -82,7 +82,7 @@ func TestDescriptionsOfOneSet(t *testing.T) {
 		}
 		if !solid {
 			flat++
-		} else if !box.Bounded() {
+		} else if !intervalops.Bounded(box) {
 			unbounded++
 		}
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 const builtins = "max min abs relu clamp median interp"
@@ -38,7 +39,7 @@ func (p *parser) builtin(name token) linear.Form {
 		return p.median(args)
 	case "abs":
 		checkArity(name, args, 1)
-		return p.circuit.Abs(args[0])
+		return circuitops.Abs(p.circuit, args[0])
 	case "relu":
 		checkArity(name, args, 1)
 		return p.circuit.Relu(args[0])

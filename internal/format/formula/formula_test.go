@@ -29,7 +29,7 @@ func load(path string, _ []Setting) (*circuit.Circuit, error) {
 		return c, nil
 	case "abs.csv":
 		c := circuit.New(1)
-		c.Outputs = []linear.Form{c.Abs(a)}
+		c.Outputs = []linear.Form{circuitops.Abs(c, a)}
 		return c, nil
 	}
 	return nil, fault.TooLargef("%s is too large", path)

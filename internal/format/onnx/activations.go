@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // relu gives every unit a gate of its own, so that the circuit keeps the file's
@@ -52,7 +53,9 @@ func pRelu(n *node) (_ *tensor, err error) {
 	}, x, slope)
 }
 
-func abs(n *node) (*tensor, error) { return n.each(n.circuit.Abs) }
+func abs(n *node) (*tensor, error) {
+	return n.each(func(u linear.Form) linear.Form { return circuitops.Abs(n.circuit, u) })
+}
 
 func hardSigmoid(n *node) (*tensor, error) {
 	alpha, beta := n.number("alpha", 0.2), n.number("beta", 0.5)

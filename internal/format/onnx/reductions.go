@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // reducer makes one value of several.
@@ -47,7 +48,7 @@ func (n *node) extremumOf(op circuit.Op, values []linear.Form, end rat.Rat) line
 func l1NormOf(n *node, values []linear.Form) (linear.Form, error) {
 	var total linear.Sum
 	for _, f := range values {
-		total.Add(rat.One, n.circuit.Abs(f))
+		total.Add(rat.One, circuitops.Abs(n.circuit, f))
 	}
 	return total.Form(), nil
 }

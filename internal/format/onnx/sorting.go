@@ -7,6 +7,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // topK returns the k largest or smallest values along an axis, in order. Only constants have indices too.
@@ -55,7 +56,8 @@ func (g *graph) sort(values []linear.Form, first circuit.Op) error {
 				for i := start; i < start+gap && i+gap < len(values); i++ {
 					if i/(2*run) == (i+gap)/(2*run) {
 						a, b := values[i], values[i+gap]
-						values[i], values[i+gap] = g.circuit.Apply(first, a, b), g.circuit.Apply(first.Dual(), a, b)
+						values[i] = g.circuit.Apply(first, a, b)
+						values[i+gap] = g.circuit.Apply(circuitops.Dual(first), a, b)
 					}
 				}
 			}
@@ -98,7 +100,7 @@ func argExtremum(op circuit.Op) func(*node) (*tensor, error) {
 		keep := n.integer("keepdims", 1) != 0
 		return n.reduce(x, []int{axis}, keep, func(_ *node, line []linear.Form) (linear.Form, error) {
 			if last {
-				return wholeNumber(ranking(line, op.Dual())[len(line)-1]), nil
+				return wholeNumber(ranking(line, circuitops.Dual(op))[len(line)-1]), nil
 			}
 			return wholeNumber(ranking(line, op)[0]), nil
 		})

@@ -24,9 +24,6 @@ const (
 	Call             // another function at the point Args[2:]. Args[0] and Args[1] are constants: see Callee
 )
 
-// Dual swaps Max and Min.
-func (op Op) Dual() Op { return Max + Min - op }
-
 // Sense is 1 for Max and -1 for Min.
 func (op Op) Sense() rat.Rat { return rat.Int(1 - 2*int64(op)) }
 
@@ -107,9 +104,6 @@ func (c *Circuit) Min(args ...linear.Form) linear.Form { return c.Apply(Min, arg
 
 // Relu returns max(0, u).
 func (c *Circuit) Relu(u linear.Form) linear.Form { return c.Max(linear.Form{}, u) }
-
-// Abs returns |u|.
-func (c *Circuit) Abs(u linear.Form) linear.Form { return c.Max(u, u.Neg()) }
 
 // Choose returns then where condition >= 0, and otherwise elsewhere.
 func (c *Circuit) Choose(condition, then, otherwise linear.Form) linear.Form {

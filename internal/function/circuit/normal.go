@@ -79,9 +79,6 @@ func (n *Normal) Values(c *Circuit) []linear.Form {
 	return values
 }
 
-// Read returns the outputs of c.
-func (n *Normal) Read(c *Circuit) []linear.Form { return linear.SubstituteAll(c.Outputs, n.Values(c)) }
-
 // SameLeaves reports whether f and g are the maximum, or both the minimum, of the same affine forms, however grouped.
 func (n *Normal) SameLeaves(f, g linear.Form) bool {
 	budget := 128 * n.Atoms.Vars() // a tree takes a few steps per atom, and a sum of many terms exponentially many

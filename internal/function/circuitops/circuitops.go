@@ -1,4 +1,4 @@
-// Package circuitops evaluates, normalizes and prints circuits, which a checker has no use for.
+// Package circuitops holds the operations on circuits that a checker has no use for.
 // That keeps package circuit, which the checker trusts, small.
 package circuitops
 
@@ -6,11 +6,23 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
+
+// Dual swaps Max and Min.
+func Dual(op circuit.Op) circuit.Op { return circuit.Max + circuit.Min - op }
+
+// Abs adds |u| to c.
+func Abs(c *circuit.Circuit, u linear.Form) linear.Form { return c.Max(u, u.Neg()) }
+
+// Read returns the outputs of c, as forms over the table n.
+func Read(n *circuit.Normal, c *circuit.Circuit) []linear.Form {
+	return linear.SubstituteAll(c.Outputs, n.Values(c))
+}
 
 // Values returns every variable of c, which has no Call, at the point x.
 func Values(c *circuit.Circuit, x []rat.Rat) []rat.Rat {
@@ -42,7 +54,7 @@ func Eval(c *circuit.Circuit, x []rat.Rat) []rat.Rat {
 // Normalize returns c as a circuit of distinct atoms.
 func Normalize(c *circuit.Circuit) *circuit.Circuit {
 	n := circuit.NewNormal(c.Inputs)
-	outputs := n.Read(c)
+	outputs := Read(n, c)
 	return n.Atoms.WithOutputs(outputs...).Prune()
 }
 

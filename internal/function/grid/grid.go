@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
@@ -154,7 +155,8 @@ func (g *Grid) Circuit(relays bool) *circuit.Circuit {
 		}
 		var spread linear.Form
 		if len(u) == 3 {
-			spread = c.Abs(u[1]).Add(c.Abs(u[2])).Add(c.Abs(u[1].Sub(u[2]))).Scale(rat.New(1, 2))
+			spread = circuitops.Abs(c, u[1]).Add(circuitops.Abs(c, u[2]))
+			spread = spread.Add(circuitops.Abs(c, u[1].Sub(u[2]))).Scale(rat.New(1, 2))
 		} else {
 			spread = c.Max(u...).Sub(c.Min(u...))
 		}

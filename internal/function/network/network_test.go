@@ -42,7 +42,7 @@ func randomNetwork(rng *rand.Rand) *Network {
 // same proves two circuits equal by their normal forms.
 func same(a, b *circuit.Circuit) bool {
 	table := circuit.NewNormal(a.Inputs)
-	return slices.EqualFunc(table.Read(a), table.Read(b), linear.Form.Equal)
+	return slices.EqualFunc(circuitops.Read(table, a), circuitops.Read(table, b), linear.Form.Equal)
 }
 
 func TestCircuitAndBack(t *testing.T) {

@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 func BenchmarkFromCircuit(b *testing.B) {
@@ -59,7 +60,7 @@ func denseNetwork(layers, width int) *circuit.Circuit {
 func absChain(n int) *circuit.Circuit {
 	c, u := circuit.New(1), linear.Variable(0)
 	for range n {
-		u = c.Abs(u.Shift(rat.Int(-1)))
+		u = circuitops.Abs(c, u.Shift(rat.Int(-1)))
 	}
 	c.Outputs = []linear.Form{u}
 	return c

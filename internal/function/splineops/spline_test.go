@@ -9,6 +9,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -88,13 +89,14 @@ func TestPeak(t *testing.T) {
 	for trial := range 4000 {
 		s, on, sense := randomSpline(rng), randomInterval(rng), trial%2*2-1
 		x, y, ray := Peak(s, sense, on)
-		right := on.Contains(x) && s.Eval(x).Equal(y)
+		right := intervalops.Contains(on, x) && s.Eval(x).Equal(y)
 		if ray == 0 {
 			right = right && !slices.ContainsFunc(probes(s), func(p rat.Rat) bool { return sense*s.Eval(on.Clamp(p)).Cmp(y) > 0 })
 		} else {
 			near, far := x.Add(rat.New(int64(ray), 1000)), x.Add(rat.Int(int64(ray)*1000))
 			rise := s.Eval(near).Sub(y)
-			right = right && on.Contains(far) && rise.Sign() == sense && s.Eval(far).Sub(y).Equal(rise.Mul(rat.Int(1_000_000)))
+			right = right && intervalops.Contains(on, far) && rise.Sign() == sense &&
+				s.Eval(far).Sub(y).Equal(rise.Mul(rat.Int(1_000_000)))
 		}
 		if !right {
 			t.Fatalf("sense %d of %v on %v: %v at %v, ray %d", sense, s, on, y, x, ray)
@@ -165,7 +167,7 @@ func TestFromCircuitStopsWhenCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	c := circuit.New(1)
-	c.Outputs = []linear.Form{c.Abs(linear.Variable(0))}
+	c.Outputs = []linear.Form{circuitops.Abs(c, linear.Variable(0))}
 	if _, err := FromCircuit(ctx, c, interval.Exact{}); !errors.Is(err, context.Canceled) {
 		t.Errorf("got %v", err)
 	}
@@ -206,7 +208,7 @@ func TestCostlyCircuitsAreLeftAlone(t *testing.T) {
 	}
 	tents, u := circuit.New(1), linear.Variable(0)
 	for range 60 {
-		u = tents.Abs(u.Scale(rat.Int(2)).Shift(rat.Int(-1)))
+		u = circuitops.Abs(tents, u.Scale(rat.Int(2)).Shift(rat.Int(-1)))
 	}
 	tents.Outputs = []linear.Form{u}
 	if _, err := FromCircuit(t.Context(), tents, all); err == nil || !strings.Contains(err.Error(), "millions of knots") {

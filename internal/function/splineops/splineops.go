@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 )
@@ -122,7 +123,7 @@ func Relu(s *spline.Spline) *spline.Spline {
 			continue
 		}
 		root := s.EvalPiece(j, rat.Zero).Div(slope).Neg()
-		if Span(s.Knots, j, interval.Exact{}).Contains(root) {
+		if intervalops.Contains(Span(s.Knots, j, interval.Exact{}), root) {
 			corners = append(corners, root)
 		}
 	}

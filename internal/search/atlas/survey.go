@@ -8,6 +8,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -129,7 +130,8 @@ func (s *Survey) magnitude(laws []linear.Form) rat.Rat {
 	for i, body := range s.Bodies {
 		law := cells.NewLaw(laws[i], len(s.Box))
 		points, _ := body.Points()
-		if len(points) <= len(s.Box) && s.Box.Bounded() { // its vertices are not known, and these programs find two
+		if len(points) <= len(s.Box) && intervalops.Bounded(s.Box) {
+			// its vertices are not known, and these programs find two
 			body.Max(law, zero)
 			body.Max(zero, law)
 			points, _ = body.Points()
@@ -146,7 +148,7 @@ func (s *Survey) magnitude(laws []linear.Form) rat.Rat {
 
 func (s *Survey) jumpError(jump *Jump) error {
 	remedy := "raise --data-tol"
-	if !s.Box.Bounded() {
+	if !intervalops.Bounded(s.Box) {
 		remedy = "bound every input with --domain, since the regions are unbounded, and perhaps raise --data-tol"
 	}
 	return fault.Inputf("regions %d and %d disagree: at %s their laws for %s differ by %s, more than the tolerance %s. "+
@@ -160,7 +162,7 @@ func (s *Survey) RefuseJumps(ctx context.Context) error {
 	if jump := s.VertexJump(s.Tolerances, len(s.Bodies)); jump != nil {
 		return s.jumpError(jump)
 	}
-	if s.Rounded && !s.Box.Bounded() {
+	if s.Rounded && !intervalops.Bounded(s.Box) {
 		return fault.Inputf("the regions are unbounded and continuous only to rounding, " +
 			"so their deviation has no bound; bound every input with --domain")
 	}

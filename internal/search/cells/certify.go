@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -23,7 +24,7 @@ func (b *Body) certifier() *certifier {
 	if b.asked++; b.asked != b.Shape.Dim || b.floatPrograms != nil {
 		return b.floatPrograms
 	}
-	if box := b.Shape.Bounds(); box.Bounded() {
+	if box := b.Shape.Bounds(); intervalops.Bounded(box) {
 		b.certifyWithin(box.Outward())
 	}
 	return b.floatPrograms

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -108,7 +109,7 @@ func (f *frame) withoutLines(read []linear.Form) polytope.Chart {
 func (f *frame) centred([]linear.Form) polytope.Chart {
 	chart := polytope.Identity(f.domain.Dim)
 	f.box = f.domain.Bounds()
-	f.boxed = f.box.Bounded()
+	f.boxed = intervalops.Bounded(f.box)
 	for v, side := range f.box {
 		if !side.Bounded() {
 			continue

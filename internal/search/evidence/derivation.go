@@ -18,6 +18,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
@@ -208,7 +209,7 @@ func (d Derivation) Cases(to *proof.Body, goal Goal) Derivation {
 // What the two have in common cancels, and only the rest is cut into cases.
 func (d Derivation) Equal(c, to *circuit.Circuit) Derivation {
 	table := circuit.NewNormal(d.dim)
-	before, after := table.Read(c), table.Read(to)
+	before, after := circuitops.Read(table, c), circuitops.Read(table, to)
 	if linear.EqualAll(before, after) {
 		return d.Circuit(proof.Normal{}, to)
 	}

@@ -55,7 +55,7 @@ func TestPiecesTileTheDomainAndTheFirstHasTheValue(t *testing.T) {
 func TestBranchesOfOnePointAreKeptAndOthersCutNothing(t *testing.T) {
 	c, x := circuit.New(1), linear.Variable(0)
 	spike := c.Choose(x, c.Choose(x.Neg(), linear.Constant(rat.One), x), x)
-	guarded := c.Choose(x, x, c.Abs(x.Shift(rat.Int(-5))))
+	guarded := c.Choose(x, x, circuitops.Abs(c, x.Shift(rat.Int(-5))))
 	for want, f := range map[int]linear.Form{3: spike, 2: guarded} {
 		if regions, err := Pieces(t.Context(), c.WithOutputs(f), polytope.Polyhedron{Dim: 1}, 1000); err != nil || len(regions) != want {
 			t.Errorf("got %v, %v, want %d regions", regions, err, want)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check/relax"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
@@ -28,7 +29,7 @@ type boxSearch struct {
 // HasManyCells reports whether so many gates may cut a bounded domain into enough cells that it pays to bound boxes first.
 func HasManyCells(gates int, domain polytope.Polyhedron) bool {
 	const many = 1e6 // that the gates would make in general position; real networks have far fewer
-	return bounds.MostCells(gates, domain.Dim) > many && domain.Bounds().Bounded()
+	return bounds.MostCells(gates, domain.Dim) > many && intervalops.Bounded(domain.Bounds())
 }
 
 func (s *Search) suitsBoxes(c *circuit.Circuit, shape polytope.Polyhedron) bool {

@@ -5,6 +5,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/search/bounds"
 )
 
@@ -12,7 +13,7 @@ import (
 func Difference(a, b *circuit.Circuit, signs ...int) *circuit.Circuit {
 	if len(b.Gates) > 0 && len(a.Gates) > 0 {
 		table := circuit.NewNormal(a.Inputs)
-		left, right := table.Read(a), table.Read(b)
+		left, right := circuitops.Read(table, a), circuitops.Read(table, b)
 		a, b = table.Atoms.WithOutputs(left...), table.Atoms.WithOutputs(right...)
 	}
 	out := a.WithOutputs()

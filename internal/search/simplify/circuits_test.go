@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -100,7 +101,7 @@ func TestRangesAndPrecompose(t *testing.T) {
 		}
 		x, ranges := g.point(box), c.Ranges(box)
 		for v, value := range circuitops.Values(c, x) {
-			if !ranges[v].Contains(value) {
+			if !intervalops.Contains(ranges[v], value) {
 				t.Fatalf("variable %d of %s is %v at %v, outside %v", v, listing(c), value, x, ranges[v])
 			}
 		}
@@ -116,10 +117,10 @@ func TestSameLeaves(t *testing.T) {
 	for range 3000 {
 		c := g.circuit(2)
 		c, n := c.WithOutputs(c.Outputs[0]), circuit.NewNormal(2)
-		own := n.Read(c)[0]
+		own := circuitops.Read(n, c)[0]
 		for _, other := range []*circuit.Circuit{Flatten(c, true).Circuit, g.circuit(2)} {
 			other = other.WithOutputs(other.Outputs[0])
-			if form := n.Read(other)[0]; !form.Equal(own) && n.SameLeaves(own, form) {
+			if form := circuitops.Read(n, other)[0]; !form.Equal(own) && n.SameLeaves(own, form) {
 				g.agree(t, "SameLeaves", c, other, plane)
 				regrouped++
 			}
@@ -154,9 +155,10 @@ func TestRewritesSimplify(t *testing.T) {
 		"g1 = max(0, x, y); f = g1":                       Flatten(c.WithOutputs(outer), false).Circuit,
 		"g1 = max(x, y); g2 = max(0, g1); f = g2; g = g1": Flatten(c.WithOutputs(outer, inner), false).Circuit,
 		"g1 = max(x, y); f = g1":                          ByIntervals(c.WithOutputs(outer), interval.Box{unit, unit}).Circuit,
-		"f = x":                                           ByIntervals(c.WithOutputs(outer), interval.Box{unit, unit.Neg()}).Circuit,
-		"g1 = min(x, y); f = g1":                          PlainChoices(c.WithOutputs(choice)).Circuit,
-		"f = x + 1":                                       c.WithOutputs(c.Max(x, x.Shift(rat.One))).Prune(),
+		"f = x": ByIntervals(c.WithOutputs(outer),
+			interval.Box{unit, intervalops.Neg(unit)}).Circuit,
+		"g1 = min(x, y); f = g1": PlainChoices(c.WithOutputs(choice)).Circuit,
+		"f = x + 1":              c.WithOutputs(c.Max(x, x.Shift(rat.One))).Prune(),
 	} {
 		if listing(got) != want {
 			t.Errorf("got %s, want %s", listing(got), want)

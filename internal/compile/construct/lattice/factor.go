@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // size returns the number of laws in all terms together.
@@ -43,7 +44,7 @@ func (t *terms) form(c *circuit.Circuit, factor bool) linear.Form {
 			if rests != nil {
 				inner = append(inner, join(rests))
 			}
-			args = append(args, c.Apply(outer.Dual(), inner...))
+			args = append(args, c.Apply(circuitops.Dual(outer), inner...))
 		}
 		return c.Apply(outer, args...)
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -98,7 +99,7 @@ func termsFor(ctx context.Context, s *atlas.Survey, o int) (*terms, rat.Rat, err
 	if !s.Rounded || t.IsZero() {
 		attempts = append(attempts, [2]rat.Rat{})
 	}
-	if s.Box.Bounded() && t.Sign() > 0 {
+	if intervalops.Bounded(s.Box) && t.Sign() > 0 {
 		for _, share := range []int64{30, 1} {
 			attempts = append(attempts, [2]rat.Rat{t.Div(rat.Int(share)), t.Div(rat.Int(2 * share))})
 		}
@@ -131,7 +132,7 @@ func termsFor(ctx context.Context, s *atlas.Survey, o int) (*terms, rat.Rat, err
 			return found, a[0], err
 		}
 	}
-	if !s.Box.Bounded() {
+	if !intervalops.Bounded(s.Box) {
 		return nil, rat.Zero, fault.Inputf("the regions are unbounded, and their formulas for %s part without bound "+
 			"across a gap or differ by rounding; bound every input with --domain", s.Outputs[o])
 	}

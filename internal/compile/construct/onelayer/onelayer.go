@@ -9,6 +9,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -142,7 +143,7 @@ func alreadyOneLayer(c *circuit.Circuit, from evidence.Lazy, domain polytope.Pol
 		switch {
 		case r.NotNegative():
 			return both[1:]
-		case r.Neg().NotNegative():
+		case intervalops.Neg(r).NotNegative():
 			return both[:1]
 		}
 		return both

@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/lp"
@@ -27,7 +28,7 @@ func OfRegions(
 	switch {
 	case solid < 0:
 		outcome.Circuit = affineThrough(s.Atlas)
-	case !s.Rounded || s.Box.Bounded():
+	case !s.Rounded || intervalops.Bounded(s.Box):
 		tracer := newTracer(ctx, f, nil, s.Box, s.Bodies[solid].Shape.Inside())
 		if s.Rounded {
 			goal.Allowed = s.Tolerances

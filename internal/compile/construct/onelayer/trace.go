@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
@@ -81,7 +82,7 @@ func (t *tracer) randomPoint(x []rat.Rat, plane linear.Form) []rat.Rat {
 	room := t.f.Domain.Preimage(1, l).Bounds()[0]
 	for k, side := range t.box {
 		if !direction[k].IsZero() {
-			fromX := side.Add(interval.Between(x[k], x[k]).Neg())
+			fromX := side.Add(intervalops.Neg(interval.Between(x[k], x[k])))
 			room = room.Intersect(fromX.Scale(direction[k].Inv()))
 		}
 	}

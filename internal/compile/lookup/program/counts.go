@@ -8,6 +8,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -61,7 +62,7 @@ func (b *builder) stretches(k int, knots []rat.Rat, at func(x rat.Rat) []rat.Rat
 	}
 	starts := []int64{whole(reached.Lo.Floor()), whole(ratops.Ceil(reached.Lo))}
 	for _, knot := range knots {
-		if count := knot.Div(step); reached.Contains(count) {
+		if count := knot.Div(step); intervalops.Contains(reached, count) {
 			starts = append(starts, whole(ratops.Ceil(count)))
 		}
 	}

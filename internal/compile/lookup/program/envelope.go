@@ -6,6 +6,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/compile/lookup"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -31,7 +32,7 @@ type cover struct {
 // proved that the regions, widened as much, fill all that these rows allow. A controller's regions usually do.
 func (b *builder) envelope(regions [][]linear.Form, m *Membership, grain float64) (rows []linear.Form, filled bool) {
 	dim := len(b.box)
-	if dim > maxEnvelopeInputs || !b.box.Bounded() {
+	if dim > maxEnvelopeInputs || !intervalops.Bounded(b.box) {
 		return nil, false
 	}
 	c := &cover{margin: grain, parts: partsPerRegion * len(regions)}

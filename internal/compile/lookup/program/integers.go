@@ -5,6 +5,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
@@ -54,11 +55,11 @@ func VetIntegers(f *function.Func) error {
 // fitOutput refuses an output whose counts do not fit.
 func (b *builder) fitOutput(o int, counts interval.Exact) error {
 	for _, count := range []rat.Rat{counts.Lo, counts.Hi} {
-		if Int32s.Contains(count) {
+		if intervalops.Contains(Int32s, count) {
 			continue
 		}
 		remedy := "raise --out-step"
-		if !b.box.Bounded() {
+		if !intervalops.Bounded(b.box) {
 			remedy += ", or bound every input with --domain"
 		}
 		return fault.Inputf("%s reaches %s, which in steps of %s is too large for an int32; %s",

@@ -14,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile/lookup"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -168,7 +169,7 @@ func (b *builder) total(o int) float64 {
 	if b.Type != Int32 {
 		e *= ownRounding
 	}
-	if !rat.Finite(e) || b.Type != Int32 && !b.box.Bounded() {
+	if !rat.Finite(e) || b.Type != Int32 && !intervalops.Bounded(b.box) {
 		return math.Inf(1)
 	}
 	exact := rat.FromFloat(e)
