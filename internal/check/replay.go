@@ -131,12 +131,12 @@ func (r *replay) add(bounds []rat.Rat) {
 	}
 }
 
-// apply checks one step, and takes it.
-func (r *replay) apply(step proof.Step) {
+// ends returns the functions that a step leads from and to, and requires what every rule needs of them.
+func (r *replay) ends(step proof.Step) (from, to *proof.Body) {
 	r.at.Rule = proof.Name(step.Rule)
 	require.Time(r.ctx)
 	require.That(r.sides[0] != r.sides[1], "the proof has ended already")
-	from, to := r.sides[step.Side], r.sides[1-step.Side]
+	from, to = r.sides[step.Side], r.sides[1-step.Side]
 	if r.property != nil {
 		open := step.Result != nil && r.at.Rule != "difference" || r.at.Rule == "narrow" || r.at.Rule == "refute"
 		require.That(step.Side == 0 && open, "a property has no second function")
@@ -152,6 +152,12 @@ func (r *replay) apply(step proof.Step) {
 	callees := proof.Body{Callees: to.Callees}
 	keeps := to.Callees == nil || callees.Equal(&proof.Body{Callees: from.Callees})
 	require.That(keeps || step.Result == nil && proof.Name(step.Rule) == "narrow", "the functions call different functions")
+	return from, to
+}
+
+// apply checks one step, and takes it.
+func (r *replay) apply(step proof.Step) {
+	from, to := r.ends(step)
 	switch rule := step.Rule.(type) {
 	case proof.Same:
 		require.That(from.Equal(to), "the functions are not written the same")

@@ -44,6 +44,7 @@ var recipes = []recipe{
 	{name: "thinned", source: "table.csv", options: hinge.CompileOptions{MaxError: big.NewRat(1, 5)}},
 	{name: "zigzags", source: "long.csv", options: depth(2)},
 	{name: "ramps", source: "long.csv", options: hinge.CompileOptions{PreferAccuracy: true}},
+	{name: "pruned", source: "network.json", flags: "domain=0.6:1,0:0.4", options: hinge.CompileOptions{Prune: true}},
 	{name: "affine", source: "2x - y + 1"},
 	{name: "constant", source: "x + y", flags: "fix=x=1 fix=y=2"},
 	{name: "curve", source: "abs(abs(x) - 1)"},
@@ -209,7 +210,7 @@ func TestRealCertificates(t *testing.T) {
 	}
 	// The other tests count on these certificates to have everything that the format has.
 	for word := range strings.FieldsSeq(`
-		"property" "compose" "refute" "refuted" "branch":"neuron" "branch":"cases" "refutations" "exact" ">"
+		"property" "compose" "prune" "on" "off" "refute" "refuted" "branch":"neuron" "branch":"cases" "refutations" "exact" ">"
 		"splines" "grid" "regions": "layers" "skip" "choice" "call"
 		"same" "knots" "normal" "neurons" "difference" "hats" "rewrite" "sum" "calls" "minima" "narrow" "cases"
 		"plans" "blocks" "active" "relays" "extremum" "drops" "merges" "inputs":[[ "relations" "multipliers"

@@ -272,6 +272,22 @@ class State:
             bad = Property(a.gates(), bad.terms)
         refute(step, bad, a, self.inputs, self.domain, self.regions)
 
+    def by_prune(self, step: Json, a: Body, b: Body) -> None:
+        circuit, on, off = a.gates(), step.get("on", []), step.get("off", [])
+        is_relu = [gate.op == "max" and len(gate.args) == 2 and gate.args[0] == Form() for gate in circuit.gates]
+        require(all(is_relu), "only relus can be pruned")
+        wrong = [-circuit.gates[i].args[1] for i in on] + [circuit.gates[i].args[1] for i in off]
+        bad = Property(Circuit(self.inputs, circuit.gates, wrong), [[(i, True)] for i in range(len(wrong))])
+        refute(step, bad, a, self.inputs, self.domain, self.regions)
+        built = Builder(self.inputs)
+
+        def take(i: int, gate: Gate) -> Form:
+            if i in off:
+                return Form()
+            return gate.args[1] if i in on else built.add(gate)
+
+        built.require_built(b.gates(), circuit.results(circuit.fold(variables(self.inputs), take, every=False)))
+
     def follow_tree(self, step: Json, bodies: list[Body]) -> None:
         Tree(step, self.inputs, self.regions, bodies).check(self.domain)
         self.append_rows(read_forms(step.get("rows", []), self.inputs))
