@@ -230,3 +230,13 @@ func BenchmarkLimits(b *testing.B) {
 		})
 	}
 }
+
+// Past a thousand laws the terms of a lattice are chosen in another way, which must still prove and stay small.
+func TestManyTriangles(t *testing.T) {
+	const side = 23
+	n := networkOf(t, openFile(t, triangles(t, side)), hinge.CompileOptions{})
+	const neuronsPerTriangle = 7 // about 6 are needed
+	if most := neuronsPerTriangle * 2 * side * side; n.Neurons() > most {
+		t.Errorf("%d neurons, want at most %d", n.Neurons(), most)
+	}
+}

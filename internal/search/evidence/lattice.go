@@ -43,7 +43,7 @@ func (p *prover) dips(o int, own *cell.Law, by rat.Rat) func(j int) bool {
 // reached reports whether one term reaches the function on all of the cell. It raises the bound as little as it can.
 func (p *prover) reached(o int, own *cell.Law) bool {
 	l, dips := p.Lattice(o), p.dips(o, own, p.Bounds[o])
-	if slices.ContainsFunc(l.Terms, func(term []int) bool { return !slices.ContainsFunc(term, dips) }) {
+	if l.AnyWithout(dips) {
 		return true
 	}
 	if p.Bounds[o].Equal(p.allowed[o]) {
@@ -100,8 +100,8 @@ func (p *prover) blends(o int, own *cell.Law) (blends []proof.Blend, ok bool) {
 	isLow := func(law *cell.Law) bool { return p.atMost(law, own, p.Bounds[o]) }
 	low := l.Memo(isLow)
 	var blended [][]int
-	for _, term := range l.Terms {
-		if slices.ContainsFunc(term, low) || cases.HoldsOne(term, blended) {
+	for term := range l.Without(func(j int) bool { return low(j) }) { // low is renewed when the bound rises
+		if cases.HoldsOne(term, blended) {
 			continue
 		}
 		before := p.Bounds[o]

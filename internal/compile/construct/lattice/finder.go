@@ -37,7 +37,8 @@ type finder struct {
 	sets   [][]int
 	below  []bitset // by body: the laws that are never above the function on it
 	missed []int    // regions that some laws have lately failed to reach, the latest first
-	usage  []int    // by law: in how many terms
+	usage  [][]int  // by law: the terms that have it
+	root   *stem    // of the terms, if there are many laws
 }
 
 // part is a region or a part of one.
@@ -50,7 +51,7 @@ type part struct {
 
 // findTerms finds terms for the function or, with dual, for its negative.
 func findTerms(ctx context.Context, t *table, dual bool) (*terms, error) {
-	f := &finder{bodies: t.bodies, own: t.own, pool: t.pool, within: t.within, usage: make([]int, len(t.pool))}
+	f := &finder{bodies: t.bodies, own: t.own, pool: t.pool, within: t.within, usage: make([][]int, len(t.pool))}
 	under, over := t.sides[0], t.sides[1]
 	if dual {
 		f.own, f.pool = negated(t.own, t.bodies[0].Shape.Dim), negated(t.pool, t.bodies[0].Shape.Dim)
@@ -106,10 +107,24 @@ func (p *part) coveredBy(set []int) bool {
 	return !slices.ContainsFunc(set, func(j int) bool { return !p.above.has(j) })
 }
 
+// covering returns the terms that cover a part. Without a tolerance, such a term
+// equals the function there, so on a part with an interior it has the part's own law.
+func (f *finder) covering(p *part) (found []int) {
+	if f.within.IsZero() && p.body.Solid {
+		return slices.DeleteFunc(slices.Clone(f.usage[p.law]), func(s int) bool { return !p.coveredBy(f.sets[s]) })
+	}
+	for s, set := range f.sets {
+		if p.coveredBy(set) {
+			found = append(found, s)
+		}
+	}
+	return found
+}
+
 // serve gives part i a term, or splits it. The term is made to serve other parts of the same law too, if it can.
 func (f *finder) serve(i int) error {
 	p := f.parts[i]
-	if slices.ContainsFunc(f.sets, p.coveredBy) {
+	if len(f.covering(p)) > 0 {
 		return nil
 	}
 	shared := p.above
@@ -122,7 +137,7 @@ func (f *finder) serve(i int) error {
 			reached = f.reached(shared)
 		}
 		fewer := shared.and(other.above)
-		if f.reaches(fewer, reached) && !slices.ContainsFunc(f.sets, other.coveredBy) {
+		if f.reaches(fewer, reached) && len(f.covering(other)) == 0 {
 			shared = fewer
 		}
 	}
@@ -134,7 +149,7 @@ func (f *finder) serve(i int) error {
 		return f.split(p, witness, region)
 	}
 	for _, j := range set {
-		f.usage[j]++
+		f.usage[j] = append(f.usage[j], len(f.sets))
 	}
 	f.sets = append(f.sets, set)
 	return nil
@@ -197,19 +212,24 @@ func (f *finder) split(p *part, witness []rat.Rat, region int) error {
 
 // cover drops the terms whose parts the others cover, longest first.
 func (f *finder) cover() (kept [][]int) {
-	slices.SortStableFunc(f.sets, func(a, b []int) int { return len(b) - len(a) })
 	covers, counts := make([][]int, len(f.sets)), make([]int, len(f.parts))
 	for i, p := range f.parts {
-		for s, set := range f.sets {
-			if p.above != nil && p.coveredBy(set) {
-				covers[s] = append(covers[s], i)
-				counts[i]++
-			}
+		if p.above == nil {
+			continue
+		}
+		for _, s := range f.covering(p) {
+			covers[s] = append(covers[s], i)
+			counts[i]++
 		}
 	}
-	for s, set := range f.sets {
+	order := make([]int, len(f.sets))
+	for s := range order {
+		order[s] = s
+	}
+	slices.SortStableFunc(order, func(a, b int) int { return len(f.sets[b]) - len(f.sets[a]) })
+	for _, s := range order {
 		if slices.ContainsFunc(covers[s], func(i int) bool { return counts[i] == 1 }) {
-			kept = append(kept, set)
+			kept = append(kept, f.sets[s])
 			continue
 		}
 		for _, i := range covers[s] {

@@ -13,23 +13,24 @@ import (
 // then linear programs for the regions that no one law serves. If there is no
 // such set, it returns a point of a region at which all the laws are too high.
 func (f *finder) term(laws bitset) (set []int, witness []rat.Rat, region int) {
+	if len(f.pool) > manyLaws {
+		return f.termByStems(laws)
+	}
 	hit := newBitset(len(f.bodies))
 	reachable := f.reached(laws)
-	for k, body := range f.bodies {
-		for valid := reachable.has(k) || hit.has(k); !valid; {
-			x := f.highest(body, k, set)
-			if valid = x == nil; !valid {
-				j := f.lowest(laws, x)
-				if f.within.Less(f.pool[j].Eval(x).Sub(f.own[k].Eval(x))) {
-					return nil, x, k
-				}
-				set = append(set, j)
-				hit.or(f.under[j])
-			}
+	for k := range f.bodies {
+		if reachable.has(k) || hit.has(k) {
+			continue
 		}
-		if !reachable.has(k) {
-			hit.add(k)
+		before := len(set)
+		set, witness = f.lower(k, laws, set)
+		if witness != nil {
+			return nil, witness, k
 		}
+		for _, j := range set[before:] {
+			hit.or(f.under[j])
+		}
+		hit.add(k)
 	}
 	needed := len(set)
 	set = f.hit(laws, hit, set)
@@ -46,12 +47,25 @@ func (f *finder) term(laws bitset) (set []int, witness []rat.Rat, region int) {
 	return set, nil, 0
 }
 
+// lower adds some of the laws to set, until its minimum is nowhere too high on region k.
+// If all of them do not suffice, it returns a point at which they are too high.
+func (f *finder) lower(k int, laws bitset, set []int) (_ []int, witness []rat.Rat) {
+	for {
+		x := f.highest(f.bodies[k], k, set)
+		if x == nil {
+			return set, nil
+		}
+		j := f.lowest(laws, x)
+		if f.within.Less(f.pool[j].Eval(x).Sub(f.own[k].Eval(x))) {
+			return nil, x
+		}
+		set = append(set, j)
+	}
+}
+
 // hit adds laws to set until every region is hit. A law's gain only falls, so stale gains are upper bounds.
 func (f *finder) hit(laws, hit bitset, set []int) []int {
 	candidates := slices.Collect(laws.all)
-	if len(candidates)*len(hit) > maxGreedy {
-		return f.hitBySamples(laws, hit, set)
-	}
 	gains := slices.Repeat([]int{math.MaxInt}, len(candidates))
 	for hit.count() < len(f.bodies) {
 		best := -1
@@ -60,7 +74,7 @@ func (f *finder) hit(laws, hit bitset, set []int) []int {
 				continue
 			}
 			gains[i] = f.under[j].countWithout(hit)
-			if best < 0 || gains[i] > gains[best] || gains[i] == gains[best] && f.usage[j] > f.usage[candidates[best]] {
+			if best < 0 || gains[i] > gains[best] || gains[i] == gains[best] && len(f.usage[j]) > len(f.usage[candidates[best]]) {
 				best = i
 			}
 		}
@@ -68,48 +82,6 @@ func (f *finder) hit(laws, hit bitset, set []int) []int {
 		hit.or(f.under[candidates[best]])
 	}
 	return set
-}
-
-// maxGreedy is the most words of bit sets that are read to choose one law. Beyond it the time would grow with the cube of the regions.
-const maxGreedy = 1 << 16
-
-// hitBySamples is hit for many regions. It takes the region that fewest laws hit, of a few, and the best of a few of those laws.
-func (f *finder) hitBySamples(laws, hit bitset, set []int) []int {
-	const regionsTried, lawsTried = 24, 96
-	for {
-		var open []int
-		for i := range f.bodies {
-			if !hit.has(i) {
-				open = append(open, i)
-			}
-		}
-		if open == nil {
-			return set
-		}
-		hardest, useless := -1, -1
-		for _, i := range evenSample(open, regionsTried) {
-			if n := laws.countWithout(f.below[i]); n > useless {
-				hardest, useless = i, n
-			}
-		}
-		best, most := -1, 0
-		for _, j := range evenSample(slices.Collect(laws.and(f.below[hardest]).all), lawsTried) {
-			if gain := f.under[j].countWithout(hit); gain > most {
-				best, most = j, gain
-			}
-		}
-		set = append(set, best)
-		hit.or(f.under[best])
-	}
-}
-
-// evenSample returns at most n items of a list, evenly spaced.
-func evenSample(all []int, n int) (sample []int) {
-	n = min(n, len(all))
-	for k := range n {
-		sample = append(sample, all[k*len(all)/n])
-	}
-	return sample
 }
 
 // highest returns a point of region k where the minimum of a set of laws is too high, or nil.
