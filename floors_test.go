@@ -30,7 +30,7 @@ var floors = [][]string{
 	{"function/spline", "function/partition", "function/network"},
 	{"function/splineops", "proof"},
 	{"function/grid", "function/condition"},
-	{"check/require"},
+	{"check/require", "check/double"},
 	{"check/cell", "check/minima", "check/relax"},
 	{"check/cases"},
 	{"check"},

@@ -133,10 +133,10 @@ func (c *Cell) Generators() (floats [][]float64, exact func(i int) linear.Ints) 
 	}
 	for _, r := range cone.rays {
 		x := make([]float64, cone.dim+1)
-		if !(r.radius < r.mid[cone.dim].hi*0x1p-61) {
+		if !(r.radius < r.mid[cone.dim].Hi*0x1p-61) {
 			cone.solve(r)
 		}
-		scale := r.mid[cone.dim].hi
+		scale := r.mid[cone.dim].Hi
 		if r.on&1 != 0 { // w is 0
 			scale = 1
 		}
@@ -144,7 +144,7 @@ func (c *Cell) Generators() (floats [][]float64, exact func(i int) linear.Ints) 
 			return nil, nil
 		}
 		for k := range x {
-			x[k] = r.mid[k].hi / scale
+			x[k] = r.mid[k].Hi / scale
 		}
 		floats = append(floats, x)
 	}

@@ -6,6 +6,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/check/double"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
@@ -96,7 +97,7 @@ func (c *cone) cut(row *Law) *cone {
 	for _, a := range ups {
 		for _, b := range downs {
 			if bits.OnesCount64(a.on&b.on) >= c.dim-len(c.lines)-1 && c.adjacent(a, b) {
-				part.rays = append(part.rays, part.cross(a, b, slot))
+				part.rays = append(part.rays, part.cross(c.sharp(a), c.sharp(b), slot))
 			}
 		}
 	}
@@ -115,27 +116,33 @@ func (c *cone) crossesSteeply(row *Law) bool {
 		line.Floats(floats[:])
 		p, rate := row.plane(c.dim), 0.0
 		for k, x := range floats {
-			rate += p.coefs[k].hi * x
+			rate += p.coefs[k].Hi * x
 		}
 		return math.Abs(rate) > p.norm*0x1p-20
 	})
 }
 
+// sharp returns a ray, which it finds exactly if its error is large, since that passes to every ray that comes from it.
+func (c *cone) sharp(r ray) ray {
+	if !(r.radius < maxRadius) {
+		c.solve(r)
+	}
+	return r
+}
+
 // cross returns the ray between two others that lies on a wall. It is found exactly while there are
-// lines, and if its error would be large, since that passes to every ray that comes from it.
+// lines, and if its error would be large and the two are known exactly.
 func (c *cone) cross(a, b ray, slot int) ray {
 	const longest = 1024 // bits, from which a common factor is worth finding
 	r := ray{cross(c.walls[slot].plane(c.dim), a.generator, b.generator, c.dim), a.on&b.on | 1<<slot}
-	if len(c.lines) == 0 && r.radius < maxRadius {
+	if len(c.lines) == 0 && (r.radius < maxRadius || a.exact == nil || b.exact == nil) {
 		return r
 	}
-	if a.exact != nil && b.exact != nil {
-		wall := c.walls[slot].integers(c.dim)
-		up, down := wall.Dot(a.exact), wall.Dot(b.exact)
-		r.exact = linear.Mix(up, b.exact, down, a.exact)
-		if up.BitLen()+down.BitLen() > longest {
-			r.exact.Reduce()
-		}
+	wall := c.walls[slot].integers(c.dim)
+	up, down := wall.Dot(a.exact), wall.Dot(b.exact)
+	r.exact = linear.Mix(up, b.exact, down, a.exact)
+	if up.BitLen()+down.BitLen() > longest {
+		r.exact.Reduce()
 	}
 	c.solve(r)
 	return r
@@ -192,7 +199,8 @@ func (c *cone) solve(r ray) {
 		}
 	}
 	if !r.solved {
-		r.round()
+		double.Round(r.mid[:], r.exact)
+		r.radius, r.solved = 0x1p-106, true
 	}
 }
 
@@ -210,7 +218,7 @@ func (c *cone) atMost(f, g *Law, by rat.Rat) bool {
 	var excess [maxDim + 1]float64
 	high, low, limit := f.plane(c.dim), g.plane(c.dim), by.Approx()
 	for k := range c.dim + 1 {
-		excess[k] = high.coefs[k].hi - low.coefs[k].hi
+		excess[k] = high.coefs[k].Hi - low.coefs[k].Hi
 	}
 	excess[c.dim] -= limit
 	norm := (high.norm + low.norm + math.Abs(limit)) * (1 + rough)
@@ -218,7 +226,7 @@ func (c *cone) atMost(f, g *Law, by rat.Rat) bool {
 	for _, r := range c.rays {
 		value, err := 0.0, norm*(r.radius+rough)
 		for k, coef := range excess[:c.dim+1] {
-			value += coef * r.mid[k].hi
+			value += coef * r.mid[k].Hi
 		}
 		if value > err {
 			return false

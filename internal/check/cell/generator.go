@@ -3,8 +3,8 @@ package cell
 import (
 	"cmp"
 	"math"
-	"math/big"
 
+	"github.com/hinge-relu/hinge/internal/check/double"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -13,36 +13,17 @@ import (
 // Regions that were rounded to 15 digits have vertices that nearly coincide, and laws that nearly meet there.
 // So a sign is tried in floats, then in pairs of floats with about 100 bits, and only then in integers.
 
-// double is the number hi + lo.
-type double struct{ hi, lo float64 }
+// What a sum of up to 32 products is off by at most, as a share of their magnitudes, in floats and in pairs of them.
+var rough, fine = interval.Rounding(32), double.Error
 
-// What a sum of up to 32 products is off by at most, as a share of their magnitudes. For doubles, each product's
-// error is caught exactly, so only second-order terms are lost: below (3 * 32)^2 2^-106 (Ogita, Rump and Oishi).
-var rough, fine = interval.Rounding(32), 0x1p-92
-
-func (s *double) addProduct(a, b double) {
-	product := float64(a.hi * b.hi)
-	sum := s.hi + product
-	share := sum - s.hi
-	s.lo += (s.hi - (sum - share)) + (product - share) + math.FMA(a.hi, b.hi, -product) + a.hi*b.lo + a.lo*b.hi
-	s.hi = sum
-}
-
-// tidy moves as much as possible into hi.
-func (s double) tidy() double {
-	sum := s.hi + s.lo
-	share := sum - s.hi
-	return double{sum, (s.hi - (sum - share)) + (s.lo - share)}
-}
-
-func newDouble(x rat.Rat) double {
+func newDouble(x rat.Rat) double.Number {
 	hi := x.Approx()
-	return double{hi, x.Beyond(hi)}
+	return double.Number{Hi: hi, Lo: x.Beyond(hi)}
 }
 
 // plane is an affine form in homogeneous coordinates, with the sum of the magnitudes of its coefficients.
 type plane struct {
-	coefs [maxDim + 1]double
+	coefs [maxDim + 1]double.Number
 	norm  float64
 }
 
@@ -51,7 +32,7 @@ func (l *Law) plane(dim int) *plane {
 		l.floats = &plane{norm: interval.Tiny}
 		for k, coef := range append(l.Dense(dim), l.Const) {
 			l.floats.coefs[k] = newDouble(coef)
-			l.floats.norm += math.Abs(l.floats.coefs[k].hi)
+			l.floats.norm += math.Abs(l.floats.coefs[k].Hi)
 		}
 	}
 	return l.floats
@@ -67,17 +48,17 @@ func (l *Law) integers(dim int) linear.Ints {
 // minus returns p - q - by. Its norm stays that of its parts, which pays for the rounding.
 func (p plane) minus(q *plane, by rat.Rat, dim int) *plane {
 	limit := newDouble(by)
-	p.coefs[dim].addProduct(limit, double{hi: -1})
+	p.coefs[dim].AddProduct(limit, double.Number{Hi: -1})
 	for k := range dim + 1 {
-		p.coefs[k].addProduct(q.coefs[k], double{hi: -1})
+		p.coefs[k].AddProduct(q.coefs[k], double.Number{Hi: -1})
 	}
-	p.norm += q.norm + math.Abs(limit.hi)
+	p.norm += q.norm + math.Abs(limit.Hi)
 	return &p
 }
 
 // generator is a ray. A positive multiple of it is within radius of mid in every coordinate, and no entry of mid is above 1.
 type generator struct {
-	mid    [maxDim + 1]double
+	mid    [maxDim + 1]double.Number
 	radius float64
 	exact  linear.Ints // nil until floats were not enough
 	solved bool        // mid was rounded from exact
@@ -85,41 +66,25 @@ type generator struct {
 
 func newGenerator(exact linear.Ints) *generator { return &generator{radius: math.Inf(1), exact: exact} }
 
-// round sets mid from the leading 106 bits of exact.
-func (g *generator) round() {
-	top := 0
-	for k := range g.exact {
-		top = max(top, g.exact[k].BitLen())
-	}
-	var leading, high big.Int
-	for k := range g.exact {
-		leading.Rsh(leading.Lsh(&g.exact[k], 106), uint(top))
-		hi := high.Rsh(&leading, 53).Int64()
-		lo := leading.Sub(&leading, high.Lsh(&high, 53)).Int64()
-		g.mid[k] = double{float64(hi) * 0x1p-53, float64(lo) * 0x1p-106}.tidy()
-	}
-	g.radius, g.solved = 0x1p-106, true
-}
-
 // value returns a plane at the generator, and a bound on the error, which is NaN or infinite where floats fail.
-func (g *generator) value(p *plane, dim int) (value double, err float64) {
+func (g *generator) value(p *plane, dim int) (value double.Number, err float64) {
 	for k := range dim + 1 {
-		value.addProduct(p.coefs[k], g.mid[k])
+		value.AddProduct(p.coefs[k], g.mid[k])
 	}
-	return value.tidy(), p.norm*(g.radius+fine)*(1+rough) + interval.Tiny
+	return value.Tidy(), p.norm*(g.radius+fine)*(1+rough) + interval.Tiny
 }
 
 // sign returns the sign of a plane at the generator, or 0 for unsure.
 func (g *generator) sign(p *plane, dim int) int {
 	guess := 0.0
 	for k, coef := range p.coefs[:dim+1] {
-		guess += coef.hi * g.mid[k].hi
+		guess += coef.Hi * g.mid[k].Hi
 	}
 	if math.Abs(guess) > p.norm*(g.radius+rough)*(1+rough) {
 		return int(math.Copysign(1, guess))
 	}
-	if value, err := g.value(p, dim); math.Abs(value.hi) > 2*err {
-		return cmp.Compare(value.hi, 0)
+	if value, err := g.value(p, dim); math.Abs(value.Hi) > 2*err {
+		return cmp.Compare(value.Hi, 0)
 	}
 	return 0
 }
@@ -133,21 +98,21 @@ func cross(p *plane, a, b *generator, dim int) *generator {
 	down, downErr := b.value(p, dim)
 	size, distance := 0.0, 0.0
 	for k := range dim + 1 {
-		size = max(size, math.Abs(up.hi*b.mid[k].hi-down.hi*a.mid[k].hi))
-		distance = max(distance, math.Abs(b.mid[k].hi-a.mid[k].hi))
+		size = max(size, math.Abs(up.Hi*b.mid[k].Hi-down.Hi*a.mid[k].Hi))
+		distance = max(distance, math.Abs(b.mid[k].Hi-a.mid[k].Hi))
 	}
-	total := math.Abs(up.hi) + math.Abs(down.hi)
+	total := math.Abs(up.Hi) + math.Abs(down.Hi)
 	scale := 1 / (size + total*rough)
-	var weightA, weightB double
-	weightA.addProduct(down, double{hi: -scale})
-	weightB.addProduct(up, double{hi: scale})
+	var weightA, weightB double.Number
+	weightA.AddProduct(down, double.Number{Hi: -scale})
+	weightB.AddProduct(up, double.Number{Hi: scale})
 	g := newGenerator(nil)
 	for k := range dim + 1 {
-		g.mid[k].addProduct(weightA, a.mid[k])
-		g.mid[k].addProduct(weightB, b.mid[k])
-		g.mid[k] = g.mid[k].tidy()
+		g.mid[k].AddProduct(weightA, a.mid[k])
+		g.mid[k].AddProduct(weightB, b.mid[k])
+		g.mid[k] = g.mid[k].Tidy()
 	}
-	if up.hi > 0 && down.hi < 0 {
+	if up.Hi > 0 && down.Hi < 0 {
 		moved := total*(max(a.radius, b.radius)+fine) + max(upErr, downErr)*(distance+rough)
 		g.radius = moved * scale * (1 + rough)
 	}

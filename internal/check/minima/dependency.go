@@ -2,9 +2,9 @@ package minima
 
 import (
 	"math"
-	"math/big"
 	"math/bits"
 
+	"github.com/hinge-relu/hinge/internal/check/double"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
@@ -18,8 +18,10 @@ type dependencies struct {
 	rank   int           // of the vectors (1, gradient)
 	rows   []linear.Ints // per law, a positive multiple of: rank of those coordinates, then its constant
 	floats [][]float64
+	pairs  [][]double.Number
 	known  map[monomial]relation
-	minors [2][]float64 // scratch: determinants, and the same sums without signs
+	minors [1 << 9]double.Number // scratch: determinants
+	masses [1 << 9]float64       // scratch: the same sums without signs
 }
 
 func newDependencies(laws []linear.Form, dim int) *dependencies {
@@ -39,17 +41,22 @@ func newDependencies(laws []linear.Form, dim int) *dependencies {
 			row[k].Set(&v[column])
 		}
 		row.Floats(floats)
-		d.rows, d.floats = append(d.rows, row), append(d.floats, floats)
+		pairs := make([]double.Number, d.rank+1)
+		double.Round(pairs, row)
+		d.rows, d.floats, d.pairs = append(d.rows, row), append(d.floats, floats), append(d.pairs, pairs)
 	}
 	return d
 }
 
 // among returns the relation among the n laws of m, all but one of which are known to be independent.
 func (d *dependencies) among(m monomial, n int) relation {
-	if r, sure := d.filter(m, n); sure {
+	if r, sure := d.filter(m, n, false); sure {
 		return r
 	}
-	r, ok := d.known[m]
+	r, ok := d.filter(m, n, true)
+	if !ok {
+		r, ok = d.known[m]
+	}
 	if !ok {
 		if len(d.known) > 1<<22 {
 			clear(d.known)
@@ -60,38 +67,38 @@ func (d *dependencies) among(m monomial, n int) relation {
 	return r
 }
 
-// filter decides by the minors of the first n columns, in floats.
+// filter decides by the minors of the first n columns, in floats or, for laws that are nearly dependent, in pairs.
 //
 // Each minor is expanded along its last column. Entries are at most 1 in size and
 // within 2^-52 of their own, so a minor of order n <= 9 is off by less than
 // 128 * 2^-53 times the same expansion of magnitudes, plus what underflow loses.
-func (d *dependencies) filter(m monomial, n int) (r relation, sure bool) {
+// In pairs that share is 9 double.Error, and the entries' own errors add at most 9 * 9! * 2^-106.
+func (d *dependencies) filter(m monomial, n int, inPairs bool) (r relation, sure bool) {
 	if n > 9 {
 		return r, false
 	}
-	all := 1<<n - 1
-	if len(d.minors[0]) <= all {
-		d.minors = [2][]float64{make([]float64, all+1), make([]float64, all+1)}
-	}
-	minors, masses := d.minors[0], d.minors[1]
-	var entries [9][]float64
-	for i := range n {
-		entries[i] = d.floats[m[i]-1]
-	}
-	minors[0], masses[0] = 1, 1
+	all, minors, masses := 1<<n-1, &d.minors, &d.masses
+	minors[0].Hi, masses[0] = 1, 1
 	for set := 1; set <= all; set++ {
-		column, minor, mass := bits.OnesCount(uint(set))-1, 0.0, 0.0
+		column, minor, mass := bits.OnesCount(uint(set))-1, double.Number{}, 0.0
 		for rest := set; rest != 0; rest &= rest - 1 {
-			entry, others := entries[bits.TrailingZeros(uint(rest))][column], set&^(rest&-rest)
-			minor, mass = entry*minors[others]-minor, mass+math.Abs(entry)*masses[others]
+			law, others := m[bits.TrailingZeros(uint(rest))]-1, set&^(rest&-rest)
+			minor = double.Number{Hi: -minor.Hi, Lo: -minor.Lo}
+			mass += math.Abs(d.floats[law][column]) * masses[others]
+			if inPairs {
+				minor.AddProduct(d.pairs[law][column], minors[others])
+			} else {
+				minor.Hi += d.floats[law][column] * minors[others].Hi
+			}
 		}
-		minors[set], masses[set] = minor, mass
+		minors[set], masses[set] = minor.Tidy(), mass
 	}
 	sign := func(set int) int {
-		if math.Abs(minors[set]) <= masses[set]*0x1p-46+0x1p-1000 {
-			return 0
+		size, mass := math.Abs(minors[set].Hi), masses[set]
+		if inPairs && size > mass*16*double.Error+0x1p-84 || !inPairs && size > mass*0x1p-46+0x1p-1000 {
+			return int(math.Copysign(1, minors[set].Hi))
 		}
-		return int(math.Copysign(1, minors[set]))
+		return 0
 	}
 	constant := sign(all)
 	if n <= d.rank || constant == 0 {
@@ -111,7 +118,7 @@ func (d *dependencies) exactly(m monomial, n int) (r relation) {
 	column := func(k int) linear.Ints {
 		v := make(linear.Ints, n)
 		for i := range v {
-			v[i] = *new(big.Int).Set(&d.rows[m[i]-1][k])
+			v[i] = d.rows[m[i]-1][k]
 		}
 		return v
 	}

@@ -87,7 +87,7 @@ func read(text string) (File, error) {
 func digestOf[Text string | []byte](text Text, stated string) (string, error) {
 	// Every JSON number in a certificate is a small integer that is spelled canonically, and no key is repeated.
 	options := []jsontext.Options{jsontext.ReorderRawObjects(true), jsontext.AllowDuplicateNames(true)}
-	canonical, err := jsontext.AppendFormat(nil, text, options...)
+	canonical, err := jsontext.AppendFormat(make([]byte, 0, len(text)), text, options...)
 	if err != nil {
 		return "", err
 	}

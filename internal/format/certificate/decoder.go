@@ -3,6 +3,7 @@ package certificate
 import (
 	"errors"
 	"fmt"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -20,6 +21,8 @@ type decoder struct {
 	next  int           // the offset after the latest token
 	depth int           // lists and objects that are open
 	terms []linear.Term // scratch for the form that is being read
+
+	numerator, denominator, shifted big.Int // scratch for the number that is being read
 }
 
 // failure is the panic that carries an error out to decode.

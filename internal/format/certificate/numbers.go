@@ -1,8 +1,10 @@
 package certificate
 
 import (
+	"cmp"
 	"fmt"
 	"math"
+	"math/big"
 	"slices"
 	"strconv"
 	"strings"
@@ -14,6 +16,14 @@ import (
 
 // maxDigits bounds the length of an exact number. Reading takes time quadratic in that, and seconds at this limit.
 const maxDigits = 1_000_000
+
+const (
+	wordDigits    = 18  // so many digits always fit in an int64
+	shortFraction = 400 // characters, up to which a number is quickest read word by word
+)
+
+// wordBase is 10 to the power of wordDigits.
+var wordBase = big.NewInt(1e18)
 
 // between reads a whole number from lo to hi.
 func (d *decoder) between(lo, hi int) int {
@@ -50,12 +60,33 @@ func (d *decoder) number() rat.Rat {
 		return rat.New(-numerator, denominator)
 	case numerator >= 0 && denominator > 0:
 		return rat.New(numerator, denominator)
+	case len(s) <= shortFraction:
+		top, bottom, _ := strings.Cut(magnitude, "/")
+		n, den := d.integer(&d.numerator, top), d.integer(&d.denominator, cmp.Or(bottom, "1"))
+		if negative {
+			n.Neg(n)
+		}
+		if den.Sign() != 0 {
+			return rat.FromFraction(n, den)
+		}
 	}
 	x, err := literal.ParseLong(s)
 	if err != nil {
 		d.fail(at, "%v", err)
 	}
 	return x
+}
+
+// integer sets z to the value of some digits, and returns it.
+func (d *decoder) integer(z *big.Int, digits string) *big.Int {
+	z.SetInt64(0)
+	for n := (len(digits)-1)%wordDigits + 1; digits != ""; n = wordDigits {
+		value, _ := cutDigits(digits[:n])
+		d.shifted.Mul(z, wordBase)
+		z.Add(&d.shifted, z.SetInt64(value))
+		digits = digits[n:]
+	}
+	return z
 }
 
 // What cutDigits returns in place of a value.
@@ -66,7 +97,6 @@ const (
 
 // cutDigits returns the value of the digits that s starts with, and what follows them.
 func cutDigits(s string) (value int64, rest string) {
-	const most = 18 // digits that always fit in an int64
 	n := 0
 	for ; n < len(s) && '0' <= s[n] && s[n] <= '9'; n++ {
 		value = value*10 + int64(s[n]-'0')
@@ -74,7 +104,7 @@ func cutDigits(s string) (value int64, rest string) {
 	switch {
 	case n == 0:
 		return noDigits, s
-	case n > most:
+	case n > wordDigits:
 		return manyDigits, s[n:]
 	}
 	return value, s[n:]
