@@ -69,7 +69,7 @@ func TestWritePlotWritesWhatPlotDoes(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "picture"+string(format))
 		must(hinge.Plot(t.Context(), path, hinge.Work{}, f, g))
 		var stream bytes.Buffer
-		must(hinge.WritePlot(t.Context(), &stream, format, hinge.Work{}, f, g))
+		must(hinge.WritePlot(t.Context(), &stream, format, hinge.PlotOptions{}, f, g))
 		if !bytes.Equal(stream.Bytes(), must(os.ReadFile(path))) {
 			t.Errorf("the %s stream is not the file", format)
 		}

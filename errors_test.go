@@ -72,7 +72,7 @@ func TestBadInputMatchesItsSentinel(t *testing.T) {
 		"Verify":       errorOf(hinge.Verify(ctx, jump, jump, hinge.VerifyOptions{})),
 		"WangSun":      errorOf(hinge.WangSun(ctx, jump, hinge.Work{})),
 		"Write":        errorOf(net.Write(ctx, io.Discard, hinge.LP, hinge.WriteOptions{})),
-		"WritePlot":    errorOf(hinge.WritePlot(ctx, io.Discard, hinge.SVG, hinge.Work{}, f)),
+		"WritePlot":    errorOf(hinge.WritePlot(ctx, io.Discard, hinge.SVG, hinge.PlotOptions{}, f)),
 		"Pieces":       nil,
 	}
 	for _, err := range hinge.Pieces(ctx, jump, hinge.Work{}) {
@@ -116,7 +116,7 @@ func TestErrorsKeepTheirKindAndCause(t *testing.T) {
 	reader, closed := io.Pipe()
 	stopOn(t, reader.Close())
 	wantKind(t, "Explain", net.Explain(ctx, closed), hinge.BadInput, io.ErrClosedPipe)
-	err := errorOf(hinge.WritePlot(ctx, closed, hinge.SVG, hinge.Work{}, must(hinge.Parse("abs(x)"))))
+	err := errorOf(hinge.WritePlot(ctx, closed, hinge.SVG, hinge.PlotOptions{}, must(hinge.Parse("abs(x)"))))
 	wantKind(t, "WritePlot", err, hinge.BadInput, io.ErrClosedPipe)
 }
 

@@ -177,7 +177,7 @@ func ExampleFunc_Restrict() {
 
 func ExampleWritePlot() {
 	var picture bytes.Buffer
-	must(hinge.WritePlot(context.Background(), &picture, hinge.PNG, hinge.Work{}, must(hinge.Parse("abs(x)"))))
+	must(hinge.WritePlot(context.Background(), &picture, hinge.PNG, hinge.PlotOptions{}, must(hinge.Parse("abs(x)"))))
 	fmt.Println(must(png.DecodeConfig(&picture)).Width > 0)
 	// Output: true
 }

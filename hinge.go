@@ -12,7 +12,7 @@
 //   - [Prove] proves a property, or finds a point that violates it.
 //   - [Inspect] gives range, slopes, shape and least depth.
 //   - [Func.Eval] is exact, and an [Evaluator] is fast.
-//   - [Plot] and [WritePlot] draw.
+//   - [Plot], [SavePlot] and [WritePlot] draw.
 //
 // Numbers are exact rationals, copied on the way in and out. No rounding decides
 // an answer. Functions and networks are immutable and safe for concurrent use.

@@ -4,10 +4,13 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"math/big"
 	"path/filepath"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/verify"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/output"
@@ -24,9 +27,24 @@ const (
 	PNG PictureFormat = ".png"
 )
 
+// PlotOptions says how a picture is drawn. The zero value gives linear axes and no contour lines.
+type PlotOptions struct {
+	// LogX and LogY make the horizontal and the vertical axis logarithmic, and LogZ the colours of a function
+	// of two inputs. An input on such an axis must be above 0. The values of differences stay on linear axes.
+	LogX, LogY, LogZ bool
+	Contours         bool       // for two inputs: draw contour lines at the ticks of the colour bar
+	Levels           []*big.Rat // for two inputs: draw contour lines at these values instead
+	Work
+}
+
 // Plot draws a function of one or two inputs to a .svg or .png file, or two
 // functions with their difference and its worst point. It returns notes for a person.
 func Plot(ctx context.Context, path string, w Work, fs ...*Func) (notes []string, err error) {
+	return SavePlot(ctx, path, PlotOptions{Work: w}, fs...)
+}
+
+// SavePlot is Plot with options.
+func SavePlot(ctx context.Context, path string, o PlotOptions, fs ...*Func) (notes []string, err error) {
 	defer rescue(&err)
 	format := PictureFormat(source.Extension(path))
 	if format != SVG && format != PNG {
@@ -39,7 +57,7 @@ func Plot(ctx context.Context, path string, w Work, fs ...*Func) (notes []string
 	if err := output.Vet([]string{path}, files); err != nil {
 		return nil, err
 	}
-	p, err := newPicture(ctx, format, w, fs)
+	p, err := newPicture(ctx, format, o, fs)
 	if err != nil {
 		return nil, err
 	}
@@ -47,15 +65,15 @@ func Plot(ctx context.Context, path string, w Work, fs ...*Func) (notes []string
 	return p.notes, err
 }
 
-// WritePlot is Plot for a stream.
+// WritePlot is SavePlot for a stream.
 func WritePlot(
-	ctx context.Context, to io.Writer, format PictureFormat, w Work, fs ...*Func,
+	ctx context.Context, to io.Writer, format PictureFormat, o PlotOptions, fs ...*Func,
 ) (notes []string, err error) {
 	defer rescue(&err)
 	if format != SVG && format != PNG {
 		return nil, fault.Inputf("a picture is written as %q or %q, not as %q", SVG, PNG, format)
 	}
-	p, err := newPicture(ctx, format, w, fs)
+	p, err := newPicture(ctx, format, o, fs)
 	if err != nil {
 		return nil, err
 	}
@@ -70,14 +88,25 @@ type picture struct {
 	notes   []string
 }
 
-func newPicture(ctx context.Context, format PictureFormat, w Work, fs []*Func) (p *picture, err error) {
+func newPicture(ctx context.Context, format PictureFormat, o PlotOptions, fs []*Func) (p *picture, err error) {
 	if len(fs) != 1 && len(fs) != 2 {
 		return nil, fault.Inputf("a picture shows one function or two, not %d", len(fs))
 	}
 	if err := finite(fs...); err != nil {
 		return nil, err
 	}
-	p = &picture{options: plot.Options{SVG: format == SVG, Threads: w.options().Threads}}
+	if slices.Contains(o.Levels, nil) {
+		return nil, fault.Inputf("a contour level is nil")
+	}
+	p = &picture{options: plot.Options{
+		SVG:      format == SVG,
+		Threads:  o.options().Threads,
+		Log:      [3]bool{o.LogX, o.LogY, o.LogZ},
+		Contours: o.Contours,
+	}}
+	for _, level := range o.Levels {
+		p.options.Levels = append(p.options.Levels, rat.FromBig(level))
+	}
 	for _, f := range fs {
 		p.fs = append(p.fs, f.src.Func)
 		p.options.Titles = append(p.options.Titles, f.title())
@@ -89,7 +118,16 @@ func newPicture(ctx context.Context, format PictureFormat, w Work, fs []*Func) (
 	if err != nil {
 		return nil, blameEither(ctx, err, fs[0], fs[1])
 	}
-	c, err := verify.Verify(ctx, p.fs[0], p.fs[1], verify.Question{Worst: true, Options: w.options()})
+	// Finding the worst gap may take long, so first refuse what could not be drawn anyway.
+	if err := p.options.Check(len(p.fs[0].Inputs)); err != nil {
+		return nil, err
+	}
+	for _, f := range p.fs {
+		if err := plot.CheckCells(ctx, f, p.options.Threads); err != nil {
+			return nil, err
+		}
+	}
+	c, err := verify.Verify(ctx, p.fs[0], p.fs[1], verify.Question{Worst: true, Options: o.options()})
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -145,11 +146,13 @@ func profileObject(p hinge.Profile) object {
 
 func (a *app) plot() *cobra.Command {
 	var path string
+	var options hinge.PlotOptions
 	cmd := &cobra.Command{
 		Use:   "plot SOURCE [SOURCE] -o FILE",
 		Short: "Draw a function of one or two inputs, or two functions and their difference",
 		Example: `  hinge plot examples/thermistor.csv -o thermistor.svg
-  hinge plot examples/controller.json -o controller.png
+  hinge plot examples/thermistor.csv --log x -o thermistor.png
+  hinge plot examples/controller.json --contours -o controller.png
   hinge plot examples/network.json -e 'abs(x) + abs(y)' --domain -1:1 -o gap.png`,
 		RunE: a.run(func(ctx context.Context) error {
 			if path == "" {
@@ -159,7 +162,8 @@ func (a *app) plot() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			notes, err := hinge.Plot(ctx, path, a.work(), fs...)
+			options.Work = a.work()
+			notes, err := hinge.SavePlot(ctx, path, options, fs...)
 			if err != nil {
 				return err
 			}
@@ -176,6 +180,36 @@ func (a *app) plot() *cobra.Command {
 		}),
 	}
 	cmd.Flags().VarP(pathFlag(&path), "output", "o", "write the picture to `FILE`: .svg or .png")
+	cmd.Flags().Var(logFlag(&options), "log",
+		"make these `AXES` logarithmic: x across, y up, z the colours; such as x,y")
+	cmd.Flags().BoolVar(&options.Contours, "contours", false, "for two inputs, draw labelled contour lines")
+	cmd.Flags().Var(levelsFlag(&options), "levels", "draw contour lines at these `VALUES`, such as 0.8,0.9,0.95")
 	a.register(cmd, true)
 	return cmd
+}
+
+// logFlag takes the letters of axes, with or without commas between them.
+func logFlag(o *hinge.PlotOptions) setter {
+	axes := map[rune]*bool{'x': &o.LogX, 'y': &o.LogY, 'z': &o.LogZ}
+	return setter{"AXES", func(text string) error {
+		letters := strings.NewReplacer(",", "", " ", "").Replace(strings.ToLower(text))
+		if letters == "" || strings.Trim(letters, "xyz") != "" {
+			return errors.New("give x for the horizontal axis, y for the vertical one or z for the colours, as in x,y")
+		}
+		for _, letter := range letters {
+			*axes[letter] = true
+		}
+		return nil
+	}}
+}
+
+func levelsFlag(o *hinge.PlotOptions) setter {
+	return setter{"VALUES", func(text string) error {
+		levels, err := hinge.ParseNumbers(text)
+		if err == nil && len(levels) == 0 {
+			return errors.New("give one or more numbers, such as 0.8,0.9")
+		}
+		o.Levels = append(o.Levels, levels...)
+		return err
+	}}
 }

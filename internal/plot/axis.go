@@ -14,7 +14,8 @@ import (
 
 // axis maps an interval to [0, 1].
 type axis struct {
-	name       string
+	name string
+	warp
 	lo, width  rat.Rat
 	from, span float64 // the same in floats; span is 0 where they are too coarse
 }
@@ -23,17 +24,24 @@ type axis struct {
 func newAxis(name string, lo, hi rat.Rat, margin int64) axis {
 	room := hi.Sub(lo).Mul(rat.New(margin, 100))
 	if lo.Equal(hi) {
-		if room = lo.Abs().Div(rat.Int(10)); room.IsZero() {
+		room = lo.Abs().Div(rat.Int(10))
+		if room.IsZero() {
 			room = rat.One
 		}
 	}
 	a := axis{name: name, lo: lo.Sub(room), width: hi.Sub(lo).Add(room).Add(room)}
-	if from, span := a.lo.Approx(), a.width.Approx(); span > 1e-200 && span < 1e200 && math.Abs(from) < 1e9*span {
+	const (
+		maxSpan   = 1e200 // leaves room to divide slopes by it
+		maxOffset = 1e9   // in spans: floats then still place a point within a thousandth of a pixel
+	)
+	from, span := a.lo.Approx(), a.width.Approx()
+	if span > 1/maxSpan && span < maxSpan && math.Abs(from) < maxOffset*span {
 		a.from, a.span = from, span
 	}
 	return a
 }
 
+// at returns x as a fraction of the interval.
 func (a axis) at(x rat.Rat) float64 {
 	if a.span != 0 {
 		return (x.Approx() - a.from) / a.span
@@ -48,7 +56,8 @@ func extent(lists ...[]rat.Rat) (lo, hi rat.Rat) {
 		for _, x := range list {
 			switch {
 			case !found:
-				lo, hi, found = x, x, true
+				lo, hi = x, x
+				found = true
 			case x.Less(lo):
 				lo = x
 			case hi.Less(x):
@@ -110,30 +119,44 @@ func offsetText(x rat.Rat) string {
 func minus(number string) string { return strings.ReplaceAll(number, "-", "−") }
 
 type tick struct {
-	at    float64
-	label string
+	value rat.Rat
+	at    float64 // its place in the panel
+	label string  // empty for a minor tick
 }
 
 // ticks returns at most most+1 round numbers. Where their labels would be long,
 // they are those of (x - offset) / unit, and before and after say so around the name.
 func (a axis) ticks(most int64) (ticks []tick, before, after string) {
+	const (
+		decade     = 9 // the growth of an axis whose ends differ tenfold
+		longDigits = 6 // labels of so many digits run into each other
+	)
+	if a.growth >= decade {
+		return a.logTicks(most), "", ""
+	}
 	step, exp := roundStep(a.width.Div(rat.Int(most)))
-	hi, offset, unit := a.lo.Add(a.width), rat.Zero, 0
-	if _, size := scientific(rat.Max(a.lo.Abs(), hi.Abs())); size-exp >= 6 {
+	hi := a.lo.Add(a.width)
+	var offset rat.Rat
+	var unit int // the exponent
+	_, size := scientific(rat.Max(a.lo.Abs(), hi.Abs()))
+	if size-exp >= longDigits {
 		offset = hi.Div(pow10(exp + 2)).Floor().Mul(pow10(exp + 2))
-		if after = " − " + offsetText(offset.Abs()); offset.Sign() < 0 {
+		after = " − " + offsetText(offset.Abs())
+		if offset.Sign() < 0 {
 			after = " + " + offsetText(offset.Abs())
 		}
 	}
-	if _, size := scientific(rat.Max(a.lo.Sub(offset).Abs(), hi.Sub(offset).Abs())); size >= 6 || exp < -5 {
-		if unit = size - (size%3+3)%3; after != "" {
+	_, size = scientific(rat.Max(a.lo.Sub(offset).Abs(), hi.Sub(offset).Abs()))
+	if size >= longDigits || exp <= -longDigits {
+		unit = size - (size%3+3)%3 // a multiple of 3, as engineers write it
+		if after != "" {
 			before, after = "(", after+")"
 		}
 		after += minus(fmt.Sprintf(" / 1e%d", unit))
 	}
 	for x := ratops.Ceil(a.lo.Div(step)).Mul(step); !hi.Less(x); x = x.Add(step) {
 		label := strconv.FormatFloat(x.Sub(offset).Div(pow10(unit)).Float64(), 'f', max(unit-exp, 0), 64)
-		ticks = append(ticks, tick{a.at(x), minus(label)})
+		ticks = append(ticks, tick{x, a.place(a.at(x)), minus(label)})
 	}
 	return ticks, before, after
 }

@@ -5,6 +5,8 @@ import (
 	"iter"
 	"math"
 	"slices"
+
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
 // border is a segment between facets, or at the rim of the surface.
@@ -14,6 +16,8 @@ type border struct {
 }
 
 const rim = -1
+
+func (b border) length() float64 { return distance(b.ends[0], b.ends[1]) }
 
 // side is an edge of a facet, on the line with the given angle and offset.
 type side struct {
@@ -37,7 +41,8 @@ func (s *surface) lines() (lines [][]side) {
 			angle := math.Mod(math.Atan2(v.y-u.y, v.x-u.x)-seam+2*math.Pi, 2*math.Pi)
 			back := angle >= math.Pi
 			if back {
-				u, v, angle = v, u, angle-math.Pi
+				u, v = v, u
+				angle -= math.Pi
 			}
 			sides = append(sides, side{[2]point{u, v}, angle, (u.x*v.y - u.y*v.x) / distance(u, v), int32(i), back})
 		}
@@ -97,7 +102,8 @@ func sweep(all []border, line []side, laws []law) []border {
 			from := events[i-1].at
 			all = append(all, border{[2]point{from, e.at}, kink(open, laws, between(from, e.at, 0.5))})
 		}
-		if k := slices.Index(open, e.side); k >= 0 {
+		k := slices.Index(open, e.side)
+		if k >= 0 {
 			open = slices.Delete(open, k, k+1)
 		} else {
 			open = append(open, e.side)
@@ -106,19 +112,28 @@ func sweep(all []border, line []side, laws []law) []border {
 	return all
 }
 
-// kink returns how far apart the laws of the facets that meet at p are. There are more than two where some are slivers.
+// kink returns how far apart the laws of the facets that meet at p are.
+// There are more than two where some are slivers.
 func kink(sides []*side, laws []law, p point) (most float64) {
-	first, balance := laws[sides[0].facet], 0
+	const (
+		visibleJump  = 1e-3 // a quarter of a step of the colours
+		scalingSteps = 36   // generously, the operations that made fractions of the axis from two exact laws
+	)
+	first := laws[sides[0].facet]
+	balance := 0 // the facets on the left, less those on the right
 	for _, s := range sides {
-		if balance++; s.back {
-			balance -= 2
+		if s.back {
+			balance--
+		} else {
+			balance++
 		}
 		l := laws[s.facet]
 		change := math.Hypot(l.a-first.a, l.b-first.b)
-		if jump := math.Abs(l.at(p) - first.at(p)); jump > 1e-3 {
+		jump := math.Abs(l.at(p) - first.at(p))
+		if jump > visibleJump {
 			change += jump
 		}
-		if change > l.noise+first.noise+1e-14*math.Hypot(l.a, l.b) {
+		if change > l.noise+first.noise+interval.Rounding(scalingSteps)*math.Hypot(l.a, l.b) {
 			most = max(most, change)
 		}
 	}

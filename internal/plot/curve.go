@@ -51,7 +51,8 @@ func pieces(ctx context.Context, f *function.Func) ([]piece, error) {
 			return nil, err
 		}
 		on := tile.Shape.Bounds()[0]
-		tiles, ends = append(tiles, piece{on, tile.Circuit.Outputs}), append(ends, on.Lo, on.Hi)
+		tiles = append(tiles, piece{on, tile.Circuit.Outputs})
+		ends = append(ends, on.Lo, on.Hi)
 	}
 	slices.SortFunc(ends, rat.Rat.Cmp)
 	ends = slices.CompactFunc(ends, rat.Rat.Equal)
@@ -77,7 +78,8 @@ func regionCurves(ctx context.Context, f *function.Func) ([]curve, error) {
 		}
 		for _, p := range all {
 			y := p.laws[o].Eval([]rat.Rat{p.Lo})
-			if last := len(xs) - 1; last < 0 || !xs[last].Equal(p.Lo) || !ys[last].Equal(y) {
+			last := len(xs) - 1
+			if last < 0 || !xs[last].Equal(p.Lo) || !ys[last].Equal(y) {
 				finish()
 				xs, ys = []rat.Rat{p.Lo}, []rat.Rat{y}
 			}
@@ -136,11 +138,12 @@ func (s stretch) points(x, y axis) []point {
 
 // envelope keeps, of the points in each column narrower than a pixel, the first,
 // the lowest, the highest and the last. The line through them covers the same pixels.
-func envelope(points []point) (kept []point) {
-	const columns = 2048
+func envelope(points []point, x warp) (kept []point) {
+	const columns = 2048 // twice the pixels of the widest panel
+	column := func(p point) int { return int(x.place(p.x) * columns) }
 	for len(points) > 0 {
 		n, lowest, highest := 1, 0, 0
-		for ; n < len(points) && int(points[n].x*columns) == int(points[0].x*columns); n++ {
+		for ; n < len(points) && column(points[n]) == column(points[0]); n++ {
 			if points[n].y < points[lowest].y {
 				lowest = n
 			} else if points[n].y > points[highest].y {

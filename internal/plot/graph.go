@@ -11,8 +11,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
-// maxDots is the most knots that are marked on a curve.
-const maxDots = 300
+const (
+	maxDots = 300 // more dots at the knots would merge into a band
+	// Percentages of an axis that keep a curve and its dots off the frame.
+	inputMargin, valueMargin = 2, 6
+)
 
 // graphs makes the panels for one input: each output, and with it its hinges or the difference.
 func (fig *figure) graphs(ctx context.Context) error {
@@ -25,30 +28,44 @@ func (fig *figure) graphs(ctx context.Context) error {
 		sources = append(sources, outputs)
 	}
 	f := fig.fs[0]
-	on := f.Domain.Bounds()[0]
-	x := newAxis(f.Inputs[0], on.Lo, on.Hi, 2)
+	x, err := fig.inputAxis(0, inputMargin)
+	if err != nil {
+		return err
+	}
 	var above, below []panel
 	for o, name := range f.Outputs {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
 		c := sources[0][o]
+		values := c.values()
 		if len(sources) == 2 {
-			above, below = append(above, fig.pair(x, name, c, sources[1][o])), append(below, fig.gap(x, o, c.sub(sources[1][o])))
+			values = append(values, sources[1][o].values()...)
+		}
+		y, err := fig.outputAxis(name, values)
+		if err != nil {
+			return err
+		}
+		if len(sources) == 2 {
+			above = append(above, fig.pair(x, y, c, sources[1][o]))
+			below = append(below, fig.gap(x, o, c.sub(sources[1][o])))
 			continue
 		}
-		if above = append(above, fig.single(x, name, c)); len(c) == 1 {
+		above = append(above, fig.single(x, y, c))
+		if len(c) == 1 {
 			below = append(below, fig.hinges(x, name, c[0]))
 		}
 	}
-	fig.columns, fig.size = 1, vg.Point{X: 520, Y: 190}
+	fig.columns = 1
+	fig.size = vg.Point{X: 520, Y: 190}
 	if len(below) < len(above) {
 		fig.panels = above
 		fig.note("the regions have gaps or jumps, so they are drawn piece by piece, without hinges")
 		return nil
 	}
 	if len(above) > 1 {
-		fig.columns, fig.size = 2, vg.Point{X: 360, Y: 150}
+		fig.columns = 2
+		fig.size = vg.Point{X: 360, Y: 150}
 	}
 	for o := range above {
 		fig.panels = append(fig.panels, above[o], below[o])
@@ -58,11 +75,19 @@ func (fig *figure) graphs(ctx context.Context) error {
 
 func valueAxis(name string, values ...[]rat.Rat) axis {
 	lo, hi := extent(values...)
-	return newAxis(name, lo, hi, 6)
+	return newAxis(name, lo, hi, valueMargin)
 }
 
-func (fig *figure) single(x axis, name string, c curve) panel {
-	y, count := valueAxis(name, c.values()...), phrase.Plural(c.knots(), "knot")
+// outputAxis returns the vertical axis of a curve.
+func (fig *figure) outputAxis(name string, values [][]rat.Rat) (axis, error) {
+	if fig.Log[1] {
+		return fig.logValueAxis(name, valueMargin, values...)
+	}
+	return valueAxis(name, values...), nil
+}
+
+func (fig *figure) single(x, y axis, c curve) panel {
+	count := phrase.Plural(c.knots(), "knot")
 	if len(c) != 1 {
 		count = phrase.Plural(c.knots()+len(c), "piece")
 	}
@@ -73,8 +98,7 @@ func (fig *figure) single(x axis, name string, c curve) panel {
 }
 
 // pair draws the second curve thinner, so that both show where they agree.
-func (fig *figure) pair(x axis, name string, a, b curve) panel {
-	y := valueAxis(name, append(a.values(), b.values()...)...)
+func (fig *figure) pair(x, y axis, a, b curve) panel {
 	return panel{
 		x: x, y: y, heading: []label{{fig.title(0), blue}, {fig.title(1), amber}},
 		remark: label{fmt.Sprintf("%d and %d knots", a.knots(), b.knots()), grey},
@@ -90,7 +114,8 @@ func (fig *figure) gap(x axis, o int, c curve) panel {
 	y := valueAxis("first − second", append(c.values(), []rat.Rat{rat.Zero, fig.worst.gaps[o]})...)
 	return panel{x: x, y: y, heading: []label{{"difference", ink}}, remark: fig.remark(remark), paint: func(f frame) {
 		f.level(y.at(rat.Zero))
-		if f.curve(plum, 1.2, c, x, y); mark {
+		f.curve(plum, 1.2, c, x, y)
+		if mark {
 			f.ring(point{x.at(fig.worst.point[0]), y.at(fig.worst.gaps[o])})
 		}
 	}}
@@ -104,11 +129,16 @@ func (fig *figure) remark(verdict string) label {
 	return label{verdict, red}
 }
 
-func (f frame) level(y float64) { f.polyline(grey, 0.5, []point{{0, y}, {1, y}}) }
+// level draws a line across the whole panel.
+func (f frame) level(y float64) {
+	f.x = warp{}
+	f.polyline(grey, 0.5, []point{{0, y}, {1, y}})
+}
 
 // curve draws c, with a dot at each knot and at each end of a broken curve.
 func (f frame) curve(colour color.Color, width vg.Length, c curve, x, y axis) {
-	dots, radius := c.knots()+len(c), width/2+1.6
+	dots := c.knots() + len(c)
+	radius := width/2 + 1.6
 	if dots > maxDots {
 		width *= 0.6
 	} else if dots > maxDots/5 {
@@ -116,7 +146,7 @@ func (f frame) curve(colour color.Color, width vg.Length, c curve, x, y axis) {
 	}
 	for _, s := range c {
 		points := s.points(x, y)
-		f.polyline(colour, width, envelope(points))
+		f.polyline(colour, width, envelope(points, x.warp))
 		if len(c) == 1 && s.lo.Less(s.hi) {
 			points = points[1 : len(points)-1]
 		}

@@ -30,7 +30,8 @@ func (s stretch) terms() (constant rat.Rat, line stretch, hinges curve) {
 	}
 	slope, start := s.Slopes[anchor], s.EvalPiece(anchor, s.lo)
 	lo, hi := extent(append(hinges.values(), []rat.Rat{rat.Zero, slope.Mul(s.hi.Sub(s.lo))})...)
-	if len(hinges) > 0 && hi.Sub(lo).Mul(rat.Int(5)).Less(start.Abs()) {
+	const dwarfs = 5 // times the other terms: these would be left a sixth of the panel
+	if len(hinges) > 0 && hi.Sub(lo).Mul(rat.Int(dwarfs)).Less(start.Abs()) {
 		step, _ := roundStep(hi.Sub(lo).Div(rat.Int(4)))
 		constant = ratops.RoundTo(start, step)
 	}
@@ -50,11 +51,13 @@ func (s stretch) anchor() (best int) {
 			}
 			height = rat.Max(height, s.Change(j).Abs().Mul(reach))
 		}
-		if heights[anchor] = height; height.Less(heights[best]) {
+		heights[anchor] = height
+		if height.Less(heights[best]) {
 			best = anchor
 		}
 	}
-	if heights[0].Less(heights[best].Mul(rat.Int(8))) {
+	const muchSmaller = 8 // times; a lesser gain is not worth the unfamiliar form
+	if heights[0].Less(heights[best].Mul(rat.Int(muchSmaller))) {
 		return 0
 	}
 	return best
@@ -110,10 +113,11 @@ func stems(x axis, s stretch) panel {
 		tips[j] = point{x.at(s.Knots[j]), y.at(change)}
 	}
 	zero, bySign := y.at(rat.Zero), map[bool][][2]point{}
-	for _, tip := range envelope(tips) {
+	for _, tip := range envelope(tips, x.warp) {
 		bySign[tip.y > zero] = append(bySign[tip.y > zero], [2]point{{tip.x, zero}, tip})
 	}
-	return panel{x: x, y: y, heading: []label{{"the weights of its " + phrase.Plural(len(changes), "hinge"), ink}}, paint: func(f frame) {
+	heading := "the weights of its " + phrase.Plural(len(changes), "hinge")
+	return panel{x: x, y: y, heading: []label{{heading, ink}}, paint: func(f frame) {
 		f.level(zero)
 		f.segments(signColour(1), 0.9, bySign[true])
 		f.segments(signColour(-1), 0.9, bySign[false])

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"image/color"
 	"io"
-	"math"
 	"slices"
 	"strings"
 
@@ -22,6 +21,7 @@ const (
 	leftMargin, rightMargin = 66, 22
 	topMargin, bottomMargin = 28, 42
 	barMargin               = 62
+	tickRoom                = 40 // along an axis, for one label
 )
 
 var (
@@ -53,7 +53,8 @@ type panel struct {
 }
 
 func (p *page) note(format string, args ...any) {
-	if note := fmt.Sprintf(format, args...); !slices.Contains(p.notes, note) {
+	note := fmt.Sprintf(format, args...)
+	if !slices.Contains(p.notes, note) {
 		p.notes = append(p.notes, note)
 	}
 }
@@ -78,8 +79,11 @@ func (p *page) write(ctx context.Context, w io.Writer, svg bool) error {
 		if err := ctx.Err(); err != nil {
 			return err
 		}
-		corner := vg.Point{X: cell.X*vg.Length(i%p.columns) + leftMargin, Y: height - cell.Y*vg.Length(i/p.columns+1) + bottomMargin}
-		panel.draw(frame{pen, vg.Rectangle{Min: corner, Max: corner.Add(p.size)}})
+		corner := vg.Point{
+			X: cell.X*vg.Length(i%p.columns) + leftMargin,
+			Y: height - cell.Y*vg.Length(i/p.columns+1) + bottomMargin,
+		}
+		panel.draw(frame{pen: pen, Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(p.size)}})
 	}
 	var file bytes.Buffer
 	if _, err := out.WriteTo(&file); err != nil {
@@ -103,7 +107,7 @@ func (p *page) write(ctx context.Context, w io.Writer, svg bool) error {
 
 func (p panel) draw(f frame) {
 	size := f.Size()
-	ticks, before, after := p.x.ticks(int64(size.X / 40))
+	ticks, before, after := p.x.ticks(int64(size.X / tickRoom))
 	for _, t := range ticks {
 		foot := f.at(point{t.at, 0})
 		if p.bar == nil {
@@ -112,13 +116,15 @@ func (p panel) draw(f frame) {
 		f.line(grey, 0.5, foot, foot.Sub(vg.Point{Y: 3}))
 		f.text(label{t.label, grey}, small, foot.Sub(vg.Point{Y: 14}), draw.XCenter, 0)
 	}
-	f.text(label{around(before, p.x.name, after, size.X), ink}, normal, f.at(point{0.5, 0}).Sub(vg.Point{Y: 30}), draw.XCenter, 0)
+	name := label{around(before, p.x.name, after, size.X), ink}
+	f.text(name, normal, f.at(point{0.5, 0}).Sub(vg.Point{Y: 30}), draw.XCenter, 0)
 	f.upright(p.y, -1, p.bar == nil)
-	p.paint(f)
+	p.paint(frame{f.pen, f.Rectangle, p.x.warp, p.y.warp})
 	f.outline()
 	if p.bar != nil {
-		bar := frame{f.pen, vg.Rectangle{Min: vg.Point{X: f.Max.X + 10, Y: f.Min.Y}, Max: vg.Point{X: f.Max.X + 20, Y: f.Max.Y}}}
-		bar.DrawImage(bar.Rectangle, p.bar.image(bar.Size()))
+		bar := f
+		bar.Min.X, bar.Max.X = f.Max.X+10, f.Max.X+20
+		bar.drawBar(p.bar)
 		bar.outline()
 		bar.upright(p.bar.axis, 1, false)
 	}
@@ -138,81 +144,4 @@ func (p panel) drawHeading(f frame) {
 		f.text(l, normal, at, draw.XLeft, 0)
 		at.X += textWidth(l.text, normal) + 12
 	}
-}
-
-// point is a place in a panel, which is the unit square.
-type point struct{ x, y float64 }
-
-// frame is the part of the page that the unit square is drawn on.
-type frame struct {
-	*pen
-	vg.Rectangle
-}
-
-func (f frame) at(p point) vg.Point {
-	size := f.Size()
-	return f.Min.Add(vg.Point{X: size.X * vg.Length(p.x), Y: size.Y * vg.Length(p.y)})
-}
-
-func (f frame) outline() { f.stroke(grey, 0.5, f.Path()) }
-
-// upright draws an axis on the left for side -1, and on the right for 1.
-func (f frame) upright(a axis, side vg.Length, grid bool) {
-	edge, align, widest := float64(1+side)/2, draw.XAlignment(side-1)/2, vg.Length(0)
-	ticks, before, after := a.ticks(max(int64(f.Size().Y/40), 7))
-	for _, t := range ticks {
-		foot := f.at(point{edge, t.at})
-		if grid {
-			f.line(faint, 0.5, foot, f.at(point{1 - edge, t.at}))
-		}
-		f.line(grey, 0.5, foot, foot.Add(vg.Point{X: 3 * side}))
-		f.text(label{t.label, grey}, small, foot.Add(vg.Point{X: 5 * side, Y: -3}), align, 0)
-		widest = max(widest, textWidth(t.label, small))
-	}
-	if side < 0 {
-		widest = max(widest, 26) // so that the names of stacked panels line up
-	}
-	at := f.at(point{edge, 0.5}).Add(vg.Point{X: side*(widest+15) + 3})
-	f.text(label{around(before, a.name, after, f.Size().Y+30), ink}, normal, at, draw.XCenter, math.Pi/2)
-}
-
-// polyline joins the points, in short runs: the rasteriser's time is quadratic in the crossings of one path.
-func (f frame) polyline(c color.Color, width vg.Length, points []point) {
-	const run = 64
-	for i := 0; i < len(points)-1; i += run {
-		var line []vg.Point
-		for _, p := range points[max(i-1, 0):min(i+run+1, len(points))] {
-			line = append(line, f.at(p))
-		}
-		f.line(c, width, line...)
-	}
-}
-
-func (f frame) segments(c color.Color, width vg.Length, segments [][2]point) {
-	for run := range slices.Chunk(segments, 256) {
-		var path vg.Path
-		for _, s := range run {
-			path.Move(f.at(s[0]))
-			path.Line(f.at(s[1]))
-		}
-		f.stroke(c, width, path)
-	}
-}
-
-func (f frame) circle(p point, radius vg.Length) (path vg.Path) {
-	path.Move(f.at(p).Add(vg.Point{X: radius}))
-	path.Arc(f.at(p), radius, 0, 2*math.Pi)
-	path.Close()
-	return path
-}
-
-func (f frame) dot(c color.Color, radius vg.Length, p point) {
-	f.SetColor(c)
-	f.Fill(f.circle(p, radius))
-}
-
-// ring marks the worst point, on any background.
-func (f frame) ring(p point) {
-	f.stroke(white, 3.5, f.circle(p, 5.5))
-	f.stroke(red, 1.5, f.circle(p, 5.5))
 }

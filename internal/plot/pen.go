@@ -49,12 +49,13 @@ func fit(text string, size, room vg.Length) string {
 		}
 		return r
 	}, text))
-	const most = 200
+	const most = 200 // characters; no panel has room for more, and measuring long texts is slow
 	if len(runes) <= most && textWidth(string(runes), size) <= room {
 		return string(runes)
 	}
 	for keep := min(len(runes), most) / 2; ; keep-- {
-		if text = string(runes[:keep]) + "…" + string(runes[len(runes)-keep:]); keep == 0 || textWidth(text, size) <= room {
+		text = string(runes[:keep]) + "…" + string(runes[len(runes)-keep:])
+		if keep == 0 || textWidth(text, size) <= room {
 			return text
 		}
 	}
@@ -78,8 +79,10 @@ func (p *pen) text(l label, size vg.Length, at vg.Point, align draw.XAlignment, 
 		return
 	}
 	l.text = strings.Map(func(r rune) rune {
-		if glyph, _ := typeface().GlyphIndex(nil, r); glyph == 0 && p.ownFont {
-			p.missing, r = cmp.Or(p.missing, r), '□'
+		glyph, _ := typeface().GlyphIndex(nil, r)
+		if glyph == 0 && p.ownFont {
+			p.missing = cmp.Or(p.missing, r)
+			return '□'
 		}
 		return r
 	}, l.text)

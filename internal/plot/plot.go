@@ -2,8 +2,8 @@
 //
 // A function of one input becomes a curve (curve.go), and one of two inputs a
 // surface of polygons (surface.go) with its creases (creases.go). Each is turned
-// into panels (graph.go and hinges.go; map.go and shade.go), which page.go lays
-// out and writes.
+// into panels (graph.go and hinges.go; map.go, shade.go and contours.go), which
+// page.go lays out and writes.
 //
 // Numbers stay exact until they are fractions of an axis, so no size or offset
 // of the data troubles the floats that draw it. For the same reason the axes are
@@ -27,6 +27,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/phrase"
 )
 
+// maxOutputs keeps the panels of a page large enough to read.
 const maxOutputs = 8
 
 // Options controls a picture.
@@ -36,6 +37,25 @@ type Options struct {
 	Titles  []string  // one per source
 	Worst   []rat.Rat // for two sources: the point of the largest gap, or nil if they are equal
 	Gap     rat.Rat   // that gap
+
+	// Log makes axes logarithmic: the horizontal one, the vertical one, and the colours.
+	// The values of a difference stay on a linear axis.
+	Log      [3]bool
+	Contours bool      // for two inputs: lines at the ticks of the colour bar
+	Levels   []rat.Rat // the same at these values
+}
+
+// Check refuses options that do not go with a picture of so many inputs.
+func (o Options) Check(inputs int) error {
+	switch {
+	case inputs == 1 && (o.Contours || len(o.Levels) > 0):
+		return fault.Inputf("contour lines need two inputs, but the picture has one")
+	case inputs == 1 && o.Log[2]:
+		return fault.Inputf("a picture of one input has no z axis; its values are on the y axis, so use --log y")
+	case len(o.Levels) > maxLevels:
+		return fault.Inputf("a picture has at most %d contour levels, not %d", maxLevels, len(o.Levels))
+	}
+	return nil
 }
 
 // figure is a picture in the making.
@@ -70,6 +90,9 @@ func Draw(ctx context.Context, w io.Writer, fs []*function.Func, o Options) (not
 	}
 	fig.locateWorst()
 	fig.flatten()
+	if err := o.Check(len(fig.fs[0].Inputs)); err != nil {
+		return nil, err
+	}
 	if len(fig.fs[0].Inputs) == 1 {
 		err = fig.graphs(ctx)
 	} else {
@@ -85,13 +108,17 @@ func drawable(fs []*function.Func) error {
 	if len(fs) != 1 && len(fs) != 2 {
 		return fault.Inputf("a picture shows one source or two, not %d", len(fs))
 	}
-	switch f := fs[0]; {
+	f := fs[0]
+	switch {
 	case len(f.Inputs) == 0:
-		return fault.Inputf("a picture needs one or two inputs, but the function has none; leave one free in --fix, or use --along")
+		return fault.Inputf("a picture needs one or two inputs, but the function has none; " +
+			"leave one free in --fix, or use --along")
 	case len(f.Inputs) > 2:
-		return fault.Inputf("a picture shows one or two inputs, but the function has %s; set the others with --fix, or follow a segment with --along", phrase.Count(f.Inputs, "input"))
+		return fault.Inputf("a picture shows one or two inputs, but the function has %s; "+
+			"set the others with --fix, or follow a segment with --along", phrase.Count(f.Inputs, "input"))
 	case len(f.Outputs) == 0 || len(f.Outputs) > maxOutputs:
-		return fault.Inputf("a picture shows 1 to %d outputs, but the function has %s; choose with --select", maxOutputs, phrase.Count(f.Outputs, "output"))
+		return fault.Inputf("a picture shows 1 to %d outputs, but the function has %s; choose with --select",
+			maxOutputs, phrase.Count(f.Outputs, "output"))
 	}
 	return nil
 }
@@ -109,7 +136,8 @@ func (fig *figure) title(i int) string {
 
 func (fig *figure) locateWorst() {
 	f, w := fig.fs[0], &fig.worst
-	if w.gaps = make([]rat.Rat, len(f.Outputs)); len(fig.fs) == 1 || fig.Worst == nil {
+	w.gaps = make([]rat.Rat, len(f.Outputs))
+	if len(fig.fs) == 1 || fig.Worst == nil {
 		return
 	}
 	at := make([]string, len(fig.Worst))
@@ -131,19 +159,23 @@ func (fig *figure) locateWorst() {
 	}
 	largest := 0
 	for o := range a {
-		if a[o] = a[o].Sub(b[o]); a[largest].Abs().Less(a[o].Abs()) {
+		a[o] = a[o].Sub(b[o])
+		if a[largest].Abs().Less(a[o].Abs()) {
 			largest = o
 		}
 	}
 	// At the border of a region the gap may be a limit, which the values there fall short of.
-	if w.point, w.gaps[largest] = fig.Worst, fig.Gap; a[largest].Sign() < 0 {
+	w.point = fig.Worst
+	w.gaps[largest] = fig.Gap
+	if a[largest].Sign() < 0 {
 		w.gaps[largest] = fig.Gap.Neg()
 	}
 }
 
 // verdict returns the remark on the difference of output o, and whether to mark the worst point in it.
 func (fig *figure) verdict(o int) (remark string, mark bool) {
-	switch w := fig.worst; {
+	w := fig.worst
+	switch {
 	case fig.Worst == nil:
 		return "equal", false
 	case w.point == nil || !w.gaps[o].IsZero():

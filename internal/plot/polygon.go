@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 )
 
@@ -78,12 +79,26 @@ func (p polygon) thickness() float64 {
 	return area / perimeter
 }
 
-func (p polygon) bounds() (lo, hi point) {
-	lo, hi = p[0], p[0]
+// nothing returns the empty interval, for including to widen.
+func nothing() interval.Float { return interval.Float{Lo: math.Inf(1), Hi: math.Inf(-1)} }
+
+func including(a interval.Float, x float64) interval.Float {
+	return interval.Float{Lo: min(a.Lo, x), Hi: max(a.Hi, x)}
+}
+
+type box struct{ x, y interval.Float }
+
+// overlaps reports whether two boxes share an area.
+func (a box) overlaps(b box) bool {
+	return a.x.Lo < b.x.Hi && b.x.Lo < a.x.Hi && a.y.Lo < b.y.Hi && b.y.Lo < a.y.Hi
+}
+
+func (p polygon) bounds() box {
+	b := box{nothing(), nothing()}
 	for _, v := range p {
-		lo, hi = point{min(lo.x, v.x), min(lo.y, v.y)}, point{max(hi.x, v.x), max(hi.y, v.y)}
+		b = box{including(b.x, v.x), including(b.y, v.y)}
 	}
-	return lo, hi
+	return b
 }
 
 // without returns what is left of p outside a hole, in convex parts. An overlap too thin to see is ignored.
@@ -95,24 +110,26 @@ func (p polygon) without(hole polygon) (parts []polygon) {
 			continue
 		}
 		inside := plane{u.y - v.y, v.x - u.x, (v.y-u.y)*u.x - (v.x-u.x)*u.y}
-		if part := rest.clip(inside.neg()); part.thickness() > thinnest {
+		part := rest.clip(inside.neg())
+		if part.thickness() > thinnest {
 			parts = append(parts, part)
 		}
-		if rest = rest.clip(inside); rest.thickness() < min(hair, p.thickness())/4 {
+		rest = rest.clip(inside)
+		if rest.thickness() < min(hair, p.thickness())/4 {
 			return []polygon{p}
 		}
 	}
 	return parts
 }
 
-// across returns where p meets the level y. It is empty if left > right.
-func (p polygon) across(y float64) (left, right float64) {
-	left, right = 1, 0
+// across returns where p meets the level y, which may be nothing.
+func (p polygon) across(y float64) interval.Float {
+	xs := nothing()
 	for i := range p {
-		if u, v := p.edge(i); u.y != v.y && min(u.y, v.y) <= y && y <= max(u.y, v.y) {
-			x := between(u, v, (y-u.y)/(v.y-u.y)).x
-			left, right = min(left, x), max(right, x)
+		u, v := p.edge(i)
+		if u.y != v.y && min(u.y, v.y) <= y && y <= max(u.y, v.y) {
+			xs = including(xs, between(u, v, (y-u.y)/(v.y-u.y)).x)
 		}
 	}
-	return left, right
+	return xs
 }

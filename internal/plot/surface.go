@@ -8,7 +8,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/search/cells"
@@ -16,9 +15,8 @@ import (
 )
 
 const (
-	maxCells = 2_000_000 // several to a pixel
-	thinnest = 1e-13     // floats cannot place a thinner cell
-	hair     = 1e-6      // borders that are this close are one, since regions are often rounded
+	thinnest = 1e-13 // floats cannot place a thinner cell
+	hair     = 1e-6  // borders that are this close are one, since regions are often rounded
 )
 
 // surface is a function on a part of the unit square, as polygons that do not overlap.
@@ -33,8 +31,8 @@ type surface struct {
 // shape is a part of the domain that was cut into the facets from first on.
 type shape struct {
 	polygon
-	lo, hi point
-	first  int
+	box
+	first int
 }
 
 type facet struct {
@@ -65,9 +63,11 @@ func surfaceOf(ctx context.Context, f *function.Func, threads int) (*surface, er
 
 // differenceOf returns f - g where both are defined.
 func differenceOf(ctx context.Context, f, g *function.Func, threads int) (*surface, error) {
-	s, sign := &surface{threads: threads}, 1
+	s := &surface{threads: threads}
+	sign := 1
 	if !f.Piecewise() {
-		f, g, sign = g, f, -1
+		f, g = g, f
+		sign = -1
 	}
 	if !g.Piecewise() {
 		g = g.With(function.Circuit{Circuit: g.AsCircuit()})
@@ -100,8 +100,8 @@ func (s *surface) add(ctx context.Context, c *circuit.Circuit, on polytope.Polyh
 	if whole.thickness() <= thinnest {
 		return s.keep(whole)
 	}
-	lo, hi := whole.bounds()
-	if s.shapes = append(s.shapes, shape{whole.polygon, lo, hi, len(s.facets)}); len(c.Gates) == 0 {
+	s.shapes = append(s.shapes, shape{whole.polygon, whole.bounds(), len(s.facets)})
+	if len(c.Gates) == 0 {
 		for o := range c.Outputs {
 			whole.laws = append(whole.laws, law{exact: &c.Outputs[o]})
 		}
@@ -109,16 +109,22 @@ func (s *surface) add(ctx context.Context, c *circuit.Circuit, on polytope.Polyh
 	}
 	// An output that reads both inputs keeps the walk from dropping one.
 	outputs := len(c.Outputs)
-	x, err := cells.New(c.WithOutputs(append(c.Outputs[:outputs:outputs], linear.Variable(0).Add(linear.Variable(1)))...), on)
+	both := linear.Variable(0).Add(linear.Variable(1))
+	x, err := cells.New(c.WithOutputs(append(slices.Clip(c.Outputs), both)...), on)
 	if err != nil {
 		return err
 	}
-	return cells.Ordered(ctx, x, cells.Options{Threads: s.threads}, func(cell *cells.Cell) facet { return facetOf(cell, outputs) }, s.keep)
+	if err := checkCount(ctx, x, s.threads, int64(maxCells-s.cells)); err != nil {
+		return err
+	}
+	describe := func(cell *cells.Cell) facet { return facetOf(cell, outputs) }
+	return cells.Ordered(ctx, x, cells.Options{Threads: s.threads}, describe, s.keep)
 }
 
 func (s *surface) keep(f facet) error {
-	if s.cells++; s.cells > maxCells {
-		return fault.TooLargef("more than %d cells are too many to draw; choose a smaller --domain", maxCells)
+	s.cells++
+	if s.cells > maxCells {
+		return errTooManyCells
 	}
 	if f.thickness() > thinnest {
 		s.facets = append(s.facets, f)
@@ -129,17 +135,23 @@ func (s *surface) keep(f facet) error {
 }
 
 func facetOf(cell *cells.Cell, outputs int) facet {
+	const (
+		invisible = 1e-4  // a share of the colours that is far below one step of them
+		steepest  = 1e100 // leaves room to scale the law in floats
+	)
 	f := facet{laws: make([]law, outputs)}
 	for o := range f.laws {
 		var slopes, errs [2]float64
 		corners, values := cell.Sketch(o)
-		if cell.Slopes(o, slopes[:], errs[:]); o == 0 {
+		cell.Slopes(o, slopes[:], errs[:])
+		if o == 0 {
 			f.polygon = enclose(corners)
 		}
 		l := law{plane: plane{slopes[0], slopes[1], 0}, noise: errs[0] + errs[1]}
 		l.c = values[0] - l.at(point{corners[0][0], corners[0][1]})
 		// The bound covers the constant too, so floats fail under a large offset, and where terms cancel.
-		if size := math.Abs(l.a) + math.Abs(l.b); !(l.noise < 1e-4*size && size < 1e100) {
+		size := math.Abs(l.a) + math.Abs(l.b)
+		if !(l.noise < invisible*size && size < steepest) {
 			exact := cell.Law(o)
 			l = law{exact: &exact}
 		}
@@ -162,10 +174,10 @@ func (s *surface) resolve(ctx context.Context, sources ...*function.Func) error 
 		for len(earlier)+1 < len(s.shapes) && s.shapes[len(earlier)+1].first <= i {
 			earlier = s.shapes[:len(earlier)+1]
 		}
-		lo, hi := f.bounds()
+		around := f.bounds()
 		parts := []polygon{f.polygon}
 		for _, hole := range earlier {
-			if hole.lo.x >= hi.x || hole.lo.y >= hi.y || hole.hi.x <= lo.x || hole.hi.y <= lo.y {
+			if !hole.overlaps(around) {
 				continue
 			}
 			var rest []polygon
@@ -184,12 +196,12 @@ func (s *surface) resolve(ctx context.Context, sources ...*function.Func) error 
 
 // extremes returns the least and the largest value of output o, among others.
 func (s *surface) extremes(o int) (values []rat.Rat) {
-	least, most := math.Inf(1), math.Inf(-1)
+	seen := nothing()
 	for _, f := range s.facets {
 		l := f.laws[o]
 		if l.exact == nil {
 			for _, v := range f.polygon {
-				least, most = min(least, l.at(v)), max(most, l.at(v))
+				seen = including(seen, l.at(v))
 			}
 			continue
 		}
@@ -198,7 +210,8 @@ func (s *surface) extremes(o int) (values []rat.Rat) {
 			ints, _ := l.exact.Linear().Integers(2)
 			ints.Floats(slopes[:])
 		}
-		uphill, low, high := plane{slopes[0], slopes[1], 0}, f.polygon[0], f.polygon[0]
+		uphill := plane{slopes[0], slopes[1], 0}
+		low, high := f.polygon[0], f.polygon[0]
 		for _, v := range f.polygon {
 			if uphill.at(v) < uphill.at(low) {
 				low = v
@@ -208,8 +221,8 @@ func (s *surface) extremes(o int) (values []rat.Rat) {
 		}
 		values = append(values, l.exact.Eval(low.exact()), l.exact.Eval(high.exact()))
 	}
-	if least <= most {
-		values = append(values, rat.FromFloat(least), rat.FromFloat(most))
+	if seen.Lo <= seen.Hi {
+		values = append(values, rat.FromFloat(seen.Lo), rat.FromFloat(seen.Hi))
 	}
 	return values
 }
@@ -227,7 +240,8 @@ func (s *surface) along(o int, z axis) []law {
 			continue
 		case l.exact == nil:
 			form := linear.FromDense(point{l.a, l.b}.exact(), rat.FromFloat(l.c))
-			l.exact, l.noise = &form, rat.FromFloat(l.noise).Div(z.width).Approx()
+			l.exact = &form
+			l.noise = rat.FromFloat(l.noise).Div(z.width).Approx()
 		}
 		slope := func(k int) float64 {
 			if z.span != 0 {

@@ -31,7 +31,8 @@ func Window(ctx context.Context, fs ...*function.Func) (domain polytope.Polyhedr
 	domain = fs[0].Domain.With(fs[len(fs)-1].Domain.Rows...).Tidy()
 	for _, f := range fs {
 		if f.HasRegions() && !domain.Empty() && !intervalops.Bounded(domain.Bounds()) {
-			if domain, err = aroundRegions(ctx, f.On(domain)); err != nil {
+			domain, err = aroundRegions(ctx, f.On(domain))
+			if err != nil {
 				return domain, "", err
 			}
 		}
@@ -55,8 +56,9 @@ func Window(ctx context.Context, fs ...*function.Func) (domain polytope.Polyhedr
 		window = marks.window(box)
 	}
 	domain = domain.With(window.Rows...).Tidy()
-	return domain, "the domain is unbounded, so the picture shows " + fs[0].PolyhedronText(domain) + ", around the " +
-		[]string{"knots", "creases"}[len(box)-1] + "; choose another window with --domain", nil
+	note = "the domain is unbounded, so the picture shows " + fs[0].PolyhedronText(domain) +
+		", around the " + []string{"knots", "creases"}[len(box)-1] + "; choose another window with --domain"
+	return domain, note, nil
 }
 
 func errNowhere() error { return fault.Inputf("the domain is empty, so there is nothing to draw") }
@@ -113,7 +115,8 @@ func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
 		own[0] = slices.Clone(splineops.Knots(splines))
 	case f.Piecewise():
 		for tile := range f.Tiles() {
-			if err = ctx.Err(); err != nil {
+			err = ctx.Err()
+			if err != nil {
 				break
 			}
 			own.addShape(tile.Shape)
@@ -125,7 +128,10 @@ func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
 		slices.SortFunc(coords, rat.Rat.Cmp)
 		coords = slices.CompactFunc(coords, rat.Rat.Equal)
 		// Creases that are nearly parallel meet far away, and so does a neuron that is nearly constant meet 0.
-		if n := len(coords); n >= 12 && !f.Piecewise() && (f.Neural || len(m) == 2) {
+		// Tukey's fences leave those out, given enough for quartiles to mean something.
+		const enough = 12
+		n := len(coords)
+		if n >= enough && !f.Piecewise() && (f.Neural || len(m) == 2) {
 			lo, hi := coords[n/4], coords[n-1-n/4]
 			reach := hi.Sub(lo).Mul(rat.New(3, 2))
 			near := interval.Between(lo.Sub(reach), hi.Add(reach))
@@ -138,7 +144,7 @@ func (m landmarks) addFunc(ctx context.Context, f *function.Func) (err error) {
 
 // addCells adds the corners of the cells of c. The first gates stand for a large circuit.
 func (m landmarks) addCells(ctx context.Context, c *circuit.Circuit, domain polytope.Polyhedron) error {
-	const mostGates, mostCells = 40, 2000
+	const mostGates, mostCells = 40, 2000 // enough to show the scale, and found exactly within a moment
 	if len(c.Gates) > mostGates {
 		c = c.WithOutputs(linear.Variables(c.Inputs + mostGates)...).Prune()
 	}
@@ -148,7 +154,8 @@ func (m landmarks) addCells(ctx context.Context, c *circuit.Circuit, domain poly
 	}
 	seen, enough := 0, errors.New("enough cells")
 	err = cells.Ordered(ctx, x, cells.Options{Threads: 1}, (*cells.Cell).Shape, func(shape polytope.Polyhedron) error {
-		if seen++; seen > mostCells {
+		seen++
+		if seen > mostCells {
 			return enough
 		}
 		m.addShape(shape)
@@ -174,13 +181,14 @@ func (m landmarks) window(box interval.Box) polytope.Polyhedron {
 		lo, hi := extent(m[k], ends)
 		room := hi.Sub(lo).Div(rat.Int(4))
 		if room.IsZero() {
-			if room = lo.Abs(); room.IsZero() {
-				room = rat.One
-			}
+			room = lo.Abs()
+		}
+		if room.IsZero() {
+			room = rat.One
 		}
 		step, _ := roundStep(room.Div(rat.Int(2)))
-		closed[k] = side.Intersect(interval.Between(lo.Sub(room).Div(step).Floor().Mul(step),
-			ratops.Ceil(hi.Add(room).Div(step)).Mul(step)))
+		lo, hi = lo.Sub(room).Div(step).Floor().Mul(step), ratops.Ceil(hi.Add(room).Div(step)).Mul(step)
+		closed[k] = side.Intersect(interval.Between(lo, hi))
 	}
 	return polytope.FromBox(closed)
 }

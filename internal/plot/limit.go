@@ -1,0 +1,70 @@
+package plot
+
+import (
+	"context"
+	"errors"
+
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/search/cells"
+)
+
+// maxCells is more than two for each pixel of the largest panel, and takes most of a gigabyte.
+const maxCells = 2_000_000
+
+var errTooManyCells = fault.TooLargef(
+	"a picture has a limit of %d cells, and this one has more; choose a smaller --domain", maxCells)
+
+// CheckCells refuses a function that has too many cells to draw. Counting them takes
+// a small part of the time that drawing them does, and no memory.
+func CheckCells(ctx context.Context, f *function.Func, threads int) error {
+	if len(f.Inputs) != 2 {
+		return nil
+	}
+	if f.Piecewise() {
+		return checkGrid(f)
+	}
+	x, err := cells.New(f.AsCircuit(), f.Domain)
+	if err != nil {
+		return err
+	}
+	return checkCount(ctx, x, threads, maxCells)
+}
+
+// checkGrid counts the whole triangles of a grid on a box. Other lists of pieces are counted as they are drawn.
+func checkGrid(f *function.Func) error {
+	body, isGrid := f.Body.(function.Grid)
+	box, isBox := f.Domain.AsBox()
+	if !isGrid || !isBox || body.Through != nil {
+		return nil
+	}
+	triangles := int64(2)
+	for k, axis := range body.Grid.Axes {
+		nodes := 0
+		for _, x := range axis {
+			if box[k].Contains(x) {
+				nodes++
+			}
+		}
+		triangles *= int64(max(nodes-1, 1))
+	}
+	if triangles > maxCells {
+		return errTooManyCells
+	}
+	return nil
+}
+
+// checkCount stops counting as soon as x has more than the given number of cells.
+func checkCount(ctx context.Context, x *cells.Complex, threads int, room int64) error {
+	ctx, stop := context.WithCancelCause(ctx)
+	defer stop(nil)
+	stats, err := x.Count(ctx, cells.Options{Threads: threads, Progress: func(seen int64) {
+		if seen > room {
+			stop(errTooManyCells)
+		}
+	}})
+	if stats.Cells > room || errors.Is(context.Cause(ctx), errTooManyCells) {
+		return errTooManyCells
+	}
+	return err
+}
