@@ -54,8 +54,19 @@ func checkGrid(f *function.Func) error {
 	return nil
 }
 
-// checkCount stops counting as soon as x has more than the given number of cells.
+// checkCount refuses x if it has more cells than there is room for. It counts them,
+// and no further than that, unless an estimate is too far from the limit to be wrong about it.
 func checkCount(ctx context.Context, x *cells.Complex, threads int, room int64) error {
+	margin := maxCells / int64(4) // several times the spread of an estimate
+	estimate, reliable, err := x.Estimate(ctx, room+margin)
+	switch {
+	case err != nil:
+		return err
+	case estimate > room+margin:
+		return errTooManyCells
+	case reliable && estimate < room-margin:
+		return nil
+	}
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
 	stats, err := x.Count(ctx, cells.Options{Threads: threads, Progress: func(seen int64) {

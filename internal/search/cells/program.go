@@ -17,6 +17,8 @@ const (
 	block   = 16      // rows that a kernel takes at a time; levels start at multiples of it
 	maxLaws = 1 << 27 // floats in one walker's table of laws: a gigabyte
 	none    = -1      // the row of the constant 0
+
+	firstGates = 2 // the level after those of the coordinates and of the domain
 )
 
 // Complex is a circuit on a domain, ready to be walked. It is safe for concurrent use.

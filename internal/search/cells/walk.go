@@ -39,6 +39,8 @@ type walker struct {
 	pool  *workerPool
 	stats Stats
 
+	skipFirstLevelCell func() bool // nil, or asked about each cell of the first level of gates
+
 	table  table
 	pick   []int32   // by variable: the row whose law it has on the current cell
 	lo, hi []float64 // by row: what sweep found. The vector kernels need the ends apart
@@ -99,12 +101,15 @@ func (x *Complex) newWalker(pool *workerPool) *walker {
 func (w *walker) walk(path []int32) {
 	w.forced = path
 	s := w.root()
-	w.enter(s, 2)
+	w.enter(s, firstGates)
 	s.release(w)
 }
 
 // enter starts on level l, with the gates before it decided on s.
 func (w *walker) enter(s shape, l int) {
+	if l == firstGates+1 && w.skipFirstLevelCell != nil && w.skipFirstLevelCell() {
+		return
+	}
 	if l == len(w.levels)-1 {
 		w.leaf(s)
 		return
