@@ -14,7 +14,8 @@ import (
 )
 
 func TestTermsAddUp(t *testing.T) {
-	for _, text := range []string{"abs(x - 1) - 3 relu(x - 4)", "1e9 + abs(x - 2)", "interp(x, (0, 900), (0.1, 30), (1, 2), (8, 1), (10, 2))"} {
+	for _, text := range []string{"abs(x - 1) - 3 relu(x - 4)", "1e9 + abs(x - 2)",
+		"interp(x, (0, 900), (0.1, 30), (1, 2), (8, 1), (10, 2))"} {
 		all, err := curvesOf(t.Context(), on(parse(t, text), "0", "10"))
 		must(t, err)
 		s := all[0][0]
@@ -55,7 +56,8 @@ func fitsValues(t *testing.T, s *surface, area float64, value func([]rat.Rat) ra
 			u, v := f.edge(k)
 			middle, area = between(middle, u, 1/float64(k+1)), area-(u.x*v.y-u.y*v.x)/2
 		}
-		if got, want := laws[i].at(middle), z.at(value(middle.exact())); !(math.Abs(got-want) < 1e-6 && got > -1e-6 && got < 1+1e-6) {
+		if got, want := laws[i].at(middle), z.at(value(middle.exact())); !(math.Abs(got-want) < 1e-6 &&
+			got > -1e-6 && got < 1+1e-6) {
 			t.Fatalf("at %v: %g of the colour range, want %g", middle, got, want)
 		}
 	}
@@ -97,8 +99,9 @@ func TestSurfaces(t *testing.T) {
 		"faint":         {unit("x + 1e-9 abs(y - 1/2)"), 1, 1},
 		"triangle":      {triangle, 0.5, math.Sqrt2 / 2},
 		"many walls":    {unit("max(" + strings.Join(tangents, ",") + ")"), 1, unknown},
-		"one law twice": {on(regions(t, "x,y", "1/2-x:y", "x-1/2,1/3-y:y", "x-1/2,y-1/3:1/3"), "0", "1"), 1, 1.0/2 + 2.0/3},
-		"overlap":       {on(regions(t, "x,y", "1/2-x,1/2-y:1", "3/4-x:0"), "0", "1"), 0.75, 1},
+		"one law twice": {on(regions(t, "x,y", "1/2-x:y", "x-1/2,1/3-y:y", "x-1/2,y-1/3:1/3"), "0", "1"), 1,
+			1.0/2 + 2.0/3},
+		"overlap": {on(regions(t, "x,y", "1/2-x,1/2-y:1", "3/4-x:0"), "0", "1"), 0.75, 1},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s, err := surfaceOf(t.Context(), c.f, 2)
@@ -120,7 +123,8 @@ func TestDifferences(t *testing.T) {
 	net := on(readONNX(t, "cases/networks/random_2-8-8-1.onnx"), "0", "1")
 	fs := []*function.Func{
 		net, on(parse(t, "max(x, y)"), "0", "1"), on(regions(t, "x,y", "1/2-x,1/2-y:1", "1:x"), "0", "1"),
-		on(readTable(t, "grids/autoware_accel_map.csv", table.Options{Grid: true}).Precompose(net.Inputs, linear.Variables(2)), "0", "1"),
+		on(readTable(t, "grids/autoware_accel_map.csv", table.Options{Grid: true}).Precompose(net.Inputs,
+			linear.Variables(2)), "0", "1"),
 	}
 	for _, f := range fs {
 		for _, g := range fs {
@@ -144,11 +148,13 @@ func TestRoundedRegions(t *testing.T) {
 		normal := point{(b.ends[0].y - b.ends[1].y) * 1e-3, (b.ends[1].x - b.ends[0].x) * 1e-3}
 		var values []float64
 		for _, k := range []float64{-1, 1, 0} {
-			if y, err := f.Eval(point{20*(middle.x+k*normal.x) - 10, 20*(middle.y+k*normal.y) - 10}.exact()); err == nil {
+			if y, err := f.Eval(point{20*(middle.x+k*normal.x) - 10,
+				20*(middle.y+k*normal.y) - 10}.exact()); err == nil {
 				values = append(values, y[0].Approx())
 			}
 		}
-		if inner := len(values) == 3; inner == (b.kink == rim) || inner && math.Abs(values[0]+values[1]-2*values[2]) < 1e-10 {
+		if inner := len(values) == 3; inner == (b.kink == rim) || inner &&
+			math.Abs(values[0]+values[1]-2*values[2]) < 1e-10 {
 			t.Errorf("border %v has the values %v across it", b, values)
 		}
 	}

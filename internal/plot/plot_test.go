@@ -70,17 +70,21 @@ func TestEveryKind(t *testing.T) {
 		{fs: sources{on(regions(t, "x", "x,1-x:x", "x-2:1"), "0", "3")}, text: "2 pieces", note: "piece by piece"},
 		{fs: sources{on(regions(t, "x", "x,-x:1", "x-2,2-x:5"), "0", "3")}, text: "2 pieces", note: "piece by piece"},
 		{fs: sources{unit("x"), unit("relu(x)")}, worst: []rat.Rat{rat.Int(-1)}, text: "largest gap 1 at −1"},
-		{fs: sources{unit("x"), unit("relu(x)")}, worst: []rat.Rat{rat.Int(-7)}, text: "difference", note: "outside the picture"},
+		{fs: sources{unit("x"), unit("relu(x)")}, worst: []rat.Rat{rat.Int(-7)}, text: "difference",
+			note: "outside the picture"},
 		{fs: sources{unit("f(x, y) = 3"), unit("f(x, y) = 3")}, text: "equal"},
-		{fs: sources{unit("x + y"), unit("relu(x) + y")}, worst: []rat.Rat{rat.Int(-1), rat.Zero}, text: "largest gap 1 at (−1, 0)"},
+		{fs: sources{unit("x + y"), unit("relu(x) + y")}, worst: []rat.Rat{rat.Int(-1), rat.Zero},
+			text: "largest gap 1 at (−1, 0)"},
 		{fs: sources{on(parse(t, "f(x, y) = 1e30 + 1e-400 abs(x)"), "-1e-70", "1e-70")}, text: "2 cells"},
 		{fs: sources{unit("y + relu(1 - 1e20 abs(x))")}, text: "4 cells", note: "leaves out 2 cells"},
 		{fs: sources{segment}, text: "1 knot", note: "follows y = 0.5 x"},
 		{fs: sources{on(parse(t, "max(x, y)"), "1", "1")}, text: "0 knots", note: "follows y = 1"},
 	} {
 		svg, notes := picture(t, Options{SVG: true, Worst: c.worst, Gap: rat.One}, c.fs...)
-		if all := texts(t, svg); !slices.Contains(all, c.text) || !strings.Contains(notes, c.note) || c.note == "" && notes != "" {
-			t.Errorf("want text %q and note %q, got %q and %q", c.text, c.note, strings.Fields(strings.Join(all, " ")), notes)
+		if all := texts(t, svg); !slices.Contains(all, c.text) || !strings.Contains(notes, c.note) ||
+			c.note == "" && notes != "" {
+			t.Errorf("want text %q and note %q, got %q and %q", c.text, c.note,
+				strings.Fields(strings.Join(all, " ")), notes)
 		}
 	}
 }

@@ -53,7 +53,8 @@ func regions(t testing.TB, inputs string, texts ...string) *function.Func {
 			forms = append(forms, parse(t, "f("+inputs+") = "+form).Expression().Outputs[0])
 		}
 		last := len(forms) - 1
-		all = append(all, partition.Region{Shape: polytope.Polyhedron{Dim: len(names), Rows: forms[:last:last]}, Laws: forms[last:]})
+		all = append(all, partition.Region{Shape: polytope.Polyhedron{Dim: len(names), Rows: forms[:last:last]},
+			Laws: forms[last:]})
 	}
 	return function.New(names, []string{"u"}, function.Regions{List: all})
 }
@@ -82,7 +83,8 @@ func controller(t testing.TB) *function.Func {
 
 func acasSlice(t testing.TB) *function.Func {
 	f := readONNX(t, "corpus/networks/acasxu_1_1_pytorch.onnx")
-	return on(f.Precompose(f.Inputs[1:3], []linear.Form{linear.Constant(rat.New(-3, 10)), linear.Variable(0), linear.Variable(1), {}, {}}), "-0.5", "0.5")
+	return on(f.Precompose(f.Inputs[1:3], []linear.Form{linear.Constant(rat.New(-3, 10)), linear.Variable(0),
+		linear.Variable(1), {}, {}}), "-0.5", "0.5")
 }
 
 // noisy returns a random walk in steps of at most 1, with one spike of height n at n/3.

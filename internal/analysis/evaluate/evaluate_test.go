@@ -239,7 +239,8 @@ func everyKind(y rat.Rat) map[string]*Evaluator {
 
 func TestNaNSpreads(t *testing.T) {
 	for _, e := range everyKind(rat.One) {
-		expect(t, e, []float64{math.NaN(), 0}, slices.Concat(slices.Repeat([]float64{math.NaN()}, e.outputs), slices.Repeat([]float64{1}, e.outputs))...)
+		expect(t, e, []float64{math.NaN(), 0},
+			slices.Concat(slices.Repeat([]float64{math.NaN()}, e.outputs), slices.Repeat([]float64{1}, e.outputs))...)
 	}
 }
 
@@ -266,7 +267,8 @@ func TestNoInputs(t *testing.T) {
 }
 
 func TestNoAllocations(t *testing.T) {
-	if info, ok := debug.ReadBuildInfo(); ok && slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+	if info, ok := debug.ReadBuildInfo(); ok &&
+		slices.Contains(info.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
 		t.Skip("under the race detector a sync.Pool drops buffers on purpose")
 	}
 	in, out, in32, out32 := make([]float64, 300), make([]float64, 600), make([]float32, 300), make([]float32, 600)

@@ -38,7 +38,8 @@ func runPeer(t testing.TB, arrays map[string][]float64, model ...string) (out []
 		must(err)
 		must(os.WriteFile(filepath.Join(folder, name), data, 0o600))
 	}
-	command := exec.CommandContext(t.Context(), "python", append([]string{"testdata/peer.py", folder, strconv.Itoa(rounds)}, model...)...)
+	command := exec.CommandContext(t.Context(), "python",
+		append([]string{"testdata/peer.py", folder, strconv.Itoa(rounds)}, model...)...)
 	command.Stderr = os.Stderr
 	printed, err := command.Output()
 	must(err)

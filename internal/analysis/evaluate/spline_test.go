@@ -65,7 +65,8 @@ func TestSplines(t *testing.T) {
 			in = append(in, dense...)
 			results(t, e, e.Eval, in, func(out []float64) {
 				for i, x := range in {
-					if want := s.Eval(rat.FromFloat(x)).Float64(); !(math.Abs(out[i]-want) <= 1e-15*max(1, math.Abs(want))) {
+					if want := s.Eval(rat.FromFloat(x)).Float64(); !(math.Abs(out[i]-want) <= 1e-15*max(1,
+						math.Abs(want))) {
 						t.Fatalf("%v, %d %s knots, at %v: %v, want %v", e.kernel, knots, spacing.name, x, out[i], want)
 					}
 				}

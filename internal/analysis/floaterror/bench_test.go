@@ -17,7 +17,8 @@ func BenchmarkFamilies(b *testing.B) {
 	}{
 		{"hinges", func() *network.Network { return hinges(1_000_000, 0) }, cube(1, 0, 1), false},
 		{"ramps", func() *network.Network { return ramps(seeded(1), 500_000) }, cube(1, 0, 1), false},
-		{"circuit", func() *network.Network { return lattice(seeded(1), 4, 15, 256, 1, carried) }, cube(4, -1, 1), true},
+		{"circuit", func() *network.Network { return lattice(seeded(1), 4, 15, 256, 1, carried) }, cube(4, -1, 1),
+			true},
 		{"pairs", func() *network.Network { return lattice(seeded(1), 8, 15, 160, 1, opposite) }, cube(8, -1, 1), true},
 		{"grid", func() *network.Network { return hats(seeded(1), 200, 1) }, cube(2, 0, 1), true},
 		{"unevengrid", func() *network.Network { return hats(seeded(1), 100, 30) }, cube(2, 0, 1), true},

@@ -98,7 +98,10 @@ func TestBoundsHoldOnOddNetworks(t *testing.T) {
 			n, box := odd(r, inputs, spread), oddBox(r, inputs, spread)
 			checkRanges(t, r, n, box, 6)
 			change := rat.Pow2(-r.IntN(70))
-			checkBetween(t, r, n, mapped(n, func(x rat.Rat) rat.Rat { return x.Add(number(r, float64(r.IntN(2))).Mul(change)) }), box, 6)
+			checkBetween(t, r, n, mapped(n, func(x rat.Rat) rat.Rat {
+				return x.Add(number(r,
+					float64(r.IntN(2))).Mul(change))
+			}), box, 6)
 			if s, err := n.Store(d); err == nil {
 				bound := checkRun(t, r, s, box, 6)
 				if !math.IsInf(bound, 1) {
@@ -178,7 +181,8 @@ func TestFamiliesAreTight(t *testing.T) {
 			double := floaterror.Run(store(t, c.n, network.Float64), c.box)[0]
 			near := rounded(c.n)
 			forth, back := checkBetween(t, r, c.n, near, c.box, 2), checkBetween(t, r, near, c.n, c.box, 0)
-			t.Logf("%d neurons: float32 %.3g (%.0f u), float64 %.3g, between %.3g (%.0f u) and %.3g", c.n.Neurons(), single, single/u, double, forth, forth/u, back)
+			t.Logf("%d neurons: float32 %.3g (%.0f u), float64 %.3g, between %.3g (%.0f u) and %.3g",
+				c.n.Neurons(), single, single/u, double, forth, forth/u, back)
 			if single > c.run || double > c.run*0x1p-23 || max(forth, back) > c.between {
 				t.Errorf("want at most %.3g for a run and %.3g between", c.run, c.between)
 			}
@@ -247,12 +251,14 @@ func TestRunWithoutABound(t *testing.T) {
 func TestBetweenShapes(t *testing.T) {
 	r := seeded(3)
 	a, box := dense(r, 2, 4, 1), cube(2, -1, 1)
-	for _, b := range []*network.Network{dense(r, 3, 4, 1), dense(r, 2, 5, 1), dense(r, 2, 4, 2), dense(r, 2, 4, 1, 1)} {
+	for _, b := range []*network.Network{dense(r, 3, 4, 1), dense(r, 2, 5, 1), dense(r, 2, 4, 2),
+		dense(r, 2, 4, 1, 1)} {
 		if _, ok := floaterror.Between(a, b, box); ok || floaterror.Within(t.Context(), a, b, box, 1e9, 1) {
 			t.Errorf("%v is taken for the shape %v", b.Widths(), a.Widths())
 		}
 	}
-	if bound, _ := floaterror.Between(a, a, make(interval.Box, 2)); bound[0] != 0 || !floaterror.Within(t.Context(), a, a, box, 0, 0) {
+	if bound, _ := floaterror.Between(a, a, make(interval.Box, 2)); bound[0] != 0 ||
+		!floaterror.Within(t.Context(), a, a, box, 0, 0) {
 		t.Errorf("a network differs from itself by %g", bound)
 	}
 	skipping := *a
@@ -260,7 +266,8 @@ func TestBetweenShapes(t *testing.T) {
 	if bound := checkBetween(t, r, a, &skipping, box, 20); bound > 0.2501 {
 		t.Errorf("x/4 is bounded by %g", bound)
 	}
-	if bound := checkBetween(t, r, chain(times(0)), chain(times(0).Shift(rat.Pow2(-1200))), box[:1], 1); bound > 1e-300 {
+	if bound := checkBetween(t, r, chain(times(0)), chain(times(0).Shift(rat.Pow2(-1200))), box[:1],
+		1); bound > 1e-300 {
 		t.Errorf("a bias below every float is bounded by %g", bound)
 	}
 }
@@ -274,7 +281,8 @@ func TestWithinSplitsButNeverBelowTheGap(t *testing.T) {
 		x := point(r, box)
 		gap = max(gap, a.Eval(x)[0].Sub(b.Eval(x)[0]).Abs().Float64())
 	}
-	if !floaterror.Within(t.Context(), a, b, box, 1.5*gap, 2000) || floaterror.Within(t.Context(), a, b, box, 0.999*gap, 2000) {
+	if !floaterror.Within(t.Context(), a, b, box, 1.5*gap, 2000) ||
+		floaterror.Within(t.Context(), a, b, box, 0.999*gap, 2000) {
 		t.Errorf("wrong about a gap of %g", gap)
 	}
 	cancelled, cancel := context.WithCancel(t.Context())
@@ -340,7 +348,8 @@ func TestObserve(t *testing.T) {
 			t.Errorf("%s: observed %g where the neuron is off", d, seen)
 		}
 	}
-	if seen := observed(store(t, chain(times(100), times(-100)), network.Float32), cube(1, 0, 1<<30), nil); !math.IsInf(seen, 1) {
+	if seen := observed(store(t, chain(times(100), times(-100)), network.Float32), cube(1, 0, 1<<30),
+		nil); !math.IsInf(seen, 1) {
 		t.Errorf("observed %g after an overflow", seen)
 	}
 }

@@ -53,7 +53,7 @@ func constant(c float64) estimate {
 func noiseOf(size, err float64) estimate { return estimate{symmetric(size), err} }
 
 func (e estimate) plus(f estimate) estimate {
-	return estimate{e.Float.Add(f.Float), interval.Up(e.err + f.err)}
+	return estimate{e.Add(f.Float), interval.Up(e.err + f.err)}
 }
 
 func (e estimate) times(c float64) estimate {

@@ -114,7 +114,7 @@ func (t *lattice) tighten(l int, rows []*row) {
 		f, rest := t.take()
 		e := t.estimate(f).plus(rest).plus(constant(r.bias.value))
 		u := &t.units[r.unit]
-		narrow(&u.arg, e.Float.Add(intervalops.WithZero(u.residual)))
+		narrow(&u.arg, e.Add(intervalops.WithZero(u.residual)))
 		narrow(&u.argErr, symmetric(e.err).Add(u.residual))
 	}
 }

@@ -76,7 +76,10 @@ func (m machine) run(s *network.Stored, x []rat.Rat) []float64 {
 			case 1:
 				m.random.Shuffle(len(terms), func(a, b int) { terms[a], terms[b] = terms[b], terms[a] })
 			case 2, 3:
-				slices.SortFunc(terms, func(a, b product) int { return (5 - 2*m.order) * cmp.Compare(a.w*a.x, b.w*b.x) })
+				slices.SortFunc(terms, func(a,
+					b product) int {
+					return (5 - 2*m.order) * cmp.Compare(a.w*a.x, b.w*b.x)
+				})
 			}
 			if next[i] = m.sum(terms); !last {
 				next[i] = max(next[i], 0)

@@ -25,13 +25,15 @@ func TestRescaleBringsNetworksIntoRange(t *testing.T) {
 		"flat on a long axis":   {chain(times(0), times(-160)), upTo(100)},
 	} {
 		for _, box := range []interval.Box{c.box, {{HasLo: true}}} {
-			if _, err := floaterror.Rescale(c.n, network.Float32, box).Store(network.Float32); err != nil && (box[0].HasHi || c.box[0].Hi.IsOne()) {
+			if _, err := floaterror.Rescale(c.n, network.Float32, box).Store(network.Float32); err != nil &&
+				(box[0].HasHi || c.box[0].Hi.IsOne()) {
 				t.Errorf("%v on %v: %v", name, box, err)
 			}
 		}
 		m, x := floaterror.Rescale(c.n, network.Float32, c.box), []rat.Rat{c.box[0].Hi}
 		y := c.n.Eval(x)[0]
-		if bound := floaterror.Run(store(t, m, network.Float32), c.box)[0]; !m.Eval(x)[0].Equal(y) || bound > 1e-6*y.Float64() {
+		if bound := floaterror.Run(store(t, m, network.Float32), c.box)[0]; !m.Eval(x)[0].Equal(y) ||
+			bound > 1e-6*y.Float64() {
 			t.Errorf("%s: error %g on %s", name, bound, literal.Brief(y))
 		}
 		if floaterror.Rescale(c.n, network.Float64, c.box) != c.n {
@@ -42,7 +44,8 @@ func TestRescaleBringsNetworksIntoRange(t *testing.T) {
 
 func TestRescaleLeavesHarmlessUnderflow(t *testing.T) {
 	x, y := linear.Variable(0), linear.Variable(1)
-	n := network.New(2, []network.Layer{{x.AddScaled(rat.Pow2(-140), y), times(-135)}, {x.AddScaled(rat.Pow2(-140), y)}})
+	n := network.New(2, []network.Layer{{x.AddScaled(rat.Pow2(-140), y), times(-135)},
+		{x.AddScaled(rat.Pow2(-140), y)}})
 	if floaterror.Rescale(n, network.Float32, cube(2, -1, 1)) != n {
 		t.Error("rescaled for weights that no output shows")
 	}

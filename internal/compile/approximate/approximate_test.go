@@ -34,7 +34,8 @@ func checkedFit(t testing.TB, on interval.Exact, e rat.Rat, sources ...*spline.S
 					literal.Brief(e))
 			}
 		}
-		if !on.HasLo && !got.Slopes[0].Equal(s.Slopes[0]) || !on.HasHi && !got.Slopes[len(got.Knots)].Equal(s.Slopes[len(s.Knots)]) {
+		if !on.HasLo && !got.Slopes[0].Equal(s.Slopes[0]) || !on.HasHi &&
+			!got.Slopes[len(got.Knots)].Equal(s.Slopes[len(s.Knots)]) {
 			t.Fatalf("%.500v on %v: an end slope changed", s, on)
 		}
 	}
@@ -102,7 +103,8 @@ var curves = []func(t float64, random *rand.Rand) float64{
 // change of units, even to numbers that floats cannot hold or tell apart.
 func TestCountIsInvariant(t *testing.T) {
 	random := rand.New(rand.NewPCG(2, 2))
-	scales := []rat.Rat{rat.One, rat.New(-1, 3), rat.Pow2(-1100), rat.Pow2(1100).Neg(), rat.Pow2(-520), rat.Pow2(515), literal.MustParse("1e-20")}
+	scales := []rat.Rat{rat.One, rat.New(-1, 3), rat.Pow2(-1100), rat.Pow2(1100).Neg(), rat.Pow2(-520),
+		rat.Pow2(515), literal.MustParse("1e-20")}
 	shifts := []rat.Rat{rat.Zero, rat.Zero, whole(1_700_000_000), literal.MustParse("-1e30")}
 	pick := func(from []rat.Rat) rat.Rat { return from[random.IntN(len(from))] }
 	for round := range 300 {
@@ -159,7 +161,10 @@ func TestSeveralSplinesShareKnots(t *testing.T) {
 		var sources, alone []*spline.Spline
 		for range 2 + random.IntN(5) {
 			curve, gap := curves[random.IntN(len(curves))], 1+random.IntN(2)
-			s, _ := sample(n, func(i int) (x, y rat.Rat) { return whole(i * gap), decimal(curve(float64(i)/float64(n), random)) })
+			s, _ := sample(n, func(i int) (x, y rat.Rat) {
+				return whole(i * gap),
+					decimal(curve(float64(i)/float64(n), random))
+			})
 			sources, alone = append(sources, s), append(alone, checkedFit(t, on, e, s)...)
 		}
 		got, apart := len(splineops.Knots(checkedFit(t, on, e, sources...))), len(splineops.Knots(alone))
@@ -206,7 +211,10 @@ func BenchmarkMillionPoints(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			random := rand.New(rand.NewPCG(5, 5))
-			s, on := sample(n, func(i int) (x, y rat.Rat) { return rat.New(int64(i), 1000), c.y(float64(i)/n, random.NormFloat64()) })
+			s, on := sample(n, func(i int) (x, y rat.Rat) {
+				return rat.New(int64(i), 1000),
+					c.y(float64(i)/n, random.NormFloat64())
+			})
 			for b.Loop() {
 				thinned, err := Fit(b.Context(), []*spline.Spline{s}, on, literal.MustParse(c.e))
 				if err != nil {

@@ -80,7 +80,8 @@ func TestNoLatticePathHasFewerKnots(t *testing.T) {
 	const cases = 3000
 	matched := 0
 	for range cases {
-		l := lattice{y: []int{0}, e: fine / 2 * (1 + random.IntN(3)), leftRay: random.IntN(3) == 0, rightRay: random.IntN(3) == 0}
+		l := lattice{y: []int{0}, e: fine / 2 * (1 + random.IntN(3)), leftRay: random.IntN(3) == 0,
+			rightRay: random.IntN(3) == 0}
 		xs, ys := []rat.Rat{rat.Zero}, []rat.Rat{rat.Zero}
 		for range 2 + random.IntN(9) {
 			slope := random.IntN(7) - 3

@@ -137,7 +137,8 @@ func combine(form linear.Form, values []formula) formula {
 	for _, h := range f.hinges {
 		h.coef = h.change.Total()
 		h.change, h.listed = rat.Sum{}, false
-		if last := len(merged) - 1; last >= 0 && merged[last].at.Equal(h.at) {
+		last := len(merged) - 1
+		if last >= 0 && merged[last].at.Equal(h.at) {
 			h.coef, merged = h.coef.Add(merged[last].coef), merged[:last]
 		}
 		if !h.coef.IsZero() {
@@ -184,7 +185,8 @@ func (f formula) relu() formula {
 func signAt(intercept, slope rat.Rat, k *knot) int {
 	a, b := slope.Approx(), intercept.Approx()
 	mass := (math.Abs(a)+interval.Tiny)*(math.Abs(k.rounded)+interval.Tiny) + math.Abs(b)
-	if value := a*k.rounded + b; math.Abs(value) > mass*interval.Rounding(2)+interval.Tiny {
+	value := a*k.rounded + b
+	if math.Abs(value) > mass*interval.Rounding(2)+interval.Tiny {
 		return cmp.Compare(value, 0)
 	}
 	return slope.Mul(k.at).Cmp(intercept.Neg())

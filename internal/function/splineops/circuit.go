@@ -40,7 +40,9 @@ func Cells(ctx context.Context, c *circuit.Circuit, on interval.Exact) ([]*splin
 	return outputs, slices.CompactFunc(borders, rat.Rat.Equal), nil
 }
 
-func expand(ctx context.Context, c *circuit.Circuit, on interval.Exact, note func([]rat.Rat)) ([]*spline.Spline, error) {
+func expand(
+	ctx context.Context, c *circuit.Circuit, on interval.Exact, note func([]rat.Rat),
+) ([]*spline.Spline, error) {
 	levels := c.Levels()
 	most := make([]int, slices.Max(levels)+1) // knots of one gate, by level
 	room := spline.MaxKnots + 4*len(c.Gates)  // for distinct knots, which a caller may keep

@@ -41,11 +41,14 @@ func TestTextbookExamples(t *testing.T) {
 			"[{-1 2/3} {2 -2/3}]", "0; 2/3 x + 2/3; 2", "[0 2]"},
 		"four points": {FromPoints(numbers("0 1 3 4"), numbers("1 3 2 4")),
 			"[{1 -5/2} {3 5/2}]", "2 x + 1; -1/2 x + 7/2; 2 x - 4", "[3 2]"},
-		"a hinge weighs the change, not the new slope": {FromSlopes(numbers("0 1"), numbers("2 -2")), "[{1 -4}]", "2 x; -2 x + 4", "[2]"},
-		"1 - x turning to slope 3 at 2":                {FromSlopes(numbers("1 2"), numbers("-1 3")), "[{2 4}]", "-x + 1; 3 x - 7", "[-1]"},
+		"a hinge weighs the change, not the new slope": {FromSlopes(numbers("0 1"), numbers("2 -2")), "[{1 -4}]",
+			"2 x; -2 x + 4", "[2]"},
+		"1 - x turning to slope 3 at 2": {FromSlopes(numbers("1 2"), numbers("-1 3")), "[{2 4}]",
+			"-x + 1; 3 x - 7", "[-1]"},
 		"a ramp of slope 1/2 and length 4": {FromSlopes(numbers("-1 0 4"), numbers("0 1/2 0")),
 			"[{0 1/2} {4 -1/2}]", "0; 1/2 x; 2", "[0 2]"},
-		"slopes 1, 4 and 2":              {FromSlopes(numbers("0 1 2"), numbers("1 4 2")), "[{1 3} {2 -2}]", "x; 4 x - 3; 2 x + 1", "[1 5]"},
+		"slopes 1, 4 and 2": {FromSlopes(numbers("0 1 2"), numbers("1 4 2")), "[{1 3} {2 -2}]",
+			"x; 4 x - 3; 2 x + 1", "[1 5]"},
 		"points on a line are no knots":  {FromPoints(numbers("0 1 2 5"), numbers("1 3 5 11")), "[]", "2 x + 1", "[]"},
 		"hinges that cancel are no knot": {hinged("0 1  2 5  2 -5"), "[]", "x", "[]"},
 		"one point":                      {FromPoints(numbers("3"), numbers("7")), "[]", "7", "[]"},
@@ -54,7 +57,8 @@ func TestTextbookExamples(t *testing.T) {
 		for j := range c.s.Slopes {
 			laws = append(laws, linearops.Text(c.s.Law(j), func(int) string { return "x" }, rat.Rat.String))
 		}
-		if got, want := fmt.Sprint(c.s.Hinges(), " ", strings.Join(laws, "; "), " ", c.s.Values), c.hinges+" "+c.laws+" "+c.values; got != want {
+		if got, want := fmt.Sprint(c.s.Hinges(), " ", strings.Join(laws, "; "), " ",
+			c.s.Values), c.hinges+" "+c.laws+" "+c.values; got != want {
 			t.Errorf("%s: got %s, want %s", name, got, want)
 		}
 	}
@@ -75,7 +79,8 @@ func TestTextbookNetworkComputesTheSpline(t *testing.T) {
 		for _, h := range s.Hinges() {
 			hidden, weights = append(hidden, x.Shift(h.Knot.Neg())), append(weights, h.Change)
 		}
-		if got := spline.FromLayer(hidden, linear.FromDense(weights, s.Intercept), rat.Zero); !got.Equal(s) || len(hidden) != len(s.Knots)+2 {
+		if got := spline.FromLayer(hidden, linear.FromDense(weights, s.Intercept), rat.Zero); !got.Equal(s) ||
+			len(hidden) != len(s.Knots)+2 {
 			t.Fatalf("%d neurons give %v, want %v", len(hidden), got, s)
 		}
 	}

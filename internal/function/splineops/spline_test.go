@@ -48,7 +48,8 @@ func probes(splines ...*spline.Spline) []rat.Rat {
 }
 
 // agrees requires that s is in canonical form and has the wanted values on an interval.
-func agrees(t *testing.T, what string, s *spline.Spline, on interval.Exact, want func(x rat.Rat) rat.Rat, operands ...*spline.Spline) {
+func agrees(t *testing.T, what string, s *spline.Spline, on interval.Exact, want func(x rat.Rat) rat.Rat,
+	operands ...*spline.Spline) {
 	t.Helper()
 	if !s.Equal(spline.FromHinges(s.Intercept, s.Slopes[0], s.Hinges())) {
 		t.Fatalf("%s of %v: %v jumps, or has knots that are not genuine or out of order", what, operands, s)
@@ -91,7 +92,8 @@ func TestPeak(t *testing.T) {
 		x, y, ray := Peak(s, sense, on)
 		right := intervalops.Contains(on, x) && s.Eval(x).Equal(y)
 		if ray == 0 {
-			right = right && !slices.ContainsFunc(probes(s), func(p rat.Rat) bool { return sense*s.Eval(on.Clamp(p)).Cmp(y) > 0 })
+			right = right && !slices.ContainsFunc(probes(s),
+				func(p rat.Rat) bool { return sense*s.Eval(on.Clamp(p)).Cmp(y) > 0 })
 		} else {
 			near, far := x.Add(rat.New(int64(ray), 1000)), x.Add(rat.Int(int64(ray)*1000))
 			rise := s.Eval(near).Sub(y)
@@ -123,7 +125,10 @@ func TestFromLayer(t *testing.T) {
 			return out.Eval(units).Add(slope.Mul(x))
 		})
 		for _, x := range s.Knots {
-			if !slices.ContainsFunc(hidden, func(u linear.Form) bool { return !u.IsConstant() && u.Eval([]rat.Rat{x}).IsZero() }) {
+			if !slices.ContainsFunc(hidden, func(u linear.Form) bool {
+				return !u.IsConstant() &&
+					u.Eval([]rat.Rat{x}).IsZero()
+			}) {
 				t.Fatalf("no neuron of %v bends at %v", hidden, x)
 			}
 		}
@@ -138,7 +143,8 @@ func TestFromCircuit(t *testing.T) {
 		for range 5 {
 			args := make([]linear.Form, 2+rng.IntN(3))
 			for i := range args {
-				args[i] = values[rng.IntN(len(values))].Scale(small(rng)).AddScaled(small(rng), values[rng.IntN(len(values))]).Shift(small(rng))
+				args[i] = values[rng.IntN(len(values))].Scale(small(rng)).AddScaled(small(rng),
+					values[rng.IntN(len(values))]).Shift(small(rng))
 			}
 			values = append(values, c.Apply(circuit.Op(rng.IntN(2)), args...))
 		}
@@ -211,7 +217,8 @@ func TestCostlyCircuitsAreLeftAlone(t *testing.T) {
 		u = circuitops.Abs(tents, u.Scale(rat.Int(2)).Shift(rat.Int(-1)))
 	}
 	tents.Outputs = []linear.Form{u}
-	if _, err := FromCircuit(t.Context(), tents, all); err == nil || !strings.Contains(err.Error(), "millions of knots") {
+	if _, err := FromCircuit(t.Context(), tents, all); err == nil ||
+		!strings.Contains(err.Error(), "millions of knots") {
 		t.Errorf("2^60 knots: got %v", err)
 	}
 }

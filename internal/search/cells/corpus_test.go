@@ -79,7 +79,8 @@ func TestEstimatesAreNearTheCounts(t *testing.T) {
 	for _, c := range generic[:3] {
 		x := open(t, c.name)
 		estimate, reliable, err := x.Estimate(t.Context(), 1<<40)
-		if err != nil || reliable != (c.cells > 50_000) || reliable && max(estimate-c.cells, c.cells-estimate) > c.cells/5 {
+		if err != nil || reliable != (c.cells > 50_000) || reliable &&
+			max(estimate-c.cells, c.cells-estimate) > c.cells/5 {
 			t.Errorf("%s: about %d cells, reliable: %v, %v; want %d", c.name, estimate, reliable, err, c.cells)
 		}
 		if estimate, _, _ = x.Estimate(t.Context(), 10_000); estimate > 11_000 {

@@ -44,7 +44,8 @@ func (w *walker) root() shape {
 	if whole && w.boxed && w.dim-1 <= maxHullDim {
 		return w.boxHull()
 	}
-	if h := w.hullOf(w.domainWalls()); h != nil {
+	h := w.hullOf(w.domainWalls())
+	if h != nil {
 		return h
 	}
 	return w.systemOf(w.domainWalls())

@@ -67,13 +67,15 @@ func (h *hull) exactSide(w *walker, p *plane, i int) sides {
 	// A value within a few dozen errors of 0 is most likely a tie, which refining cannot decide.
 	const likelyTie = 64
 	if math.Abs(w.values[i]) > likelyTie*p.err && w.refine(h, i) {
-		if side := again(); side != 0 {
+		side := again()
+		if side != 0 {
 			return side
 		}
 	}
 	w.stats.Exact++
 	g := w.rebuild(h, i)
-	if side := again(); side != 0 {
+	side := again()
+	if side != 0 {
 		return side
 	}
 	return [3]sides{below, 0, above}[g.Dot(w.exactly(p.wall)).Sign()+1]

@@ -175,7 +175,8 @@ func (s *system) part(w *walker, p *plane) shape {
 	}
 	small := w.dim-1 <= maxHullDim && len(out.planes) < maxHullWalls
 	if small && subspace.RankAtLeast(w.inequalities(out.all(w))) == w.dim-1 {
-		if h := w.hullOf(out.all(w)); h != nil {
+		h := w.hullOf(out.all(w))
+		if h != nil {
 			return h
 		}
 	}

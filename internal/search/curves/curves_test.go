@@ -43,7 +43,8 @@ func TestCellsAndSplinesAgreeOnDenseNetworks(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
-		if !slices.EqualFunc(got, want, (*spline.Spline).Equal) || !slices.EqualFunc(gotBorders, borders, rat.Rat.Equal) {
+		if !slices.EqualFunc(got, want, (*spline.Spline).Equal) ||
+			!slices.EqualFunc(gotBorders, borders, rat.Rat.Equal) {
 			t.Fatalf("trial %d: %v cut at %v, want %v cut at %v", trial, got, gotBorders, want, borders)
 		}
 	}
