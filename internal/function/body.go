@@ -72,6 +72,8 @@ type expression interface {
 type tabulated interface {
 	// nodes yields those nodes that are known as points of the input space.
 	nodes() iter.Seq[[]rat.Rat]
+	// leastPieces returns a number of pieces that the body has at least on a box, from its nodes alone.
+	leastPieces(box interval.Box) float64
 }
 
 // cached is a body that remembers what it has worked out about itself.
@@ -140,6 +142,16 @@ func (f *Func) Nodes() iter.Seq[[]rat.Rat] {
 		return body.nodes()
 	}
 	return func(func([]rat.Rat) bool) {}
+}
+
+// LeastPieces returns a number of pieces that f is known to have on its domain without listing them. It may be 0.
+func (f *Func) LeastPieces() float64 {
+	body, ok := f.Body.(tabulated)
+	box, isBox := f.Domain.AsBox()
+	if !ok || !isBox {
+		return 0
+	}
+	return body.leastPieces(box)
 }
 
 // Cost estimates the steps of one evaluation in floats. It is 0 for kinds that find their piece by an index.

@@ -99,3 +99,21 @@ func (b Grid) nodes() iter.Seq[[]rat.Rat] {
 		}
 	}
 }
+
+// leastPieces counts the simplices of the cells that lie wholly in the box: n! in each, for n axes.
+func (b Grid) leastPieces(box interval.Box) float64 {
+	if b.Through != nil {
+		return 0
+	}
+	pieces := 1.0
+	for k, axis := range b.Grid.Axes {
+		nodes := 0
+		for _, x := range axis {
+			if intervalops.Contains(box[k], x) {
+				nodes++
+			}
+		}
+		pieces *= float64((k + 1) * max(nodes-1, 0))
+	}
+	return pieces
+}

@@ -22,7 +22,7 @@ func CheckCells(ctx context.Context, f *function.Func, threads int) error {
 		return nil
 	}
 	if f.Piecewise() {
-		return checkGrid(f)
+		return checkListed(f)
 	}
 	x, err := cells.New(f.AsCircuit(), f.Domain)
 	if err != nil {
@@ -31,24 +31,9 @@ func CheckCells(ctx context.Context, f *function.Func, threads int) error {
 	return checkCount(ctx, x, threads, maxCells)
 }
 
-// checkGrid counts the whole triangles of a grid on a box. Other lists of pieces are counted as they are drawn.
-func checkGrid(f *function.Func) error {
-	body, isGrid := f.Body.(function.Grid)
-	box, isBox := f.Domain.AsBox()
-	if !isGrid || !isBox || body.Through != nil {
-		return nil
-	}
-	triangles := int64(2)
-	for k, axis := range body.Grid.Axes {
-		nodes := 0
-		for _, x := range axis {
-			if box[k].Contains(x) {
-				nodes++
-			}
-		}
-		triangles *= int64(max(nodes-1, 1))
-	}
-	if triangles > maxCells {
+// checkListed refuses a grid by its size. Other lists of pieces are counted as they are drawn.
+func checkListed(f *function.Func) error {
+	if f.LeastPieces() > maxCells {
 		return errTooManyCells
 	}
 	return nil

@@ -110,7 +110,7 @@ func (fig *figure) colours(i, o int, values [][]rat.Rat) (*scale, error) {
 func (fig *figure) surfaces(ctx context.Context, fromSquare []linear.Form) (all []*surface, err error) {
 	var fs []*function.Func
 	for _, f := range fig.fs {
-		if err := checkGrid(f); err != nil {
+		if err := checkListed(f); err != nil {
 			return nil, err
 		}
 		f = f.Precompose(f.Inputs, fromSquare)
