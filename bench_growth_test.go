@@ -231,12 +231,18 @@ func BenchmarkLimits(b *testing.B) {
 	}
 }
 
-// Past a thousand laws the terms of a lattice are chosen in another way, which must still prove and stay small.
-func TestManyTriangles(t *testing.T) {
-	const side = 23
-	n := networkOf(t, openFile(t, triangles(t, side)), hinge.CompileOptions{})
-	const neuronsPerTriangle = 7 // about 6 are needed
-	if most := neuronsPerTriangle * 2 * side * side; n.Neurons() > most {
-		t.Errorf("%d neurons, want at most %d", n.Neurons(), most)
+// With hundreds of cells, the terms of the lattice that is flattened grow from common stems.
+func TestFlatteningHundredsOfCells(t *testing.T) {
+	f := openFile(t, denseNetwork(t, hinge.ONNX, 2, 18, 3), "domain=-1:1")
+	census, err := hinge.CountPieces(t.Context(), f, hinge.Work{})
+	stopOn(t, err)
+	cells := int(census.Cells)
+	if cells <= 400 {
+		t.Fatalf("%d cells are too few for this test", cells)
+	}
+	const neuronsPerCell = 5 // between 3 and 4 are needed
+	n := networkOf(t, f, hinge.CompileOptions{Depth: 2})
+	if n.Neurons() > neuronsPerCell*cells {
+		t.Errorf("%d neurons for %d cells", n.Neurons(), cells)
 	}
 }

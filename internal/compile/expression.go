@@ -121,7 +121,10 @@ func (f Derived) isSlice() bool {
 func (j *job) findExpressions() (err error) {
 	f := j.source
 	if j.regions != nil {
-		j.expressions = []expression{j.regions.factored, j.regions.expression(false)}
+		j.expressions = []expression{j.regions.factored}
+		if j.Depth != AnyDepth || !j.regions.lattice.Large() {
+			j.expressions = append(j.expressions, j.regions.expression(false))
+		}
 		return nil
 	}
 	e := expression{Account: Account{Construction: Gates}}

@@ -52,6 +52,9 @@ type part struct {
 // findTerms finds terms for the function or, with dual, for its negative.
 func findTerms(ctx context.Context, t *table, dual bool) (*terms, error) {
 	f := &finder{bodies: t.bodies, own: t.own, pool: t.pool, within: t.within, usage: make([][]int, len(t.pool))}
+	if t.stems {
+		f.root = newRoot(len(f.bodies))
+	}
 	under, over := t.sides[0], t.sides[1]
 	if dual {
 		f.own, f.pool = negated(t.own, t.bodies[0].Shape.Dim), negated(t.pool, t.bodies[0].Shape.Dim)

@@ -4,6 +4,7 @@ package lattice
 import (
 	"context"
 	"errors"
+	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
@@ -55,6 +56,7 @@ func Exact(ctx context.Context, a *atlas.Atlas) (*Lattice, error) {
 		if err != nil {
 			return nil, err
 		}
+		t.stems = len(t.pool) > manyLawsToFlatten
 		found, err := findTerms(ctx, t, false)
 		if errors.Is(err, errNoLattice) {
 			return nil, fault.Internalf("the pieces of a continuous function have no lattice form")
@@ -78,6 +80,11 @@ func (l *Lattice) add(found *terms, within rat.Rat, laws []linear.Form) {
 	l.Rounded = l.Rounded || !within.IsZero()
 	l.Written += len(distinct.Forms)
 	l.Merged += max(len(distinct.Forms)-len(found.laws), 0) // tents add laws
+}
+
+// Large reports whether every output has so many laws that the lattice was built to be factored.
+func (l *Lattice) Large() bool {
+	return !slices.ContainsFunc(l.outputs, func(t *terms) bool { return len(t.laws) <= manyLaws })
 }
 
 // Circuit returns the lattice, with common laws factored out or not. It also returns the step to it from the

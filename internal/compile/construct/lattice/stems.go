@@ -6,9 +6,12 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
-// manyLaws is the number of laws beyond which terms grow from common stems.
-// Choosing each term by itself takes time that grows with the cube of the regions.
-const manyLaws = 1000
+// Beyond these numbers of laws, terms grow from common stems. Choosing each term by itself
+// makes a lattice smaller by a few percent, but takes time that grows with the cube of the regions.
+const (
+	manyLaws          = 2500 // in a lattice that becomes the network
+	manyLawsToFlatten = 300  // in one that is multiplied out, after which its size no longer counts
+)
 
 // stem is the first laws of some terms. The stems form a tree, in which each law is below the function on a good
 // share of the regions that are left. So most of a new term is there already, and it is factored out of the lattice.
@@ -18,14 +21,17 @@ type stem struct {
 	branches []*stem
 }
 
+// newRoot returns the stem without laws.
+func newRoot(regions int) *stem {
+	root := &stem{open: make([]int, regions)}
+	for i := range root.open {
+		root.open[i] = i
+	}
+	return root
+}
+
 // termByStems is term for many laws. It follows the tree as far as the laws allow, and grows it from there.
 func (f *finder) termByStems(laws bitset) (set []int, witness []rat.Rat, region int) {
-	if f.root == nil {
-		f.root = &stem{}
-		for i := range f.bodies {
-			f.root.open = append(f.root.open, i)
-		}
-	}
 	at := f.root
 	for next := at.follow(laws); next != nil; next = at.follow(laws) {
 		at = next

@@ -17,12 +17,14 @@ type table struct {
 	numbers []int       // by body: the law of the pool that stands for its own
 	within  rat.Rat     // the tolerance of every comparison
 	sides   [2][]bitset // by body: the laws that are never above the function there, and those never below
+	stems   bool        // the terms are to grow from common stems
 }
 
 // newTable compares laws within a tolerance. A law gives way to a like one that is within merge of it on its region.
 func newTable(ctx context.Context, bodies []*cells.Body, laws []linear.Form, within, merge rat.Rat) (*table, error) {
 	t := &table{bodies: bodies, within: within}
 	t.fillPool(laws, merge)
+	t.stems = len(t.pool) > manyLaws
 	for i, body := range bodies {
 		under, over := newBitset(len(t.pool)), newBitset(len(t.pool))
 		against := body.Against(t.own[i], within)

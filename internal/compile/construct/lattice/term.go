@@ -13,7 +13,7 @@ import (
 // then linear programs for the regions that no one law serves. If there is no
 // such set, it returns a point of a region at which all the laws are too high.
 func (f *finder) term(laws bitset) (set []int, witness []rat.Rat, region int) {
-	if len(f.pool) > manyLaws {
+	if f.root != nil {
 		return f.termByStems(laws)
 	}
 	hit := newBitset(len(f.bodies))
