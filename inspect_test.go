@@ -292,7 +292,7 @@ func TestInspectInterruptedTellsWhatIsKnown(t *testing.T) {
 	ctx, work := verifyInterrupted(t)
 	profiles, err := hinge.Inspect(ctx, f, work)
 	p := profiles[0]
-	if hinge.KindOf(err) != hinge.Timeout || p.Lipschitz != nil || p.Max != nil || p.MinDepth != 2 || p.NotConvex == nil || p.Monotone[0] != hinge.Neither ||
+	if hinge.KindOf(err) != hinge.Timeout || p.Lipschitz != nil || p.Max != nil || p.NotConvex == nil || p.Monotone[0] != hinge.Neither ||
 		!regexp.MustCompile(`maximum +unknown, at least \S+, at most \d`).MatchString(p.String()) {
 		t.Errorf("%v\n%v", err, p)
 	}

@@ -53,22 +53,27 @@ func findFacts(inspectors ...*inspector) error {
 // all improve with the time allowed. The first output, which is mostly the one of interest, gets the most.
 func alternate(inspectors []*inspector) error {
 	const longestTurn = 2 * time.Second
-	for stretch, more := 1.0, true; more; stretch *= 1.05 { // so that in the end a turn is long enough for any one step
-		more = false
+	resumes := func(s search) bool { return s.resumes != nil && s.resumes() }
+	waiting := func(in *inspector) bool { return slices.ContainsFunc(in.searches, resumes) }
+	for round := 1; slices.ContainsFunc(inspectors, waiting); round++ {
+		stretch := 1 + float64(round)/20 // so that in the end a turn is long enough for any one step
 		for _, in := range inspectors {
 			var left []search
 			for _, s := range in.searches {
-				if s.resumes == nil || !s.resumes() {
-					left = append(left, s)
-					continue
-				}
 				turn := float64(longestTurn) * stretch / float64((s.output+1)*(s.output+1))
+				if !resumes(s) { // it starts afresh, so it gets a few long turns
+					if round&(round-1) != 0 || round == 1 {
+						left = append(left, s)
+						continue
+					}
+					turn = float64(firstTurn) * float64(round)
+				}
 				done, err := in.attempt(s.run, time.Duration(turn))
 				if err != nil {
 					return err
 				}
 				if !done {
-					left, more = append(left, s), true
+					left = append(left, s)
 				}
 			}
 			in.searches = left

@@ -14,6 +14,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/bounds"
 	"github.com/hinge-relu/hinge/internal/search/cells"
@@ -55,6 +56,7 @@ type prover struct {
 	asRead     proof.Function
 	derivation evidence.Derivation
 	tested     *circuit.Circuit // gives the values of the atoms; it reads the outputs too unless it was composed
+	workspace  bounds.Workspace
 	groups     []*group
 	replayed   sync.Map // the outputs at the witnesses so far, by their text
 }
@@ -150,6 +152,10 @@ func (p *prover) compose() error {
 		}
 	}
 	c := check.Walkable(p.derivation.Current(0), len(p.f.Inputs)).Circuit
+	if bounds.RepeatsItself(c) {
+		c = circuitops.Normalize(c)
+		p.derivation = p.derivation.Circuit(proof.Normal{}, c)
+	}
 	p.tested = c.WithOutputs()
 	p.tested.Outputs = check.Compose(p.tested, c.Outputs, p.property, p.derivation.Bounds())
 	p.tested = bounds.ByLevel(p.tested)

@@ -45,13 +45,14 @@ func (p *prover) byBoxes() error {
 
 func (p *prover) newSearch(net *relax.Net, g *group) *bounds.Search {
 	return bounds.New(bounds.Problem{
-		Net:     net,
-		Terms:   g.terms,
-		Domain:  g.domain.Rows,
-		Record:  p.Certify,
-		Confirm: func(x []float64) []rat.Rat { return p.confirm(x, g) },
-		Exact:   p.exact,
-		Options: p.Options,
+		Net:       net,
+		Terms:     g.terms,
+		Domain:    g.domain.Rows,
+		Record:    p.Certify,
+		Confirm:   func(x []float64) []rat.Rat { return p.confirm(x, g) },
+		Exact:     p.exact,
+		Workspace: &p.workspace,
+		Options:   p.Options,
 	})
 }
 

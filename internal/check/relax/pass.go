@@ -141,7 +141,8 @@ func (p *Pass) listLive(ranges []interval.Float) {
 			entries[n] = e
 			n += int(live[e.Reader])
 		}
-		p.Entries = append(entries[:n], Entry{Reader: math.MaxInt})
+		entries[n] = Entry{Reader: math.MaxInt}
+		p.Entries = entries[:n+1]
 	}
 }
 
@@ -171,6 +172,10 @@ func (p *Pass) relax(s *Step, ranges []interval.Float) {
 		allowance := r.Magnitude() * interval.Rounding(4*len(p.Args))
 		*s = Step{v, s.First, 1, 1, r.Hi + allowance, r.Lo - allowance}
 		p.largest = max(p.largest, r.Magnitude())
+		return
+	}
+	if p.isDead(v, ranges) {
+		*s = Step{Node: v, First: len(p.Entries) - 1} // it has no readers now
 		return
 	}
 	allowance, magnitude := p.allowance(p.Args[v])

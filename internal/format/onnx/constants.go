@@ -37,12 +37,32 @@ func (g *graph) dense(source *onnxpb.TensorProto) (*tensor, error) {
 			"export or copy it again", t.shape, t.size, len(data), e.name)
 	}
 	t.at = func(i int) linear.Form { return e.at(data, i) }
-	for i := 0; i < t.size && !e.integer && t.notFinite == nil; i++ {
-		if x := e.decode(data, i); !rat.Finite(x) {
-			t.notFinite = errNotFinite(i, x)
-		}
+	if !e.integer {
+		t.scan(func(i int) float64 { return e.decode(data, i) })
 	}
 	return t, g.budget.work(t.size / 8) // a subgraph may decode its constants at every turn
+}
+
+// scan notes a stored number that is not finite, and the support of a large constant that is nearly all 0.
+func (t *tensor) scan(number func(position int) float64) {
+	const (
+		large  = 1 << 16
+		sparse = 32 // one number in so many
+	)
+	support := []int{}
+	for i := range t.size {
+		x := number(i)
+		if !rat.Finite(x) {
+			t.notFinite = errNotFinite(i, x)
+			return
+		}
+		if x != 0 && len(support) <= t.size/sparse {
+			support = append(support, i)
+		}
+	}
+	if t.size >= large && len(support) <= t.size/sparse {
+		t.support = support
+	}
 }
 
 // pack returns the numbers in the typed fields of source as raw data.

@@ -52,21 +52,29 @@ type worker struct {
 	dense  []float64   // by node, all 0 between uses
 }
 
-func (s *Search) newWorker() *worker {
-	w := &worker{Search: s, pass: relax.NewPass(s.Net, kernel), machine: s.program.machine()}
-	w.losses, w.dense = make([]float64, len(s.Net.Args)), make([]float64, len(s.Net.Args))
-	if len(s.free) > maxSplitInputs {
-		return w
+// worker returns that of a thread, with the workspace's tools set up for this search.
+func (s *Search) worker(thread int) *worker {
+	for len(s.workers) <= thread {
+		nodes, terms := len(s.Net.Args), *s.shared
+		w := &worker{Search: s, terms: &terms, losses: make([]float64, nodes), dense: make([]float64, nodes)}
+		if len(s.free) <= maxSplitInputs {
+			w.slopes = make([]float64, nodes*len(s.free))
+		}
+		s.workers = append(s.workers, w)
 	}
-	w.slopes = make([]float64, len(s.Net.Args)*len(s.free))
-	w.pass.Bounded = func(nodes []int) {
-		for i, v := range nodes {
-			for j, k := range s.free {
-				w.slopes[v*len(s.free)+j] = math.Abs(w.pass.Passed[k][2*i]) + math.Abs(w.pass.Passed[k][2*i+1])
-			}
+	w := s.workers[thread]
+	w.pass, w.machine = s.Workspace.tools(s.Net, thread)
+	w.pass.Bounded = w.noteSlopes
+	w.machine.load(s.program)
+	return w
+}
+
+func (w *worker) noteSlopes(nodes []int) {
+	for i := 0; i < len(nodes) && w.slopes != nil; i++ {
+		for j, k := range w.free {
+			w.slopes[nodes[i]*len(w.free)+j] = math.Abs(w.pass.Passed[k][2*i]) + math.Abs(w.pass.Passed[k][2*i+1])
 		}
 	}
-	return w
 }
 
 // bound drops the terms that it can refute on a box, and notes what the others lose to each neuron.

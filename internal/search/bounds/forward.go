@@ -10,80 +10,98 @@ import (
 
 const lanes = len(relax.Lanes{})
 
-// program evaluates a circuit of relus at a batch of points. The kernel that bounds does that too:
-// with the variables in reverse order, each sums what it reads, and passes on only what is positive.
+// program evaluates forms at a batch of points. The kernel that bounds does that too: each step sums what it reads,
+// and a gate passes on only what is positive. The kernel goes backwards, so the steps are listed last first.
 type program struct {
-	inputs  int
-	steps   []relax.Step // for the outputs and then the gates, last first
+	steps   []relax.Step
 	entries []relax.Entry
 	biases  []float64 // by step
-	outputs int
 }
 
-func newProgram(n *relax.Net, outputs []linear.Form) *program {
-	p := &program{inputs: n.Inputs, outputs: len(outputs)}
-	add := func(row *relax.Row, below float64) {
-		p.steps = append(p.steps, relax.Step{Node: len(p.steps), First: len(p.entries), Above: 1, Below: below})
-		p.biases = append(p.biases, row.Bias)
-		for i, t := range row.Terms {
-			p.entries = append(p.entries, relax.Entry{Reader: len(outputs) + n.Vars() - 1 - t.Var, Weight: row.Weights[i]})
-		}
-		p.entries = append(p.entries, relax.Entry{Reader: math.MaxInt})
+// add appends a step that puts the value of a row in a place, times below if it is negative.
+func (p *program) add(place int, row *relax.Row, below float64) {
+	p.steps = append(p.steps, relax.Step{Node: place, First: len(p.entries), Above: 1, Below: below})
+	p.biases = append(p.biases, row.Bias)
+	for i, t := range row.Terms {
+		p.entries = append(p.entries, relax.Entry{Reader: t.Var, Weight: row.Weights[i]})
 	}
-	for _, output := range outputs {
-		add(relax.NewRow(output, false), 1)
-	}
-	for i, g := range slices.Backward(n.Gates) {
-		row := n.Args[n.Inputs+i]
+	p.entries = append(p.entries, relax.Entry{Reader: math.MaxInt})
+}
+
+func gateProgram(n *relax.Net) *program {
+	rows, size := slices.Clone(n.Args), 0
+	for v := n.Inputs; v < len(rows); v++ {
 		if n.Paired {
-			row = relax.NewRow(g.Args[1], false)
+			rows[v] = relax.NewRow(n.Gate(v).Args[1], false)
 		}
-		add(row, 0)
+		size += len(rows[v].Terms) + 1
+	}
+	p := &program{entries: make([]relax.Entry, 0, size)}
+	for v := len(rows) - 1; v >= n.Inputs; v-- {
+		p.add(v, rows[v], 0)
 	}
 	return p
 }
 
-// machine holds the values of a program at one batch.
+// outputProgram puts the outputs after the variables.
+func outputProgram(vars int, outputs []linear.Form) *program {
+	p := &program{}
+	for o, output := range outputs {
+		p.add(vars+o, relax.NewRow(output, false), 1)
+	}
+	return p
+}
+
+// machine holds the values of a circuit at one batch.
 type machine struct {
-	*program
-	sums, values []relax.Lanes
+	inputs, vars   int
+	gates, outputs *program
+	sums, values   []relax.Lanes
 }
 
-func (p *program) machine() *machine {
-	size := len(p.steps) + p.inputs
-	return &machine{p, make([]relax.Lanes, size), make([]relax.Lanes, size)}
+// load makes the machine compute other outputs.
+func (m *machine) load(outputs *program) {
+	m.outputs = outputs
+	if size := m.vars + len(outputs.steps); len(m.values) < size {
+		m.sums, m.values = make([]relax.Lanes, size), make([]relax.Lanes, size)
+	}
 }
 
-// input returns where input k is kept.
-func (m *machine) input(k int) *relax.Lanes { return &m.values[len(m.values)-1-k] }
+// output returns the value of an output at one point of the last batch.
+func (m *machine) output(o, lane int) float64 { return m.values[m.vars+o][lane] }
 
-// run evaluates at most one point per lane. Output o is then in values[o].
+// run evaluates at most one point per lane.
 func (m *machine) run(points [][]float64) {
 	for lane, x := range points {
 		for k, value := range x {
-			m.input(k)[lane] = value
+			m.values[k][lane] = value
 		}
 	}
-	for i, bias := range m.biases {
-		for lane := range m.sums[i] {
-			m.sums[i][lane] = bias
-		}
-	}
-	var unused relax.Lanes
-	kernel(m.steps, m.entries, len(m.values), m.sums, m.values, &unused)
-}
-
-// gradient returns that of an output at one point of the last batch.
-func (m *machine) gradient(output, lane int) []float64 {
-	slopes := make([]float64, len(m.values))
-	slopes[output] = 1
-	for i, s := range m.steps {
-		if slope := slopes[i]; slope != 0 && (i < m.outputs || m.values[i][lane] > 0) {
-			for e := s.First; m.entries[e].Reader < len(slopes); e++ {
-				slopes[m.entries[e].Reader] += slope * m.entries[e].Weight
+	for _, p := range []*program{m.gates, m.outputs} {
+		for i, bias := range p.biases {
+			sum := &m.sums[p.steps[i].Node]
+			for lane := range sum {
+				sum[lane] = bias
 			}
 		}
+		var unused relax.Lanes
+		kernel(p.steps, p.entries, m.vars, m.sums, m.values, &unused)
 	}
-	slices.Reverse(slopes)
+}
+
+// gradient returns that of an output at the first point of the last batch.
+func (m *machine) gradient(output int) []float64 {
+	slopes := make([]float64, m.vars)
+	passOn := func(p *program, s relax.Step, slope float64) {
+		for e := s.First; p.entries[e].Reader < m.vars; e++ {
+			slopes[p.entries[e].Reader] += slope * p.entries[e].Weight
+		}
+	}
+	passOn(m.outputs, m.outputs.steps[output], 1)
+	for _, s := range m.gates.steps {
+		if slopes[s.Node] != 0 && m.values[s.Node][0] > 0 {
+			passOn(m.gates, s, slopes[s.Node])
+		}
+	}
 	return slopes[:m.inputs]
 }

@@ -3,6 +3,7 @@ package bounds
 import (
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/check/relax"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 )
@@ -25,4 +26,25 @@ func ByLevel(c *circuit.Circuit) *circuit.Circuit {
 	}
 	sorted.Outputs = linear.SubstituteAll(c.Outputs, values)
 	return sorted
+}
+
+// RepeatsItself reports whether many relus of c have the argument of another, or its negative. Networks that were
+// built from maxima and minima do. Their normal form is several times smaller, and its bounds are far tighter.
+func RepeatsItself(c *circuit.Circuit) bool {
+	const (
+		short = 16 // terms; trained neurons have more, and never repeat
+		many  = 8  // one gate in so many
+	)
+	var seen linear.Set
+	repeats := 0
+	for _, g := range c.Gates {
+		if !relax.IsRelu(g) || len(g.Args[1].Terms) > short {
+			continue
+		}
+		_, opposite := seen.Find(g.Args[1].Neg())
+		if _, added := seen.Add(g.Args[1]); opposite || !added {
+			repeats++
+		}
+	}
+	return repeats*many > len(c.Gates) && !c.Conditional()
 }

@@ -34,14 +34,14 @@ func (w *worker) judge(points [][]float64) (judged [lanes]candidate) {
 		for _, term := range w.terms.Terms {
 			least := candidate{x, math.MaxFloat64, 0}
 			for _, atom := range term {
-				if value := m.values[atom][lane]; !(value >= least.margin) {
+				if value := m.output(atom, lane); !(value >= least.margin) {
 					least.margin, least.atom = value, atom
 				}
 			}
 			best = best.or(least)
 		}
-		for row := len(w.terms.Atoms); row < m.outputs; row++ {
-			if value := m.values[row][lane]; value < min(0, best.margin) {
+		for row := len(w.terms.Atoms); row < len(m.outputs.steps); row++ {
+			if value := m.output(row, lane); value < min(0, best.margin) {
 				best.margin, best.atom = value, row
 			}
 		}
@@ -91,7 +91,7 @@ func (w *worker) climb(c candidate, steps int) candidate {
 	box := w.windows[0]
 	for ; steps > 0 && c.x != nil && c.margin < math.MaxFloat64; steps-- {
 		w.machine.run([][]float64{c.x})
-		gradient, steepest := w.machine.gradient(c.atom, 0), 0.0
+		gradient, steepest := w.machine.gradient(c.atom), 0.0
 		for k, side := range box {
 			gradient[k] *= side.Hi - side.Lo
 			steepest = max(steepest, math.Abs(gradient[k]))

@@ -29,6 +29,7 @@ type Problem struct {
 	// It is called from several threads.
 	Exact func(ctx context.Context, n *relax.Net, terms *relax.Terms, b relax.Box) ([]rat.Rat, []proof.Case, error)
 
+	Workspace *Workspace // may be nil
 	cells.Options
 }
 
@@ -54,6 +55,9 @@ type Search struct {
 // New starts a search.
 func New(p Problem) *Search {
 	s := &Search{Problem: p, best: noCandidate, climbed: math.Inf(-1)}
+	if s.Workspace == nil {
+		s.Workspace = &Workspace{}
+	}
 	domain := polytope.Polyhedron{Dim: p.Net.Inputs, Rows: p.Domain}
 	if !domain.Empty() {
 		s.region = domain.Bounds().Outward()
@@ -91,17 +95,7 @@ func (s *Search) setTerms() {
 			tested = append(tested, row)
 		}
 	}
-	s.program, s.workers = newProgram(s.Net, tested), nil
-}
-
-// worker returns the i-th, which only one thread may use.
-func (s *Search) worker(i int) *worker {
-	for len(s.workers) <= i {
-		w, terms := s.newWorker(), *s.shared
-		w.terms = &terms
-		s.workers = append(s.workers, w)
-	}
-	return s.workers[i]
+	s.program, s.workers = outputProgram(s.Net.Vars(), tested), nil
 }
 
 // enclose cuts the root down to the box around a polytope. The parts that it cuts off are empty, as the exact search shows.

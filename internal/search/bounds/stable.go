@@ -20,10 +20,11 @@ type Stability struct {
 	On, Off   map[int][]proof.Branch // the gates that never switch, each with its tree; nil if the first bounds show it
 	Undecided int                    // gates that were neither seen to switch nor proved not to, within the effort allowed
 
-	ctx     context.Context
-	net     *relax.Net
-	domain  []linear.Form
-	options cells.Options
+	ctx       context.Context
+	net       *relax.Net
+	domain    []linear.Form
+	workspace Workspace
+	options   cells.Options
 }
 
 // FindStable finds the relus that never switch. Its effort is limited by counts, so the result does not depend on the machine.
@@ -89,6 +90,7 @@ func (s *Stability) newSearch(tested *circuit.Circuit, terms [][]proof.Atom) *Se
 	believe := func([]float64) []rat.Rat { return []rat.Rat{} } // a false witness only keeps a neuron
 	domain := slices.Concat(s.domain, check.SharedRows(tested, terms, tested.Inputs))
 	problem := Problem{Net: &net, Terms: terms, Domain: domain, Record: true, Confirm: believe, Exact: byFewCases}
+	problem.Workspace = &s.workspace
 	problem.Threads = s.options.Threads
 	return New(problem)
 }
