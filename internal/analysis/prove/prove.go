@@ -135,7 +135,8 @@ func (p *prover) run() (err error) {
 	return err
 }
 
-// compose joins a network or a formula with the property. Tables, grids and regions stay as they are: their pieces are the cases.
+// compose joins a network or a formula with the property. Tables, grids and regions stay as they are: their pieces
+// are the cases.
 func (p *prover) compose() error {
 	p.derivation, p.tested = evidence.From(p.ctx, p.asRead), p.property.Circuit
 	if p.asRead.Network == nil && p.asRead.Circuit == nil {
@@ -148,7 +149,8 @@ func (p *prover) compose() error {
 		}
 		p.derivation = linked.Derivation()
 		if p.property.Circuit.Conditional() && !p.derivation.Bound().IsZero() {
-			return fault.Inputf("a claim with a condition cannot be proved of a formula that calls rounded regions; use max and min")
+			return fault.Inputf("a claim with a condition cannot be proved of a formula that calls " +
+				"rounded regions; use max and min")
 		}
 	}
 	c := check.Walkable(p.derivation.Current(0), len(p.f.Inputs)).Circuit

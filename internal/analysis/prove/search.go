@@ -56,7 +56,9 @@ func (p *prover) newSearch(net *relax.Net, g *group) *bounds.Search {
 	})
 }
 
-func (p *prover) exact(ctx context.Context, n *relax.Net, terms *relax.Terms, b relax.Box) ([]rat.Rat, []proof.Case, error) {
+func (p *prover) exact(
+	ctx context.Context, n *relax.Net, terms *relax.Terms, b relax.Box,
+) ([]rat.Rat, []proof.Case, error) {
 	const fewInputs = 8 // beyond this, a cell has too many vertices for the enumerator to gain
 	if p.Certify || n.Inputs > fewInputs {
 		return bounds.ByCases(ctx, n, terms, b)

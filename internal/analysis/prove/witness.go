@@ -75,7 +75,8 @@ func rounded(x []rat.Rat, box interval.Box, bits int) []rat.Rat {
 	return x
 }
 
-// violate records a witness, or a shorter one nearby. A short binary fraction is both easy to read and exact in float32.
+// violate records a witness, or a shorter one nearby. A short binary fraction is both easy to read and exact in
+// float32.
 func (p *prover) violate(x []rat.Rat, g *group) error {
 	const cheap = 2000 // weights or pieces, for which a few more exact evaluations go unnoticed
 	box, _ := interval.SplitBounds(len(x), g.domain.Rows)

@@ -42,7 +42,9 @@ type pruner struct {
 }
 
 // Network returns the pruned network, and extends a derivation that has come to n by the steps to it.
-func Network(ctx context.Context, n *network.Network, d evidence.Derivation, o cells.Options) (*network.Network, evidence.Derivation, Counts, error) {
+func Network(
+	ctx context.Context, n *network.Network, d evidence.Derivation, o cells.Options,
+) (*network.Network, evidence.Derivation, Counts, error) {
 	dim := len(n.Inputs)
 	d = d.NarrowTo(n.Domain.Bounds())
 	stable, err := bounds.FindStable(ctx, check.Walkable(d.Current(0), dim).Circuit, d.Domain(), o)
@@ -202,5 +204,6 @@ func (p *pruner) circuit(n *network.Network) (c *circuit.Circuit, carriers proof
 func readsOnlyUsedGates(c *circuit.Circuit, carriers proof.Neurons) bool {
 	uses := c.Uses()
 	unused := func(t linear.Term) bool { return t.Var >= c.Inputs && uses[t.Var] == 0 }
-	return !slices.ContainsFunc(carriers.Active, func(a proof.Active) bool { return slices.ContainsFunc(a.Value.Terms, unused) })
+	cancels := func(a proof.Active) bool { return slices.ContainsFunc(a.Value.Terms, unused) }
+	return !slices.ContainsFunc(carriers.Active, cancels)
 }

@@ -38,7 +38,9 @@ func Within(point []float64, box interval.Box) []rat.Rat {
 
 // Bound returns the rule which shows that no output of a difference passes a bound. It is not done if
 // the bound is passed somewhere on the rows of the domain, or if boxes do not promise to show it.
-func Bound(ctx context.Context, c *circuit.Circuit, rule proof.Refute, domain []linear.Form, o cells.Options) (_ proof.Refute, done bool, err error) {
+func Bound(
+	ctx context.Context, c *circuit.Circuit, rule proof.Refute, domain []linear.Form, o cells.Options,
+) (_ proof.Refute, done bool, err error) {
 	tested, terms := check.Beyond(c, rule.Bound)
 	s := New(Problem{
 		Net:     relax.NewNet(tested, rule.Twins),
@@ -108,4 +110,13 @@ func alongRay(c *circuit.Circuit, peak cells.Peak) []rat.Rat {
 		}
 	}
 	return x
+}
+
+// MostCells returns about how many cells so many planes can make.
+func MostCells(planes, dim int) float64 {
+	count := 1.0
+	for k := range min(dim, planes/2) {
+		count *= float64(planes-k) / float64(k+1)
+	}
+	return count
 }

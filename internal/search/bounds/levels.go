@@ -22,7 +22,8 @@ func ByLevel(c *circuit.Circuit) *circuit.Circuit {
 	sorted, values := circuit.New(c.Inputs), linear.Variables(c.Vars())
 	for _, i := range order {
 		values[c.Inputs+i] = linear.Variable(sorted.Vars())
-		sorted.Gates = append(sorted.Gates, circuit.Gate{Op: c.Gates[i].Op, Args: linear.SubstituteAll(c.Gates[i].Args, values)})
+		args := linear.SubstituteAll(c.Gates[i].Args, values)
+		sorted.Gates = append(sorted.Gates, circuit.Gate{Op: c.Gates[i].Op, Args: args})
 	}
 	sorted.Outputs = linear.SubstituteAll(c.Outputs, values)
 	return sorted

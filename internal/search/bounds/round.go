@@ -125,7 +125,8 @@ func (w *worker) explore(ctx context.Context, start *box, cutoff float64) (o out
 	return o
 }
 
-// finish gives a box to the exact search, unless one of the points so far is a witness. The box stays open if a term holds on it.
+// finish gives a box to the exact search, unless one of the points so far is a witness. The box stays open if a
+// term holds on it.
 func (w *worker) finish(ctx context.Context, b *box, o *outcome) {
 	var cases []proof.Case
 	if o.witness = w.confirm(w.best(w.points)); o.witness == nil {

@@ -83,7 +83,8 @@ func (w *worker) sample(box []interval.Float, batches int, random *rand.Rand) ca
 	return best
 }
 
-// climb improves a candidate by steps along the signs of a gradient. Each step tries a length per lane, and takes the best.
+// climb improves a candidate by steps along the signs of a gradient. Each step tries a length per lane, and takes
+// the best.
 func (w *worker) climb(c candidate, steps int) candidate {
 	if len(w.windows) != 1 { // without a bound it would only run away
 		return c
@@ -155,7 +156,8 @@ func windowsOn(region []interval.Float) (windows [][]interval.Float) {
 	return windows
 }
 
-// confirm returns the exact witness that a candidate stands for, or nil. It climbs first, as a wide margin survives rounding.
+// confirm returns the exact witness that a candidate stands for, or nil. It climbs first, as a wide margin
+// survives rounding.
 func (w *worker) confirm(c candidate) []rat.Rat {
 	const climbSteps = 30
 	if !(c.margin > 0) {

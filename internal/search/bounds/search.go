@@ -98,7 +98,8 @@ func (s *Search) setTerms() {
 	s.program, s.workers = outputProgram(s.Net.Vars(), tested), nil
 }
 
-// enclose cuts the root down to the box around a polytope. The parts that it cuts off are empty, as the exact search shows.
+// enclose cuts the root down to the box around a polytope. The parts that it cuts off are empty, as the exact
+// search shows.
 func (s *Search) enclose(b *box) *box {
 	w := s.worker(0)
 	for k, side := range s.region {

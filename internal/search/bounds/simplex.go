@@ -10,7 +10,8 @@ import (
 // simplex maximises the least of some lines over a box, where other lines are not negative. It is the dual
 // method on a dense tableau, in floats: its answers only suggest multipliers and points, which are then checked.
 //
-// Its variables are the inputs, as shares of the way from the box's lower corner, then the least value, then one slack per line.
+// Its variables are the inputs, as shares of the way from the box's lower corner, then the least value, then one
+// slack per line.
 type simplex struct {
 	rows   [][]float64 // each is: the sum of row[j] times variable j is row[last]
 	basic  []int       // by row

@@ -27,7 +27,8 @@ type Stability struct {
 	options   cells.Options
 }
 
-// FindStable finds the relus that never switch. Its effort is limited by counts, so the result does not depend on the machine.
+// FindStable finds the relus that never switch. Its effort is limited by counts, so the result does not depend on
+// the machine.
 func FindStable(ctx context.Context, c *circuit.Circuit, domain []linear.Form, o cells.Options) (*Stability, error) {
 	const (
 		effort   = 2e11 // neurons times weights times boxes: some seconds
@@ -105,15 +106,6 @@ func byFewCases(ctx context.Context, n *relax.Net, terms *relax.Terms, b relax.B
 		return nil, nil, errManyCases
 	}
 	return ByCases(ctx, n, terms, b)
-}
-
-// MostCells returns about how many cells so many planes can make.
-func MostCells(planes, dim int) float64 {
-	count := 1.0
-	for k := range min(dim, planes/2) {
-		count *= float64(planes-k) / float64(k+1)
-	}
-	return count
 }
 
 // Rule returns the rule that prunes those of the stable gates that are not to be kept.

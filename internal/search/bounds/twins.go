@@ -41,7 +41,8 @@ func Twins(a, b *circuit.Circuit) (difference *circuit.Circuit, twins map[int]in
 	return difference, twins
 }
 
-// meanDistance returns that between the arguments of the gates, relative to their size. It is infinite unless all are relus.
+// meanDistance returns that between the arguments of the gates, relative to their size. It is infinite unless all
+// are relus.
 func meanDistance(a, b *circuit.Circuit) (mean float64) {
 	size := func(f linear.Form) float64 {
 		sum := math.Abs(f.Const.Approx())

@@ -26,7 +26,8 @@ type boxSearch struct {
 	peak    Peak
 }
 
-// HasManyCells reports whether so many gates may cut a bounded domain into enough cells that it pays to bound boxes first.
+// HasManyCells reports whether so many gates may cut a bounded domain into enough cells that it pays to bound
+// boxes first.
 func HasManyCells(gates int, domain polytope.Polyhedron) bool {
 	const many = 1e6 // that the gates would make in general position; real networks have far fewer
 	return bounds.MostCells(gates, domain.Dim) > many && intervalops.Bounded(domain.Bounds())
@@ -97,7 +98,9 @@ func (b *boxSearch) confirm(point []float64) []rat.Rat {
 }
 
 // byCells returns the highest point of a box, if that is above the floor.
-func (b *boxSearch) byCells(ctx context.Context, n *relax.Net, terms *relax.Terms, box relax.Box) ([]rat.Rat, []proof.Case, error) {
+func (b *boxSearch) byCells(
+	ctx context.Context, n *relax.Net, terms *relax.Terms, box relax.Box,
+) ([]rat.Rat, []proof.Case, error) {
 	if len(box.Splits) > 0 {
 		return bounds.ByCases(ctx, n, terms, box)
 	}

@@ -136,7 +136,9 @@ type progress struct {
 }
 
 // byCells completes a search, by branch and bound over the cells.
-func (s *Search) byCells(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron, known progress) (progress, error) {
+func (s *Search) byCells(
+	ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron, known progress,
+) (progress, error) {
 	x, err := cells.New(c, shape)
 	if err != nil {
 		return known, err
