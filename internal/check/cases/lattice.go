@@ -3,7 +3,6 @@ package cases
 import (
 	"cmp"
 	"context"
-	"iter"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/cell"
@@ -98,33 +97,6 @@ func (l *Lattice) Memo(test func(*cell.Law) bool) func(j int) bool {
 	}
 }
 
-// Without yields the terms in which no law passes a test. Neighbouring terms mostly start
-// with the same laws, so it looks first for the law that passed last, in the same place.
-func (l *Lattice) Without(test func(j int) bool) iter.Seq[[]int] {
-	return func(yield func([]int) bool) {
-		place, passed := 0, -1
-		for _, term := range l.Terms {
-			if place < len(term) && term[place] == passed {
-				continue
-			}
-			i := slices.IndexFunc(term, test)
-			if i >= 0 {
-				place, passed = i, term[i]
-			} else if !yield(term) {
-				return
-			}
-		}
-	}
-}
-
-// AnyWithout reports whether there is a term in which no law passes a test.
-func (l *Lattice) AnyWithout(test func(j int) bool) bool {
-	for range l.Without(test) {
-		return true
-	}
-	return false
-}
-
 func (w *Walker) closesByLattice(blends []proof.Blend) bool {
 	laws, open := w.Laws(w.From)
 	if open != nil {
@@ -137,12 +109,9 @@ func (w *Walker) closesByLattice(blends []proof.Blend) bool {
 		low := l.Memo(func(law *cell.Law) bool { return w.Cell.AtMost(law, own, bound) })
 		dips := l.Memo(func(law *cell.Law) bool { return !w.Cell.AtMost(own, law, bound) })
 		// No term may rise above the function, and one must reach it.
-		for term := range l.Without(low) {
-			if !HoldsOne(term, blended) {
-				return false
-			}
-		}
-		if !l.AnyWithout(dips) {
+		rises := func(term []int) bool { return !slices.ContainsFunc(term, low) && !HoldsOne(term, blended) }
+		reaches := func(term []int) bool { return !slices.ContainsFunc(term, dips) }
+		if slices.ContainsFunc(l.Terms, rises) || !slices.ContainsFunc(l.Terms, reaches) {
 			return false
 		}
 	}

@@ -32,15 +32,10 @@ const (
 // ErrTooLarge says that the form is past its limits.
 var ErrTooLarge = errors.New("there are too many minima, or too many laws in one")
 
-// monomial is a set of laws: their numbers plus 1, ascending, then zeros.
+// monomial is a set of laws: their numbers plus 1, ascending, then at least one zero.
 type monomial [MaxArity + 1]uint16
 
-func (m monomial) size() int {
-	if i := slices.Index(m[:], 0); i >= 0 {
-		return i
-	}
-	return len(m)
-}
+func (m monomial) size() int { return slices.Index(m[:], 0) }
 
 type polynomial map[monomial]int64
 

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/cases"
@@ -40,10 +41,29 @@ func (p *prover) dips(o int, own *cell.Law, by rat.Rat) func(j int) bool {
 	return p.Lattice(o).Memo(func(law *cell.Law) bool { return !p.atMost(own, law, by) })
 }
 
+// without yields the terms in which no law passes a test. Neighbouring terms mostly start
+// with the same laws, so it looks first for the law that passed last, in the same place.
+func without(terms [][]int, test func(j int) bool) iter.Seq[[]int] {
+	return func(yield func([]int) bool) {
+		place, passed := 0, -1
+		for _, term := range terms {
+			if place < len(term) && term[place] == passed {
+				continue
+			}
+			i := slices.IndexFunc(term, test)
+			if i >= 0 {
+				place, passed = i, term[i]
+			} else if !yield(term) {
+				return
+			}
+		}
+	}
+}
+
 // reached reports whether one term reaches the function on all of the cell. It raises the bound as little as it can.
 func (p *prover) reached(o int, own *cell.Law) bool {
 	l, dips := p.Lattice(o), p.dips(o, own, p.Bounds[o])
-	if l.AnyWithout(dips) {
+	for range without(l.Terms, dips) {
 		return true
 	}
 	if p.Bounds[o].Equal(p.allowed[o]) {
@@ -100,7 +120,7 @@ func (p *prover) blends(o int, own *cell.Law) (blends []proof.Blend, ok bool) {
 	isLow := func(law *cell.Law) bool { return p.atMost(law, own, p.Bounds[o]) }
 	low := l.Memo(isLow)
 	var blended [][]int
-	for term := range l.Without(func(j int) bool { return low(j) }) { // low is renewed when the bound rises
+	for term := range without(l.Terms, func(j int) bool { return low(j) }) { // low is renewed when the bound rises
 		if cases.HoldsOne(term, blended) {
 			continue
 		}
