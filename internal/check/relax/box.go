@@ -35,8 +35,7 @@ type Terms struct {
 type Line struct {
 	High   float64
 	Slopes []float64
-	Batch  int // of the bounds for this box, counting from 1; 0 if it was not needed
-	Lane   int
+	Lane   int // in which the pass bounded it
 }
 
 // NewTerms prepares terms whose atoms test the outputs of a net. It leaves out the atoms that are rows of the domain.
@@ -138,16 +137,14 @@ func (p *Pass) findLines(t *Terms, b *Box) {
 		wanted = append(wanted, len(t.Atoms)+i)
 	}
 	slices.Sort(wanted)
-	batches := 0
 	for batch := range slices.Chunk(slices.Compact(wanted), len(Lanes{})) {
 		var own []*Row
 		for _, i := range batch {
 			own = append(own, rows[i])
 		}
 		highs := p.Bound(own, len(p.Steps), false)
-		batches++
 		for lane, i := range batch {
-			t.Lines[i] = Line{highs[lane], make([]float64, p.Inputs), batches, lane}
+			t.Lines[i] = Line{highs[lane], make([]float64, p.Inputs), lane}
 			for k := range p.Inputs {
 				t.Lines[i].Slopes[k] = p.Passed[k][lane]
 			}
