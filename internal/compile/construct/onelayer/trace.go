@@ -2,6 +2,7 @@ package onelayer
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -128,7 +129,7 @@ func (t *tracer) trace(from, to []rat.Rat) (section, error) {
 	s := section{line: lineThrough(from, direction)}
 	s.on = t.f.Domain.Preimage(1, s.line).Bounds()[0]
 	if t.circuit == nil {
-		s.breaks = regionBorders(t.f.Regions(), s.line, s.on)
+		s.breaks = regionBorders(t.regionsNear(from, to), s.line, s.on)
 		return s, nil
 	}
 	if isLarge(t.circuit) && t.shortLines < mostShortLines {
@@ -138,6 +139,33 @@ func (t *tracer) trace(from, to []rat.Rat) (section, error) {
 	splines, err := splineops.FromCircuit(t.ctx, t.circuit.Precompose(1, s.line), s.on)
 	s.breaks = splineops.Knots(splines)
 	return s, err
+}
+
+// regionsNear returns the regions, but for those that floats show to be off the line through two points.
+func (t *tracer) regionsNear(from, to []rat.Rat) (near []partition.Region) {
+	start, end := ratops.Approxes(from), ratops.Approxes(to)
+	for i, r := range t.f.Regions() {
+		if !surelyMisses(t.rows[i], start, end) {
+			near = append(near, r)
+		}
+	}
+	return near
+}
+
+// surelyMisses reports whether the line through two points surely leaves one row before it enters another.
+func surelyMisses(rows []*cells.Law, start, end []float64) bool {
+	enters, leaves := math.Inf(-1), math.Inf(1)
+	for _, row := range rows {
+		startLo, startHi := row.Enclose(start)
+		endLo, endHi := row.Enclose(end)
+		slopeLo, slopeHi := interval.Down(endLo-startHi), interval.Up(endHi-startLo)
+		if slopeLo > 0 {
+			enters = max(enters, interval.Down(min(-startHi/slopeLo, -startHi/slopeHi)))
+		} else if slopeHi < 0 {
+			leaves = min(leaves, interval.Up(max(-startHi/slopeLo, -startHi/slopeHi)))
+		}
+	}
+	return leaves < enters
 }
 
 // regionBorders returns, in order, where a line enters or leaves a region in the interior of an interval.
