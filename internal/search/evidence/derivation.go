@@ -231,11 +231,12 @@ func Recover(err *error) {
 	switch cause := recover().(type) {
 	case nil:
 	case error:
-		if fault.KindOf(cause) == fault.Timeout {
+		switch {
+		case fault.KindOf(cause) == fault.Timeout:
 			*err = cause
-		} else if errors.Is(cause, minima.ErrTooLarge) {
+		case errors.Is(cause, minima.ErrTooLarge):
 			*err = fault.TooLargef("Wang and Sun's form has too many terms, or terms of more than %d laws", minima.MaxArity)
-		} else {
+		default:
 			*err = fault.Internalf("the search for a proof failed: %w", cause)
 		}
 	default:
