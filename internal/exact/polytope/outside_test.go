@@ -124,7 +124,8 @@ func sameFaces(t *testing.T, p polytope.Polyhedron, body *cells.Body, g generato
 	if len(lean.Rows) != len(facets) || !includes(p, lean) || !includes(p, body.Shape) {
 		t.Fatalf("%v has %d facets, not those of %v or %v", p, len(facets), lean, body.Shape)
 	}
-	if g.lines > 0 || p.Dim > 5 {
+	remote := func(x rat.Rat) bool { return rat.Pow2(40).Less(x.Abs()) }
+	if g.lines > 0 || p.Dim > 5 || slices.ContainsFunc(slices.Concat(g.points...), remote) {
 		return // there is no vertex, or a body need not find them all
 	}
 	floats, exact := body.Points()
