@@ -85,7 +85,22 @@ func (in *inspector) extremeSearch(o, sense int) search {
 		}
 		return err
 	}
-	return search{run: run, resumes: s.Resumes, output: o}
+	return search{run: run, resumes: s.Resumes, weight: func() float64 { return in.urgency(o, sense) }}
+}
+
+// urgency returns how much time the search for an extreme deserves, up to 1. Of the two for an output, the one
+// with the looser bound gets more. The first output, which is mostly the one of interest, gets the most.
+func (in *inspector) urgency(o, sense int) float64 {
+	const least = 0.1
+	doubt := func(sense int) float64 {
+		e := in.profiles[o].extreme(sense)
+		return min(math.Abs(e.Bound-e.Value.Approx()), math.MaxFloat64)
+	}
+	share := 1.0
+	if own, other := doubt(sense), doubt(-sense); own < other && !in.profiles[o].extreme(-sense).Known {
+		share = max(own/other, least)
+	}
+	return share / math.Pow(float64(o+1), 3)
 }
 
 // smallConcave returns a circuit for sense times output o, if the rules show that this is concave,

@@ -12,8 +12,8 @@ import (
 // result whether or not an earlier call was cut short, so no fact depends on the speed of the machine.
 type search struct {
 	run     func(ctx context.Context) error
-	resumes func() bool // nil, or whether the next run goes on where the last was cut short
-	output  int
+	resumes func() bool    // nil, or whether the next run goes on where the last was cut short
+	weight  func() float64 // with resumes: its share of the longest turn
 }
 
 const (
@@ -50,9 +50,9 @@ func findFacts(inspectors ...*inspector) error {
 }
 
 // alternate gives turns to the searches that can resume, until those are done. Their proved bounds then
-// all improve with the time allowed. The first output, which is mostly the one of interest, gets the most.
+// all improve with the time allowed.
 func alternate(inspectors []*inspector) error {
-	const longestTurn = 2 * time.Second
+	const shortestTurn, longestTurn = 50 * time.Millisecond, 2 * time.Second
 	resumes := func(s search) bool { return s.resumes != nil && s.resumes() }
 	waiting := func(in *inspector) bool { return slices.ContainsFunc(in.searches, resumes) }
 	for round := 1; slices.ContainsFunc(inspectors, waiting); round++ {
@@ -60,13 +60,12 @@ func alternate(inspectors []*inspector) error {
 		for _, in := range inspectors {
 			var left []search
 			for _, s := range in.searches {
-				turn := float64(longestTurn) * stretch / float64((s.output+1)*(s.output+1))
-				if !resumes(s) { // it starts afresh, so it gets a few long turns
-					if round&(round-1) != 0 || round == 1 {
-						left = append(left, s)
-						continue
-					}
-					turn = float64(firstTurn) * float64(round)
+				turn := float64(firstTurn) * float64(round)
+				if resumes(s) {
+					turn = max(float64(longestTurn)*s.weight(), float64(shortestTurn)) * stretch
+				} else if round&(round-1) != 0 || round == 1 { // it starts afresh, so it gets a few long turns
+					left = append(left, s)
+					continue
 				}
 				done, err := in.attempt(s.run, time.Duration(turn))
 				if err != nil {
