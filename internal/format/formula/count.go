@@ -18,6 +18,9 @@ type counter struct {
 	parser                // for its scanner, and to tell the kinds of statement apart
 	terms  int            // in the text so far
 	sizes  map[string]int // the terms of each function, with its calls written out
+
+	built   int // the place in the text up to which the formula is built
+	largest int // size of a statement that ends before that
 }
 
 // refuseIfTooLarge counts the whole text, unless that has been done.
@@ -27,7 +30,10 @@ func (p *parser) refuseIfTooLarge() {
 	}
 	p.counted = true
 	c := counter{parser: parser{scanner: scanner{text: p.text}, builder: builder{ctx: p.ctx}}, sizes: map[string]int{}}
-	if at, tooLarge := c.firstTooLarge(); tooLarge {
+	c.built = p.tok.at
+	at, tooLarge := c.firstTooLarge()
+	// Calls that share their gates cost less than their terms. If those built so far do, the count is no guide.
+	if shares := c.largest > p.nodes; tooLarge && !shares {
 		failTooManyNodes(at)
 	}
 }
@@ -50,6 +56,9 @@ func (c *counter) firstTooLarge() (at int, found bool) {
 		}
 		function := c.skipHead()
 		size := c.statementSize()
+		if c.tok.at < c.built {
+			c.largest = max(c.largest, size)
+		}
 		if max(size, c.terms) > fault.MaxNodes {
 			return at, true
 		}

@@ -268,3 +268,21 @@ func BenchmarkParse(b *testing.B) {
 		})
 	}
 }
+
+// Written out, f30 has a billion terms. Its calls share one gate, so it costs next to nothing.
+func TestCallsThatShareTheirGatesAreNotRefusedByTheirCount(t *testing.T) {
+	var text strings.Builder
+	text.WriteString("f0(x) = abs(x)\n")
+	for i := range 30 {
+		fmt.Fprintf(&text, "f%d(x) = f%d(x) + f%d(x)\n", i+1, i, i)
+	}
+	text.WriteString("g(x) = x")
+	for k := range 2000 {
+		fmt.Fprintf(&text, " + abs(x - %d)", k+1)
+	}
+	text.WriteString("\nh(x) = f30(x)")
+	for k := range 150 { // enough copies to have the whole text counted
+		fmt.Fprintf(&text, " + g(x + %d)", k)
+	}
+	parse(t, text.String())
+}
