@@ -30,25 +30,10 @@ func Compose(c *circuit.Circuit, outputs []linear.Form, property *proof.Property
 		return values
 	}
 	require.That(!tested.Conditional(), "a property that may jump needs the very function")
-	errors := append(make([]rat.Rat, c.Inputs), bounds...)
-	for _, g := range tested.Gates {
-		errors = append(errors, largestError(errors, g.Args...))
-	}
-	for o, form := range tested.Outputs {
-		values[o] = values[o].Shift(largestError(errors, form))
+	for o, move := range tested.Moves(append(make([]rat.Rat, c.Inputs), bounds...)) {
+		values[o] = values[o].Shift(move)
 	}
 	return values
-}
-
-func largestError(errors []rat.Rat, forms ...linear.Form) (largest rat.Rat) {
-	for _, form := range forms {
-		sum := rat.Zero
-		for _, t := range form.Terms {
-			sum = sum.Add(t.Coef.Abs().Mul(errors[t.Var]))
-		}
-		largest = rat.Max(largest, sum)
-	}
-	return largest
 }
 
 // refute shows that no term of the property holds or, without one, that a difference is within a bound.

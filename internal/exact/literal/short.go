@@ -35,12 +35,3 @@ func Point(x []rat.Rat) string {
 	}
 	return "(" + strings.Join(parts, ", ") + ")"
 }
-
-// Briefs returns Brief of each number.
-func Briefs(x []rat.Rat) []string {
-	texts := make([]string, len(x))
-	for k, v := range x {
-		texts[k] = Brief(v)
-	}
-	return texts
-}

@@ -27,7 +27,7 @@ func (c *Circuit) Replace(standIns []StandIn, box interval.Box) (replaced *Circu
 		if g.Op == Call {
 			function, output := g.Callee()
 			s := standIns[function]
-			moves[v] = s.moves(moved[2:])[output].Add(s.Bounds[output])
+			moves[v] = s.Moves(moved[2:])[output].Add(s.Bounds[output])
 			return out.Inline(s.Circuit, g.Args[2:])[output]
 		}
 		moves[v] = slices.MaxFunc(moved, rat.Rat.Cmp)
@@ -44,8 +44,8 @@ func (c *Circuit) Replace(standIns []StandIn, box interval.Box) (replaced *Circu
 	return replaced.Prune(), movesOf(c.Outputs, moves), ok
 }
 
-// moves bounds how far the outputs of c move, given that for its inputs.
-func (c *Circuit) moves(inputs []rat.Rat) []rat.Rat {
+// Moves bounds how far the outputs of c move, given that for its inputs.
+func (c *Circuit) Moves(inputs []rat.Rat) []rat.Rat {
 	moves := slices.Clone(inputs)
 	for _, g := range c.Gates {
 		moves = append(moves, slices.MaxFunc(movesOf(g.Args, moves), rat.Rat.Cmp))
