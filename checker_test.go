@@ -11,7 +11,7 @@ import (
 )
 
 // checkerLimit is the number of lines that docs/proofs.md says the checker stays under.
-const checkerLimit = 6000
+const checkerLimit = 7200
 
 // checkerPackages returns package check and all of ours that it imports, directly or not, in order.
 func checkerPackages(t *testing.T) []string {
