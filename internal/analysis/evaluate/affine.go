@@ -15,7 +15,7 @@ type tiles[T float] struct {
 	count, columns int
 	from, to       int
 	floor          T
-	weights        []T // per tile: its biases, then its weights column by column
+	weights        [][tileRows]T // per tile: its biases, then its weights column by column
 }
 
 // rows are sparse units that write to consecutive slots.
@@ -37,11 +37,11 @@ func floorOf[T float](relu bool) T {
 // add appends one tile.
 func (t *tiles[T]) add(units []linear.Form, r *converter[T]) {
 	at := len(t.weights)
-	t.weights = append(t.weights, make([]T, (t.columns+1)*tileRows)...)
+	t.weights = append(t.weights, make([][tileRows]T, t.columns+1)...)
 	for i, unit := range units {
-		t.weights[at+i] = r.round(unit.Const)
+		t.weights[at][i] = r.round(unit.Const)
 		for _, term := range unit.Terms {
-			t.weights[at+(term.Var+1)*tileRows+i] = r.round(term.Coef)
+			t.weights[at+1+term.Var][i] = r.round(term.Coef)
 		}
 	}
 	t.count++
@@ -56,49 +56,5 @@ func (s *rows[T]) add(unit linear.Form, from int, skip []linear.Term, r *convert
 	}
 	for _, term := range skip {
 		s.layout, s.weights = append(s.layout, uint32(term.Var)), append(s.weights, r.round(term.Coef))
-	}
-}
-
-// evalPortable is the twin of the tile kernels.
-func (t *tiles[T]) evalPortable(b block[T]) {
-	size := (t.columns + 1) * tileRows
-	for tile := range t.count {
-		weights := t.weights[tile*size:][:size]
-		for i := range b.points {
-			sums := tileAt(weights, b.tape[t.from*b.lanes+i:], b.lanes)
-			for unit, sum := range sums {
-				b.tape[(t.to+tile*tileRows+unit)*b.lanes+i] = max(sum, t.floor)
-			}
-		}
-	}
-}
-
-// tileAt evaluates one tile at the point x[0], x[stride], ...
-func tileAt[T float](w, x []T, stride int) [tileRows]T {
-	s0, s1, s2, s3, s4 := w[0], w[1], w[2], w[3], w[4]
-	for i, at := tileRows, 0; i < len(w); i, at = i+tileRows, at+stride {
-		c, v := (*[tileRows]T)(w[i:i+tileRows]), x[at]
-		s0, s1, s2, s3, s4 = s0+c[0]*v, s1+c[1]*v, s2+c[2]*v, s3+c[3]*v, s4+c[4]*v
-	}
-	return [...]T{s0, s1, s2, s3, s4}
-}
-
-// evalPortable is the twin of the row kernels.
-func (s *rows[T]) evalPortable(b block[T]) {
-	for at, to := 0, s.to; at < len(s.layout); to++ {
-		sums := b.slot(to)
-		for i := range sums {
-			sums[i] = s.weights[at]
-		}
-		end := at + 1 + int(s.layout[at])
-		for at++; at < end; at++ {
-			weight, x := s.weights[at], b.slot(int(s.layout[at]))[:len(sums)]
-			for i, v := range x {
-				sums[i] += weight * v
-			}
-		}
-		for i, sum := range sums {
-			sums[i] = max(sum, s.floor)
-		}
 	}
 }

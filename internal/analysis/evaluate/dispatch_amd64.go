@@ -88,7 +88,7 @@ func (s *step[T]) affine(k kernel, b block[T]) {
 		tape := b.tape[lane:]
 		if t.count > 0 {
 			kernels.tiles(address(&tape[t.from*b.lanes]), address(&tape[t.to*b.lanes]),
-				address(&t.weights[0]), address(&t.floor), t.count, t.columns)
+				address(&t.weights[0][0]), address(&t.floor), t.count, t.columns)
 		}
 		if len(r.layout) > 0 {
 			kernels.rows(address(&tape[0]), address(&tape[r.to*b.lanes]),

@@ -23,6 +23,7 @@ type program[T float] struct {
 	steps           []step[T]
 	lanes           int // points per slot
 	scratch         *scratch[T]
+	nonzeros        *scratch[nonzero[T]]
 }
 
 // step computes tiles, then rows. If it has a gate, that then combines the rows.
@@ -43,12 +44,21 @@ func newProgram[T float](inputs, outputs, result, slots int, steps []step[T]) *p
 	if slots > maxVectorSlots {
 		lanes = narrowLanes
 	}
-	return &program[T]{inputs, outputs, result, steps, lanes, newScratch[T]((slots + 1) * lanes)}
+	columns := 0
+	for _, s := range steps {
+		if s.tiles.count > 0 {
+			columns = max(columns, s.tiles.columns)
+		}
+	}
+	tapes := newScratch[T]((slots + 1) * lanes)
+	return &program[T]{inputs, outputs, result, steps, lanes, tapes, newScratch[nonzero[T]](columns + 1)}
 }
 
 func (p *program[T]) run(k kernel, points int, in, out []T) {
 	buffer := p.scratch.get()
 	defer p.scratch.put(buffer)
+	nonzeros := p.nonzeros.get()
+	defer p.nonzeros.put(nonzeros)
 	tape := *buffer
 	if p.lanes == narrowLanes {
 		k = portable
@@ -56,7 +66,7 @@ func (p *program[T]) run(k kernel, points int, in, out []T) {
 		tape = tape[-uintptr(unsafe.Pointer(&tape[0]))%64/unsafe.Sizeof(tape[0]):]
 	}
 	for at := 0; at < points; at += p.lanes {
-		b := block[T]{tape, p.lanes, min(p.lanes, points-at)}
+		b := block[T]{tape, p.lanes, min(p.lanes, points-at), *nonzeros}
 		x, y := in[at*p.inputs:][:b.points*p.inputs], out[at*p.outputs:][:b.points*p.outputs]
 		for v := range p.inputs {
 			slot := b.slot(v)
@@ -90,6 +100,7 @@ func (p *program[T]) run(k kernel, points int, in, out []T) {
 type block[T float] struct {
 	tape          []T
 	lanes, points int
+	nonzeros      []nonzero[T] // room for the portable kernel
 }
 
 func (b block[T]) slot(i int) []T { return b.tape[i*b.lanes:][:b.points] }
