@@ -35,6 +35,7 @@ var floors = [][]string{
 	{"check/cases"},
 	{"check"},
 	{"function"},
+	{"search/shard"},
 	{"search/cells", "search/evidence"},
 	{"search/curves", "search/bounds"},
 	{"search/extremum", "search/simplify"},

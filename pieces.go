@@ -12,6 +12,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/report"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // Census counts the pieces of a function.
@@ -25,6 +26,7 @@ type Census struct {
 	// regions of one input. The pieces, or else just the knots, are then those of a function within this distance.
 	Deviation *big.Rat
 
+	shard       shard.Shard
 	listing     []string
 	knotsWithin rat.Rat // not 0 if the pieces are as read, but the knots are those of a nearby function
 }
@@ -35,7 +37,7 @@ func (c Census) String() string {
 	if c.Knots == nil {
 		knots = report.NoKnots
 	}
-	return report.Census(c.Cells, c.Laws, knots, c.knotsWithin, c.listing)
+	return report.Census(c.Cells, c.Laws, knots, c.knotsWithin, c.listing, c.shard)
 }
 
 func newCensus(p *pieces.Pieces) (c Census) {
@@ -51,13 +53,29 @@ func newCensus(p *pieces.Pieces) (c Census) {
 
 // CountPieces counts the cells of f on its domain, exactly.
 func CountPieces(ctx context.Context, f *Func, w Work) (c Census, err error) {
+	return CountShard(ctx, f, Shard{}, w)
+}
+
+// CountShard is CountPieces for one shard. Each cell and each knot belongs to exactly one of the shards.
+func CountShard(ctx context.Context, f *Func, s Shard, w Work) (c Census, err error) {
 	defer rescue(&err)
+	if err := s.vet(false); err != nil {
+		return c, err
+	}
 	p, err := pieces.New(ctx, f.src.Func)
 	if err != nil {
 		return c, f.blame(err)
 	}
 	c = newCensus(p)
-	c.Cells, err = p.Count(ctx, w.options())
+	c.shard = shard.Shard(s)
+	own := c.Knots[:0]
+	for i, knot := range c.Knots {
+		if c.shard.Owns(i) {
+			own = append(own, knot)
+		}
+	}
+	c.Knots = own
+	c.Cells, err = p.Count(ctx, w.options(), c.shard)
 	return c, err
 }
 

@@ -1,6 +1,7 @@
 package hinge
 
 import (
+	"cmp"
 	"context"
 	"io"
 	"math/big"
@@ -12,6 +13,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/output"
 	"github.com/hinge-relu/hinge/internal/report"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 	"github.com/hinge-relu/hinge/internal/source"
 )
 
@@ -36,7 +38,8 @@ func (p Property) read(ctx context.Context, about *source.Source) (*source.Prope
 
 // ProveOptions says how Prove is to work.
 type ProveOptions struct {
-	Certify bool // back Holds with a certificate, which takes longer than the verdict alone
+	Certify bool  // back Holds with a certificate, which takes longer than the verdict alone
+	Shard   Shard // decide only this share of the domain; not with Certify
 	Work
 }
 
@@ -55,6 +58,7 @@ type Outcome struct {
 	text       string
 	assignment func() string // of the witness, for the result file
 	sources    []string
+	partial    bool // it is that of one shard among several
 }
 
 // String reports the outcome for a person.
@@ -65,7 +69,7 @@ func (o *Outcome) String() string { return o.text }
 // Given time it always answers. If the context ends first, it returns both the error and an Outcome that is Unknown.
 func Prove(ctx context.Context, f *Func, property Property, o ProveOptions) (outcome *Outcome, err error) {
 	defer rescue(&err)
-	if err := finite(f); err != nil {
+	if err := cmp.Or(o.Shard.vet(o.Certify), finite(f)); err != nil {
 		return nil, err
 	}
 	p, err := property.read(ctx, f.src)
@@ -73,9 +77,10 @@ func Prove(ctx context.Context, f *Func, property Property, o ProveOptions) (out
 		return nil, err
 	}
 	own := &prove.Outcome{}
+	question := prove.Question{Certify: o.Certify, Shard: shard.Shard(o.Shard), Options: o.options()}
 	err = vetAssumptions(ctx, f, p, o.Work)
 	if err == nil {
-		own, err = prove.Prove(ctx, f.src.Func, p.Bad, prove.Question{Certify: o.Certify, Options: o.options()})
+		own, err = prove.Prove(ctx, f.src.Func, p.Bad, question)
 	}
 	if own == nil || err != nil && fault.KindOf(err) == fault.Input {
 		return nil, err
@@ -83,7 +88,8 @@ func Prove(ctx context.Context, f *Func, property Property, o ProveOptions) (out
 	outcome = &Outcome{
 		Verdict: [...]Verdict{prove.Unknown: Unknown, prove.Holds: Holds, prove.Violated: Violated}[own.Verdict],
 		Witness: bigs(own.Witness), Values: bigs(own.Values), Float32: own.Float32,
-		text:       report.Outcome(f.src.Func, p.Bad, own),
+		text:       report.Outcome(f.src.Func, p.Bad, own, question.Shard),
+		partial:    question.Shard.Partial(),
 		assignment: func() string { return p.Declarations.Assignment(own.Witness, own.Values) },
 		sources:    slices.Concat(f.src.Files, p.Files),
 	}
@@ -118,11 +124,15 @@ func vetAssumptions(ctx context.Context, f *Func, p *source.Property, w Work) er
 
 // SaveResult writes the result file of VNN-COMP: unsat for Holds, timeout for Unknown, or sat and the witness.
 // It never writes over a file that the function or the property was read from.
+// It refuses Holds from one shard among several, since unsat would claim a whole proof.
 func (o *Outcome) SaveResult(ctx context.Context, path string) (err error) {
 	defer rescue(&err)
 	text := "timeout\n"
 	switch o.Verdict {
 	case Holds:
+		if o.partial {
+			return fault.Inputf("the property is proved for only one shard, and unsat in %s would claim all", path)
+		}
 		text = "unsat\n"
 	case Violated:
 		text = "sat\n" + o.assignment()

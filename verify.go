@@ -1,6 +1,7 @@
 package hinge
 
 import (
+	"cmp"
 	"context"
 	"math/big"
 	"slices"
@@ -10,6 +11,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/report"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // Verdict is the answer to whether two functions are the same, a property holds, or a certificate is valid.
@@ -32,6 +34,9 @@ type VerifyOptions struct {
 	Advise bool
 	// Certify backs Equal and Within with a certificate, which takes longer than the verdict alone.
 	Certify bool
+	// Shard compares only this share of the domain; not with Certify. The verdict, the witness, the gap and its
+	// bound are then those of the share.
+	Shard Shard
 	Work
 }
 
@@ -68,7 +73,7 @@ func (c *Comparison) String() string { return c.text }
 // error and a Comparison that is Unknown and holds the bounds so far.
 func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, err error) {
 	defer rescue(&err)
-	if err := finite(f, g); err != nil {
+	if err := cmp.Or(o.Shard.vet(o.Certify), finite(f, g)); err != nil {
 		return nil, err
 	}
 	tolerance := number(o.Tolerance)
@@ -76,6 +81,7 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 		return nil, fault.Inputf("the tolerance cannot be negative")
 	}
 	question := verify.Question{Tolerance: tolerance, Worst: o.Worst, Certify: o.Certify, Options: o.options()}
+	question.Shard = shard.Shard(o.Shard)
 	own, err := verify.Verify(ctx, f.src.Func, g.src.Func, question)
 	if own == nil {
 		return nil, blameEither(ctx, err, f, g)

@@ -33,6 +33,7 @@ or find a point where they differ by more (exit code 1).`,
 				return err
 			}
 			options.Work = a.work()
+			options.Shard = a.shard
 			options.Certify = certificate != ""
 			options.Advise = !a.json && !a.quiet
 			c, err := hinge.Verify(ctx, fs[0], fs[1], options)
@@ -66,6 +67,7 @@ or find a point where they differ by more (exit code 1).`,
 	cmd.Flags().Var(numberFlag(&options.Tolerance), "tol", "accept a gap of at most E, decided exactly")
 	cmd.Flags().BoolVar(&options.Worst, "worst", false, "find the exact largest gap, and where it is")
 	cmd.Flags().Var(pathFlag(&certificate), "certificate", "with a proof, write it to `FILE`, for hinge check")
+	a.registerShard(cmd, "compare only the K-th of N shares of the domain; K counts from 1")
 	a.register(cmd, true)
 	return cmd
 }

@@ -41,6 +41,7 @@ type app struct {
 	json, quiet bool
 	threads     int
 	timeout     duration
+	shard       hinge.Shard
 	sources
 
 	mu       sync.Mutex // guards the writers against a command that was abandoned

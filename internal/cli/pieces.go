@@ -42,6 +42,7 @@ func (a *app) pieces() *cobra.Command {
 	flags.StringVar(&c.options.Prefix, "prefix", "", prefixUsage)
 	complete(cmd, "dtype", "float32", "float64", "int32")
 	flags.BoolVar(&c.count, "count", false, "only count the cells, which is much quicker")
+	a.registerShard(cmd, "with --count: count only the K-th of N shares of the cells; K counts from 1")
 	a.register(cmd, false)
 	return cmd
 }
@@ -66,6 +67,9 @@ func (c *piecesCommand) run(ctx context.Context) error {
 	if c.count && len(c.paths) > 0 {
 		return errors.New("--count only counts, so it has nothing to write; leave out --count or -o")
 	}
+	if !c.count && c.shard != (hinge.Shard{}) {
+		return errors.New("--shard needs --count: the cells of shards add up, but their formulas and files do not")
+	}
 	fs, err := c.open(ctx, 1, 1)
 	if err != nil {
 		return err
@@ -74,7 +78,7 @@ func (c *piecesCommand) run(ctx context.Context) error {
 	var written []hinge.PiecesFile
 	c.options.Work = c.work()
 	if c.count {
-		census, err = hinge.CountPieces(ctx, fs[0], c.options.Work)
+		census, err = hinge.CountShard(ctx, fs[0], c.shard, c.options.Work)
 	} else {
 		census, written, err = hinge.ExportPieces(ctx, fs[0], c.options, c.paths...)
 	}

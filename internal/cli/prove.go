@@ -47,6 +47,7 @@ outputs that must hold. Here --assume takes any such condition too.`,
 	flags.Var(claimFlag(&p.claim), "claim", "what must hold, as in 'abs(y1) <= 2 or x1 > 0'")
 	flags.Var(pathFlag(&p.result), "result", "write VNN-COMP's result to `FILE`: unsat, timeout or sat")
 	flags.Var(pathFlag(&p.certificate), "certificate", "with a proof, write it to `FILE`, for hinge check")
+	a.registerShard(cmd, "decide only the K-th of N shares of the domain; K counts from 1")
 	a.register(cmd, false)
 	flags.Lookup("assume").Usage = "prove it only where this condition on the inputs and outputs holds; repeatable"
 	return cmd
@@ -79,7 +80,8 @@ func (p *proving) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	o, err := hinge.Prove(ctx, fs[0], property, hinge.ProveOptions{Certify: p.certificate != "", Work: p.work()})
+	options := hinge.ProveOptions{Certify: p.certificate != "", Shard: p.shard, Work: p.work()}
+	o, err := hinge.Prove(ctx, fs[0], property, options)
 	if o == nil {
 		return err
 	}
@@ -129,8 +131,12 @@ func isProperty(s hinge.Source) bool {
 	return filepath.Ext(name) == ".vnnlib"
 }
 
-// vetOutputs refuses, before the work starts, a result file that would replace the certificate or a file that is read.
+// vetOutputs refuses, before the work starts, a result file that would replace the certificate or a file that is read,
+// or that could pass a shard's answer off as the whole.
 func (p *proving) vetOutputs(paths []string) error {
+	if p.result != "" && p.shard.Count > 1 {
+		return errors.New("a result file cannot say that its answer is only a shard's; use --json in place of --result")
+	}
 	if p.result != "" && filepath.Clean(p.result) == filepath.Clean(p.certificate) {
 		return fmt.Errorf("%s is named twice as an output", p.result)
 	}

@@ -113,6 +113,9 @@ func (a *app) finish(err error) (code int) {
 	if !a.json || a.document == nil {
 		return code
 	}
+	if a.shard != (hinge.Shard{}) {
+		a.document["shard"] = a.shard.String()
+	}
 	var text strings.Builder
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

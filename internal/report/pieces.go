@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/phrase"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // ListedPieces is the most pieces that a report lists: about a screenful.
@@ -27,7 +28,7 @@ func Piece(f *function.Func, piece partition.Region) string {
 
 // Census reports the counts of pieces, and lists them if the listing has them all. No laws means that they were
 // not counted.
-func Census(cells, laws int64, knots int, knotsWithin rat.Rat, listing []string) string {
+func Census(cells, laws int64, knots int, knotsWithin rat.Rat, listing []string, s shard.Shard) string {
 	var r page
 	r.line("Pieces", "%d (convex parts of the domain, each with one linear formula)", cells)
 	if laws > 0 {
@@ -44,6 +45,7 @@ func Census(cells, laws int64, knots int, knotsWithin rat.Rat, listing []string)
 		listing = []string{"too many to list here; -o FILE.json writes them"}
 	}
 	r.more(listing...)
+	r.shard(s, "the counts of all %d shards add up to the whole")
 	return r.text()
 }
 

@@ -8,22 +8,24 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // Outcome reports what Prove found.
-func Outcome(f *function.Func, property *proof.Property, o *prove.Outcome) string {
+func Outcome(f *function.Func, property *proof.Property, o *prove.Outcome, s shard.Shard) string {
 	var r page
 	switch o.Verdict {
 	case prove.Holds:
-		r.line("Verdict", "holds, proved for every point of the domain that meets the assumptions")
+		r.line("Verdict", "holds%s that meets the assumptions", proved(s))
 	case prove.Violated:
 		r.line("Verdict", "violated, as this point shows")
 		r.violation(f, o)
 	default:
 		r.line("Verdict", "unknown: the search was not finished")
-		r.line("Settled", "it holds on %g%% of the domain, and no point was found that violates it",
-			math.Floor(o.Settled*1000)/10)
+		r.line("Settled", "it holds on %g%% of %s, and no point was found that violates it",
+			math.Floor(o.Settled*1000)/10, searched(s))
 	}
+	r.shard(s, "the property holds only if it holds in all %d shards")
 	r.line("Property", "%.200s", property.Text)
 	return r.text()
 }

@@ -31,17 +31,18 @@ func Comparison(c *verify.Comparison, q verify.Question, advice Advice) string {
 	var r page
 	switch c.Verdict {
 	case verify.Equal:
-		r.line("Verdict", "equal, proved for every point of the domain")
+		r.line("Verdict", "equal%s", proved(q.Shard))
 	case verify.Within:
-		r.line("Verdict", "within %s, proved for every point of the domain", decimal.AtMost(q.Tolerance))
+		r.line("Verdict", "within %s%s", decimal.AtMost(q.Tolerance), proved(q.Shard))
 	case verify.Different:
 		r.line("Verdict", "different, as this point shows")
 	default:
 		r.line("Verdict", "unknown: the search was not finished")
 	}
+	r.shard(q.Shard, "the two agree only if they do in all %d shards, and the gap is the largest of theirs")
 	if c.Verdict != verify.Equal {
 		r.witness(c)
-		r.gap(c, q.Worst)
+		r.gap(c, q)
 		r.advice(advice)
 	}
 	r.line("Compared", "on %s", CommonDomain(c).DomainText())
@@ -70,7 +71,7 @@ func (r *page) witness(c *verify.Comparison) {
 	r.line("Second", "%s = %s", c.Right.Outputs[worst], second)
 }
 
-func (r *page) gap(c *verify.Comparison, worst bool) {
+func (r *page) gap(c *verify.Comparison, q verify.Question) {
 	gap := c.Gap.Value
 	least := decimal.Text(gap, decimal.Digits, decimal.Down)
 	switch {
@@ -83,7 +84,9 @@ func (r *page) gap(c *verify.Comparison, worst bool) {
 	case c.Limit:
 		r.line("Gap", "%s, the least upper bound: it is approached here, on the border of two regions",
 			outward(gap, decimal.Up))
-	case worst:
+	case q.Worst && q.Shard.Partial():
+		r.line("Gap", "%s, the largest in %s", outward(gap, decimal.Up), searched(q.Shard))
+	case q.Worst:
 		r.line("Gap", "%s, the largest anywhere", outward(gap, decimal.Up))
 	case c.Gap.Point != nil:
 		r.line("Gap", "%s (--worst finds the largest)", decimal.Value(gap))

@@ -16,6 +16,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/curves"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 	"github.com/hinge-relu/hinge/internal/search/simplify"
 )
 
@@ -77,23 +78,24 @@ func (p *Pieces) Gates() *circuit.Circuit {
 	return simplify.Flatten(simplify.ByIntervals(p.AsCircuit().Prune(), p.Domain.Bounds()).Circuit, false).Circuit
 }
 
-// Count counts the cells.
-func (p *Pieces) Count(ctx context.Context, o cells.Options) (n int64, err error) {
+// Count counts the cells that fall to a shard.
+func (p *Pieces) Count(ctx context.Context, o cells.Options, s shard.Shard) (int64, error) {
 	if p.IsCurve() {
-		return int64(len(p.borders) + 1), nil
+		return s.Portion(int64(len(p.borders) + 1)), nil
 	}
 	if p.Listed() {
-		err = p.list(ctx, func(listedTile) error {
-			n++
+		var all int64
+		err := p.list(ctx, func(listedTile) error {
+			all++
 			return nil
 		})
-		return n, err
+		return s.Portion(all), err
 	}
 	x, err := cells.New(p.Gates(), p.Domain)
 	if err != nil {
 		return 0, err
 	}
-	stats, err := x.Count(ctx, o)
+	stats, err := x.CountShard(ctx, o, s)
 	return stats.Cells, err
 }
 

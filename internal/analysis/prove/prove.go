@@ -19,6 +19,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/search/bounds"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // Verdict is the answer of Prove.
@@ -33,7 +34,8 @@ const (
 
 // Question is how Prove is to work.
 type Question struct {
-	Certify bool // back Holds with a certificate, and replay it
+	Certify bool        // back Holds with a certificate, and replay it
+	Shard   shard.Shard // a partial one excludes Certify
 	cells.Options
 }
 
@@ -66,6 +68,7 @@ type group struct {
 	proof.Group
 	terms   [][]proof.Atom
 	domain  polytope.Polyhedron
+	share   shard.Share // of the domain
 	settled float64
 }
 
@@ -118,7 +121,8 @@ func (p *prover) run() (err error) {
 		return err
 	}
 	p.findGroups()
-	if p.tested.Inputs == len(p.f.Inputs) && !p.tested.Conditional() {
+	p.divide()
+	if p.boundsBoxes() {
 		err = p.byBoxes()
 	} else {
 		err = p.byCases()
@@ -133,6 +137,11 @@ func (p *prover) run() (err error) {
 		p.Verdict = Holds
 	}
 	return err
+}
+
+// boundsBoxes reports whether the search bounds boxes, rather than walking the cases.
+func (p *prover) boundsBoxes() bool {
+	return p.tested.Inputs == len(p.f.Inputs) && !p.tested.Conditional()
 }
 
 // compose joins a network or a formula with the property. Tables, grids and regions stay as they are: their pieces

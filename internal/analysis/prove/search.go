@@ -5,7 +5,10 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/check/cases"
 	"github.com/hinge-relu/hinge/internal/check/relax"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/polytope"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/bounds"
@@ -44,7 +47,7 @@ func (p *prover) byBoxes() error {
 }
 
 func (p *prover) newSearch(net *relax.Net, g *group) *bounds.Search {
-	return bounds.New(bounds.Problem{
+	problem := bounds.Problem{
 		Net:       net,
 		Terms:     g.terms,
 		Domain:    g.domain.Rows,
@@ -53,7 +56,11 @@ func (p *prover) newSearch(net *relax.Net, g *group) *bounds.Search {
 		Exact:     p.exact,
 		Workspace: &p.workspace,
 		Options:   p.Options,
-	})
+	}
+	if p.Shard.Partial() {
+		return bounds.NewWithin(problem, g.share)
+	}
+	return bounds.New(problem)
 }
 
 func (p *prover) exact(
@@ -69,22 +76,32 @@ func (p *prover) exact(
 
 // byCases walks the pieces of the function, and on each the cases of the property.
 func (p *prover) byCases() error {
-	dim := len(p.f.Inputs)
 	for _, g := range p.groups {
-		task := check.NoneHolds(p.tested, g.terms, dim, g.domain.Rows)
-		task.Regions[0] = p.asRead.Regions
-		if p.tested.Inputs > dim {
-			task.Bodies[0] = check.Walkable(p.derivation.Current(0), dim)
+		for _, box := range g.share {
+			task := p.newTask(g, box)
+			tree, witness, err := evidence.RefuteShard(p.ctx, task, p.Shard)
+			if witness != nil {
+				return p.violate(witness, g)
+			}
+			if err != nil {
+				g.settled += evidence.Settled(tree, task) / float64(len(g.share))
+				return err
+			}
+			g.settled += 1 / float64(len(g.share))
+			g.Tree = []proof.Branch{{Kind: proof.ByCases, Cases: tree}}
 		}
-		tree, witness, err := evidence.Refute(p.ctx, task)
-		if witness != nil {
-			return p.violate(witness, g)
-		}
-		if err != nil {
-			g.settled = evidence.Settled(tree, task)
-			return err
-		}
-		g.settled, g.Tree = 1, []proof.Branch{{Kind: proof.ByCases, Cases: tree}}
+		g.settled = 1
 	}
 	return nil
+}
+
+// newTask returns the task to show that no term of a group holds in a box of its share.
+func (p *prover) newTask(g *group, box interval.Box) cases.Task {
+	dim := len(p.f.Inputs)
+	task := check.NoneHolds(p.tested, g.terms, dim, slices.Concat(g.domain.Rows, polytope.FromBox(box).Rows))
+	task.Regions[0] = p.asRead.Regions
+	if p.tested.Inputs > dim {
+		task.Bodies[0] = check.Walkable(p.derivation.Current(0), dim)
+	}
+	return task
 }

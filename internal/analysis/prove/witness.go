@@ -49,7 +49,7 @@ func (p *prover) confirm(point []float64, g *group) []rat.Rat {
 		return nil
 	}
 	for _, near := range [][]rat.Rat{rounded(x, box, float32Bits), x} {
-		if g.domain.Contains(near) && p.replay(near) != nil {
+		if g.domain.Contains(near) && g.share.Contains(near) && p.replay(near) != nil {
 			return near
 		}
 	}
@@ -90,7 +90,7 @@ func (p *prover) violate(x []rat.Rat, g *group) error {
 	}
 	for _, near := range append(candidates, x) {
 		y := p.replay(near)
-		if y == nil {
+		if y == nil || !g.share.Contains(near) {
 			continue
 		}
 		robust := p.violatesInFloat32(near)

@@ -6,6 +6,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // Verdict is the answer of Verify.
@@ -38,8 +39,9 @@ const (
 // Question is what Verify is asked.
 type Question struct {
 	Tolerance rat.Rat
-	Worst     bool // find the exact largest gap
-	Certify   bool // back Equal and Within with a certificate, and replay it
+	Worst     bool        // find the exact largest gap
+	Certify   bool        // back Equal and Within with a certificate, and replay it
+	Shard     shard.Shard // a partial one excludes Certify
 	cells.Options
 }
 

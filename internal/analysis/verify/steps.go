@@ -64,7 +64,7 @@ func (v *verifier) bySplines() error {
 		}
 	}
 	v.byKnots = true
-	v.decide(extremum.Band(splines[0], splines[1], on), Knots)
+	v.decide(v.widestBand(splines), Knots)
 	return nil
 }
 
@@ -94,6 +94,9 @@ func (v *verifier) bySampling() error {
 func (v *verifier) byRays() error {
 	const randomRays = 3 // besides that through the best point; each costs two exact evaluations
 	if v.Left.Piecewise() || v.Right.Piecewise() || intervalops.Bounded(v.sampler.Box) {
+		return nil
+	}
+	if v.Shard.Partial() { // the ray might leave the share
 		return nil
 	}
 	a, b := v.Left.AsCircuit(), v.Right.AsCircuit()
@@ -151,7 +154,7 @@ func (v *verifier) searchAtOnce(f, g *function.Func, method Method) error {
 	if v.Worst {
 		s.Goal = cells.Goal{Floor: v.Gap.Value}
 	}
-	err := s.Run(v.ctx)
+	err := v.searchShare(&s)
 	v.Ceiling = min(v.Ceiling, s.Ceiling)
 	found := s.Best.Point != nil
 	if found {

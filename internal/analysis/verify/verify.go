@@ -19,6 +19,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // steps go from cheap to complete, and each is sound. The first to reach a verdict ends the list.
@@ -42,6 +43,7 @@ type verifier struct {
 	ctx     context.Context
 	matched [2]*function.Func      // on their common domain, before they were prepared
 	reaches [2]polytope.Polyhedron // where each source is defined, in the matched inputs
+	share   shard.Share            // of the common domain; found once, as the steps that are taken may depend on rounding
 	sampler *witness.Sampler       // nil before bySampling
 	scale   float64                // the largest output seen, over its point's radius
 
@@ -88,6 +90,7 @@ func newVerifier(ctx context.Context, a, b *function.Func, q Question) (*verifie
 		ctx:        ctx,
 		matched:    [2]*function.Func{left, right},
 		reaches:    [2]polytope.Polyhedron{a.Reach(), b.Reach()},
+		share:      q.Shard.Divide(left.Domain, boxesPerShard, nil),
 	}
 	if q.Certify || a.Callees() != nil || b.Callees() != nil {
 		v.asRead = [2]proof.Function{a.Plain(), b.Plain()}

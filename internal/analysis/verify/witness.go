@@ -13,8 +13,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
-// gapAt returns the gap at x, unless x is outside a domain.
+// gapAt returns the gap at x, unless x is outside a domain or the shard's share.
 func (v *verifier) gapAt(at witness.Evaluation, x []rat.Rat) (gap rat.Rat, ok bool) {
+	if !v.share.Contains(x) {
+		return rat.Zero, false
+	}
 	a, b := at(v.Left, x), at(v.Right, x)
 	if a == nil || b == nil {
 		return rat.Zero, false
@@ -94,7 +97,10 @@ func (v *verifier) replayWitness() error {
 // shortenWorst moves to a short point with the very same gap.
 func (v *verifier) shortenWorst() {
 	if v.Gap.Point == nil {
-		v.Gap.Point = witness.SomePoint(v.Left, v.Right)
+		v.Gap.Point = v.somePoint()
+	}
+	if v.Gap.Point == nil { // the shard's share has no point of the domain
+		return
 	}
 	v.Gap.Point = witness.Shorten(v.ctx, v.Gap.Point, v.Left.Domain.Bounds(), func(x []rat.Rat) bool {
 		gap, ok := v.gapAt(witness.ValueAt, x)

@@ -3,20 +3,34 @@ package cells
 import (
 	"context"
 	"sync"
+
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // Count counts the cells.
 func (x *Complex) Count(ctx context.Context, o Options) (Stats, error) {
-	return x.share(ctx, o, func(w *walker) visitor { return counter{w} })
+	return x.CountShard(ctx, o, shard.Shard{})
+}
+
+// CountShard counts the cells that fall to a shard.
+func (x *Complex) CountShard(ctx context.Context, o Options, s shard.Shard) (Stats, error) {
+	return x.share(ctx, o, func(w *walker) visitor {
+		w.shard = s
+		return counter{w}
+	})
 }
 
 type counter struct{ *walker }
 
-func (c counter) leaf(shape) { c.count(1) }
+func (c counter) leaf(shape) {
+	if !c.inTop() || c.ownsCell() {
+		c.count(1)
+	}
+}
 
 // descend saves the last split, whose two halves need not be built to be counted.
 func (c counter) descend(_ shape, l int, pending []int32) bool {
-	if len(pending) == 1 && l == len(c.levels)-2 && len(c.levels[l].choices) == 0 {
+	if len(pending) == 1 && l == len(c.levels)-2 && len(c.levels[l].choices) == 0 && !c.inTop() {
 		c.count(2)
 		return false
 	}

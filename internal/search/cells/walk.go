@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // visitor is what a walk is for.
@@ -51,6 +52,9 @@ type walker struct {
 	pending []int32  // a stack of lists of undecided hinges
 	path    []branch // from the root to the current cell
 	forced  []int32  // the start of the path, where the task lies below the root
+
+	shard  shard.Shard // of a count
+	fanOut float64     // about how many cells like the current one the forks on its path make; see shard.go
 
 	inner, outer []interval.Float // see floatBoxes
 
@@ -100,6 +104,7 @@ func (x *Complex) newWalker(pool *workerPool) *walker {
 // walk visits the subtree at the end of a path.
 func (w *walker) walk(path []int32) {
 	w.forced = path
+	w.fanOut = 1
 	s := w.root()
 	w.enter(s, firstGates)
 	s.release(w)
@@ -166,13 +171,16 @@ func (w *walker) divide(s shape, l int, hinges []int32) {
 		copy(pending[middle:], pending[middle+1:])
 		g := &w.gates[i]
 		up, down := s.split(w, w.table.load(&w.plane, wall{g.test, none}), both)
+		fanOut := w.fanOut
 		for depth := w.fork(2); w.more(depth); w.path[depth].at++ {
 			child := up
 			pick[i] = g.above
 			if w.path[depth].at == 1 {
 				child, pick[i] = down, g.below
 			}
-			w.divide(child, l, pending[:last])
+			if w.narrow(fanOut, 2) {
+				w.divide(child, l, pending[:last])
+			}
 		}
 		up.release(w)
 		down.release(w)
@@ -195,6 +203,7 @@ func (w *walker) choose(s shape, l int, choices []int32) {
 		}
 	}
 	beaten := func(r int32) bool { return w.unitW && w.signedRange(r, g.sense).Hi < floor }
+	fanOut := w.fanOut
 	for depth := w.fork(g.end - g.first); w.more(depth); w.path[depth].at++ {
 		winner := g.first + w.path[depth].at
 		if beaten(winner) {
@@ -206,12 +215,15 @@ func (w *walker) choose(s shape, l int, choices []int32) {
 				part = w.cutByRival(s, part, winner, r, g.sense)
 			}
 		}
-		if part != nil {
-			w.pick[w.dim+int(choices[0])] = winner
+		if part == nil {
+			continue
+		}
+		w.pick[w.dim+int(choices[0])] = winner
+		if part == s || w.narrow(fanOut, g.end-g.first) { // a winner on all of s is the only one
 			w.choose(part, l, choices[1:])
-			if part != s {
-				part.release(w)
-			}
+		}
+		if part != s {
+			part.release(w)
 		}
 	}
 }

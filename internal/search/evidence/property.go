@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // counterexample ends the growth of a tree, with a point at which a term holds.
@@ -18,7 +19,12 @@ func (counterexample) Error() string { return "a term holds" }
 // Refute searches the cells of a task from check.NoneHolds. It returns their tree, or else a point where a term holds.
 // After an error the tree has the cases so far.
 func Refute(ctx context.Context, task cases.Task) (tree []proof.Case, found []rat.Rat, err error) {
-	p := &prover{ctx: ctx}
+	return RefuteShard(ctx, task, shard.Shard{})
+}
+
+// RefuteShard is Refute, but if the function is regions, it passes over those that fall to other shards.
+func RefuteShard(ctx context.Context, task cases.Task, s shard.Shard) (tree []proof.Case, found []rat.Rat, err error) {
+	p := &prover{ctx: ctx, shard: s}
 	defer func() { tree = p.nodes }()
 	defer Recover(&err)
 	p.Walker = cases.NewWalker(task)

@@ -16,6 +16,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/partition"
 	"github.com/hinge-relu/hinge/internal/proof"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // Goal says what a tree of cases is to show.
@@ -38,6 +39,7 @@ type prover struct {
 	cells   map[int]*cell.Cell
 	lemmas  []proof.Lemma // of the current node
 	nodes   []proof.Case
+	shard   shard.Shard // whose regions are searched
 }
 
 // search returns the rule for a task, with its tree and its bounds.
@@ -77,7 +79,7 @@ func (p *prover) grow(decide func() (proof.Case, error)) error {
 		return nil
 	}
 	for part := range p.split(node) {
-		if p.Cell.Empty() {
+		if node.Kind == proof.OnRegions && !p.shard.Owns(part) || p.Cell.Empty() {
 			continue
 		}
 		p.nodes[at].Parts = append(p.nodes[at].Parts, part)
