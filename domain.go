@@ -15,6 +15,20 @@ import (
 // Range is the values of one input from Lo to Hi, both included. A nil end is open: there is no limit that way.
 type Range struct{ Lo, Hi *big.Rat }
 
+// Bounds returns a range for each input that holds the domain. If the domain is a box, they are its sides.
+func (f *Func) Bounds() []Range {
+	box := make([]Range, len(f.src.Inputs))
+	for k, side := range f.src.Domain.Bounds() {
+		if side.HasLo {
+			box[k].Lo = side.Lo.Big()
+		}
+		if side.HasHi {
+			box[k].Hi = side.Hi.Big()
+		}
+	}
+	return box
+}
+
 // Restrict returns f on a box, as the option Domain does. The box is one range per input, or one range for all.
 //
 // The new domain is the part of the old one that lies in the box. A table or grid on its own domain goes on beyond

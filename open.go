@@ -78,6 +78,8 @@ type ReadOptions struct {
 	Duplicates         string   // one x with different y: "refuse" (default), "first", "last" or "mean"
 	DataTol            string   // the deviation accepted for rounded regions
 	Scaling            string   // a .nnet header: "apply" (default) or "ignore"
+	InputNames         []string // new names for all the inputs, in order
+	OutputNames        []string // likewise for the outputs
 	Select             []string // outputs to keep
 	Fix                []string // inputs to set and drop, each as "x=1/2"
 	Along              string   // a segment, as "0,0:1,2"
@@ -93,7 +95,10 @@ func (o *ReadOptions) texts() map[string]*string {
 }
 
 func (o *ReadOptions) lists() map[string]*[]string {
-	return map[string]*[]string{"x": &o.X, "y": &o.Y, "select": &o.Select, "fix": &o.Fix, "assume": &o.Assume}
+	return map[string]*[]string{
+		"x": &o.X, "y": &o.Y, "input-name": &o.InputNames, "output-name": &o.OutputNames,
+		"select": &o.Select, "fix": &o.Fix, "assume": &o.Assume,
+	}
 }
 
 // Set sets an option by the name of its flag, such as "header-row". It adds to a list.
@@ -193,6 +198,9 @@ func (f *Func) Inputs() []string { return slices.Clone(f.src.Inputs) }
 
 // Outputs returns the names of the outputs.
 func (f *Func) Outputs() []string { return slices.Clone(f.src.Outputs) }
+
+// Files returns the path of every file that was read for f, such as those that a formula uses.
+func (f *Func) Files() []string { return slices.Compact(slices.Sorted(slices.Values(f.src.Files))) }
 
 // Domain describes the domain, for a person.
 func (f *Func) Domain() string { return f.src.DomainText() }

@@ -13,6 +13,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
@@ -39,6 +40,7 @@ type app struct {
 	stdout, stderr io.Writer
 
 	json, quiet bool
+	events      bool
 	threads     int
 	timeout     duration
 	shard       hinge.Shard
@@ -49,6 +51,7 @@ type app struct {
 	document object // the JSON report, if there is one yet
 	opened   bool   // part of the JSON report is already written
 	bar      progress
+	cells    atomic.Int64 // seen so far, for --events
 
 	suggestedDomain string // what a source was compiled for, if the command has no domain
 }
@@ -57,6 +60,10 @@ type app struct {
 func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	delayFirstCollection()
 	a := &app{stdin: stdin, stdout: stdout, stderr: stderr}
+	args, err := expandArguments(args)
+	if err != nil {
+		return a.finish(err)
+	}
 	root := &cobra.Command{
 		Use:   "hinge",
 		Short: "An exact compiler between piecewise-linear functions and ReLU networks",
@@ -81,9 +88,11 @@ Exit codes: 0 done, 1 different, violated or invalid, 2 bad input, 3 no result, 
 	flags := root.PersistentFlags()
 	flags.BoolVar(&a.json, "json", false, "print one JSON object on standard output, and nothing else there")
 	flags.BoolVarP(&a.quiet, "quiet", "q", false, "print no report, progress or warnings")
+	flags.BoolVar(&a.events, "events", false, "for a program: write standard error as lines of JSON, with progress")
 	flags.IntVar(&a.threads, "threads", 0, "use `N` threads (default: all cores)")
 	flags.Var(&a.timeout, "timeout", "give up after this long, as in 30s or 5m")
 	root.AddCommand(a.compile(), a.pieces(), a.verify(), a.prove(), a.check(), a.inspect(), a.eval(), a.plot())
+	root.AddCommand(a.describeSource())
 	for _, cmd := range root.Commands() {
 		cmd.DisableFlagsInUseLine = true
 	}
@@ -137,6 +146,11 @@ func (a *app) run(work func(ctx context.Context) error) func(*cobra.Command, []s
 		if a.timeout > 0 {
 			ctx, stop = context.WithTimeout(ctx, time.Duration(a.timeout))
 			defer stop()
+		}
+		if a.events {
+			ctx, stop = context.WithCancel(ctx)
+			defer stop()
+			go a.beat(ctx, stop)
 		}
 		done := make(chan error, 1)
 		go func() {

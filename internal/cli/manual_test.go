@@ -98,7 +98,7 @@ func TestManual(t *testing.T) {
 func TestHelp(t *testing.T) {
 	t.Parallel()
 	reference := pages(t)[filepath.Join(testfiles.Root(), "docs", "reference.md")]
-	for _, name := range []string{"", "compile", "pieces", "verify", "prove", "inspect", "eval", "plot"} {
+	for _, name := range []string{"", "compile", "pieces", "verify", "prove", "inspect", "eval", "plot", "describe"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			help, err := exec.CommandContext(t.Context(), "hinge", strings.Fields(name+" --help")...).Output()

@@ -64,6 +64,27 @@ func TestInterrupt(t *testing.T) {
 	}
 }
 
+func TestEventsStopWithTheirReader(t *testing.T) {
+	t.Parallel()
+	cmd := exec.CommandContext(t.Context(), "hinge",
+		"pieces", "slow.pwl", "--count", "--threads", "1", "--timeout", "1m", "--events", "--json")
+	var report bytes.Buffer
+	cmd.Dir = t.TempDir()
+	cmd.Stdout = &report
+	must(t, furnish(cmd.Dir))
+	events, err := cmd.StderrPipe()
+	must(t, err)
+	must(t, cmd.Start())
+	decoder := json.NewDecoder(events)
+	for event := (struct{ Progress int64 }{}); event.Progress == 0; {
+		must(t, decoder.Decode(&event))
+	}
+	must(t, events.Close())
+	if code := exitCode(cmd.Wait()); code != 3 || !strings.Contains(report.String(), "interrupted") {
+		t.Errorf("exit code %d, and the report %s", code, &report)
+	}
+}
+
 func TestProgressOnATerminal(t *testing.T) {
 	t.Parallel()
 	screen, err := os.OpenFile("/dev/ptmx", os.O_RDWR|unix.O_NOCTTY, 0)

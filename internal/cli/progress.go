@@ -18,6 +18,9 @@ func (p *progress) clear() {
 }
 
 func (a *app) progress() func(cells int64) {
+	if a.events {
+		return a.cells.Store
+	}
 	if file, ok := a.stderr.(*os.File); a.quiet || !ok || !term.IsTerminal(int(file.Fd())) {
 		return nil
 	}

@@ -47,12 +47,15 @@ func (a *app) write(text []byte) error {
 // report prints paragraphs for a person, and keeps the document for --json.
 func (a *app) report(document object, paragraphs ...fmt.Stringer) error {
 	a.setDocument(document)
-	if a.json || a.quiet {
+	if a.quiet || a.json && !a.events {
 		return nil
 	}
 	var text strings.Builder
 	for _, p := range paragraphs {
 		text.WriteString(p.String() + "\n")
+	}
+	if a.events {
+		return a.emitReport(text.String())
 	}
 	return a.write([]byte(text.String()))
 }
@@ -74,9 +77,15 @@ func (a *app) warn(warnings ...string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	for i, warning := range warnings {
-		if !a.quiet && !a.closed && !slices.Contains(warnings[:i], warning) {
+		if a.quiet || a.closed || slices.Contains(warnings[:i], warning) {
+			continue
+		}
+		// If this fails, there is nowhere left to complain.
+		if a.events {
+			_ = a.emit(object{"warning": inert(warning)})
+		} else {
 			a.bar.clear()
-			_, _ = fmt.Fprintln(a.stderr, "warning:", inert(warning)) // there is nowhere left to complain
+			_, _ = fmt.Fprintln(a.stderr, "warning:", inert(warning))
 		}
 	}
 }
@@ -104,8 +113,8 @@ func (a *app) finish(err error) (code int) {
 			message += "; the file was compiled for --domain " + a.suggestedDomain
 		}
 		code = map[hinge.ErrorKind]int{hinge.BadInput: 2, hinge.Impossible: 3, hinge.TooLarge: 3, hinge.Timeout: 3, hinge.Internal: 4}[kind]
-		_, _ = fmt.Fprintln(a.stderr, "hinge:", inert(message)) // there is nowhere left to complain
-		if a.document == nil || kind == hinge.BadInput {        // bad input has no partial result
+		a.complain(kind, message)
+		if a.document == nil || kind == hinge.BadInput { // bad input has no partial result
 			a.document = object{}
 		}
 		a.document["error"] = object{"kind": kind, "message": message}
@@ -125,7 +134,7 @@ func (a *app) finish(err error) (code int) {
 		_, err = io.WriteString(a.stdout, text.String())
 	}
 	if err != nil && code < 2 {
-		_, _ = fmt.Fprintln(a.stderr, "hinge: cannot write to standard output:", err)
+		a.complain(hinge.BadInput, "cannot write to standard output: "+err.Error())
 		return 2
 	}
 	return code

@@ -52,6 +52,8 @@ var readFlags = []struct{ name, kind, usage string }{
 	{"duplicates", "RULE", "for one x with different y: refuse (default), first, last or mean"},
 	{"data-tol", "E", "the deviation accepted for rounded regions (default: 1e-9 of each output's size)"},
 	{"scaling", "apply|ignore", "the clamping and scaling in a .nnet header (default apply)"},
+	{"input-name", "NAME", "name the inputs anew, in order; give it once for each"},
+	{"output-name", "NAME", "likewise for the outputs"},
 	{"select", "K,...", "keep these outputs"},
 	{"fix", "K=V,...", "set inputs to constants and drop them"},
 	{"along", "P:Q", "restrict to the segment from point P to point Q, as a function of t in [0, 1]"},

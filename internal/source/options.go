@@ -17,7 +17,7 @@ type Flags map[string][]string
 // Names lists the flags in the order in which they apply.
 var Names = []string{
 	"delimiter", "decimal", "header-row", "sheet", "x", "y", "grid", "slopes", "outside", "duplicates",
-	"data-tol", "scaling", "select", "fix", "along", "domain", "assume",
+	"data-tol", "scaling", "input-name", "output-name", "select", "fix", "along", "domain", "assume",
 }
 
 // Flag returns the name of a flag, which may be spelled with dashes in front or underscores within.

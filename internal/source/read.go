@@ -25,6 +25,9 @@ func (o *opener) read(spec Spec, r *request) (s *Source, err error) {
 	} else {
 		err = o.readFile(s, spec, r)
 	}
+	if err == nil {
+		err = s.rename(r)
+	}
 	if err != nil {
 		return nil, named(spec, err)
 	}

@@ -78,11 +78,15 @@ func position(key string, names []string, noun string) (int, error) {
 	if i := slices.Index(names, key); i >= 0 {
 		return i, nil
 	}
+	if i := slices.Index(backticked(names), key); i >= 0 {
+		return i, nil
+	}
 	return 0, misfitf("there is no %s %q: the source has %s, and positions count from 1", noun, key, phrase.Count(names, noun))
 }
 
 // items splits lists at commas, except within a name that has one.
 func items(values, names []string) (all []string) {
+	names = slices.Concat(names, backticked(names))
 	for _, value := range values {
 		for value != "" {
 			value = strings.TrimLeft(value, " ")
