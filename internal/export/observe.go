@@ -118,8 +118,8 @@ func (w *Writer) randomPoints(count int) []float64 {
 	x := make([]float64, count*len(w.box))
 	rng := rand.New(rand.NewPCG(1, 1))
 	for i := range x {
-		side, t := w.box[i%len(w.box)], rng.Float64()
-		x[i] = (1-t)*side.Lo.Approx() + t*side.Hi.Approx()
+		side, t := w.box[i%len(w.box)], float64(rng.Float64())
+		x[i] = float64((1-t)*side.Lo.Approx()) + float64(t*side.Hi.Approx())
 	}
 	return x
 }

@@ -89,7 +89,7 @@ func (f frame) contours(lines []contour) {
 	}
 	var taken []vg.Point
 	for _, line := range lines {
-		half := vg.Point{X: textWidth(line.label, small)/2 + 2, Y: small/2 + 1}
+		half := vg.Point{X: vg.Length(textWidth(line.label, small)/2) + 2, Y: small/2 + 1}
 		at, ok := f.freePlace(line.segments, half, taken)
 		if !ok {
 			continue
@@ -106,7 +106,7 @@ func (f frame) freePlace(segments [][2]point, half vg.Point, taken []vg.Point) (
 	const tries = 256 // places, spread over all segments
 	var most vg.Length
 	for i := 0; i < tries && len(segments) > 0; i++ {
-		whole, part := math.Modf((float64(i) + 0.5) / tries * float64(len(segments)))
+		whole, part := math.Modf(float64((float64(i) + 0.5) / tries * float64(len(segments))))
 		ends := segments[int(whole)]
 		at := f.at(between(ends[0], ends[1], part))
 		room := min(min(at.X-f.Min.X, f.Max.X-at.X)-half.X, min(at.Y-f.Min.Y, f.Max.Y-at.Y)-half.Y)

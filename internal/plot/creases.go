@@ -44,7 +44,8 @@ func (s *surface) lines() (lines [][]side) {
 				u, v = v, u
 				angle -= math.Pi
 			}
-			sides = append(sides, side{[2]point{u, v}, angle, (u.x*v.y - u.y*v.x) / distance(u, v), int32(i), back})
+			offset := (float64(u.x*v.y) - float64(u.y*v.x)) / distance(u, v)
+			sides = append(sides, side{[2]point{u, v}, angle, offset, int32(i), back})
 		}
 	}
 	for parallel := range clusters(sides, func(s *side) float64 { return s.angle }) {
@@ -92,7 +93,7 @@ func sweep(all []border, line []side, laws []law) []border {
 	length, events := distance(u, v), make([]event, 0, 2*len(line))
 	for i := range line {
 		for _, p := range line[i].ends {
-			events = append(events, event{(p.x*(v.x-u.x) + p.y*(v.y-u.y)) / length, p, &line[i]})
+			events = append(events, event{(float64(p.x*(v.x-u.x)) + float64(p.y*(v.y-u.y))) / length, p, &line[i]})
 		}
 	}
 	slices.SortFunc(events, func(a, b event) int { return cmp.Compare(a.t, b.t) })
@@ -133,7 +134,7 @@ func kink(sides []*side, laws []law, p point) (most float64) {
 		if jump > visibleJump {
 			change += jump
 		}
-		if change > l.noise+first.noise+interval.Rounding(scalingSteps)*math.Hypot(l.a, l.b) {
+		if change > l.noise+first.noise+float64(interval.Rounding(scalingSteps)*math.Hypot(l.a, l.b)) {
 			most = max(most, change)
 		}
 	}

@@ -21,7 +21,9 @@ type frame struct {
 
 func (f frame) at(p point) vg.Point {
 	size := f.Size()
-	return f.Min.Add(vg.Point{X: size.X * vg.Length(f.x.place(p.x)), Y: size.Y * vg.Length(f.y.place(p.y))})
+	x := vg.Length(size.X * vg.Length(f.x.place(p.x)))
+	y := vg.Length(size.Y * vg.Length(f.y.place(p.y)))
+	return f.Min.Add(vg.Point{X: x, Y: y})
 }
 
 func (f frame) outline() { f.stroke(grey, 0.5, f.Path()) }
@@ -31,7 +33,7 @@ func uprightTicks(height vg.Length) int64 { return max(int64(height/tickRoom), 7
 
 // upright draws an axis on the left for side -1, and on the right for 1.
 func (f frame) upright(a axis, side vg.Length, grid bool) {
-	edge := float64(1+side) / 2
+	edge := float64(float64(1+side) / 2)
 	align := draw.XAlignment(side-1) / 2
 	var widest vg.Length
 	ticks, before, after := a.ticks(uprightTicks(f.Size().Y))
@@ -40,14 +42,14 @@ func (f frame) upright(a axis, side vg.Length, grid bool) {
 		if grid {
 			f.line(faint, 0.5, foot, f.at(point{1 - edge, t.at}))
 		}
-		f.line(grey, 0.5, foot, foot.Add(vg.Point{X: 3 * side}))
-		f.text(label{t.label, grey}, small, foot.Add(vg.Point{X: 5 * side, Y: -3}), align, 0)
+		f.line(grey, 0.5, foot, foot.Add(vg.Point{X: vg.Length(3 * side)}))
+		f.text(label{t.label, grey}, small, foot.Add(vg.Point{X: vg.Length(5 * side), Y: -3}), align, 0)
 		widest = max(widest, textWidth(t.label, small))
 	}
 	if side < 0 {
 		widest = max(widest, 26) // so that the names of stacked panels line up
 	}
-	at := f.at(point{edge, 0.5}).Add(vg.Point{X: side*(widest+15) + 3})
+	at := f.at(point{edge, 0.5}).Add(vg.Point{X: vg.Length(side*(widest+15)) + 3})
 	f.text(label{around(before, a.name, after, f.Size().Y+30), ink}, normal, at, draw.XCenter, math.Pi/2)
 }
 

@@ -138,7 +138,7 @@ func (f frame) level(y float64) {
 // curve draws c, with a dot at each knot and at each end of a broken curve.
 func (f frame) curve(colour color.Color, width vg.Length, c curve, x, y axis) {
 	dots := c.knots() + len(c)
-	radius := width/2 + 1.6
+	radius := vg.Length(width/2) + 1.6
 	if dots > maxDots {
 		width *= 0.6
 	} else if dots > maxDots/5 {

@@ -43,7 +43,7 @@ func (w warp) fraction(place float64) float64 {
 	if w.growth == 0 {
 		return place
 	}
-	return math.Expm1((place*(1+2*w.margin)-w.margin)*math.Log1p(w.growth)) / w.growth
+	return math.Expm1((float64(place*(1+2*w.margin))-w.margin)*math.Log1p(w.growth)) / w.growth
 }
 
 // logValueAxis returns a logarithmic axis for the positive ones among the values, and notes any that are cut off.

@@ -65,7 +65,7 @@ func (p *page) write(ctx context.Context, w io.Writer, svg bool) error {
 		cell.X += barMargin
 	}
 	width := cell.X * vg.Length(min(p.columns, len(p.panels)))
-	height := cell.Y * vg.Length((len(p.panels)+p.columns-1)/p.columns)
+	height := vg.Length(cell.Y * vg.Length((len(p.panels)+p.columns-1)/p.columns))
 	var out vg.CanvasWriterTo
 	if svg {
 		out = vgsvg.New(width, height)
@@ -80,8 +80,8 @@ func (p *page) write(ctx context.Context, w io.Writer, svg bool) error {
 			return err
 		}
 		corner := vg.Point{
-			X: cell.X*vg.Length(i%p.columns) + leftMargin,
-			Y: height - cell.Y*vg.Length(i/p.columns+1) + bottomMargin,
+			X: vg.Length(cell.X*vg.Length(i%p.columns)) + leftMargin,
+			Y: height - vg.Length(cell.Y*vg.Length(i/p.columns+1)) + bottomMargin,
 		}
 		panel.draw(frame{pen: pen, Rectangle: vg.Rectangle{Min: corner, Max: corner.Add(p.size)}})
 	}

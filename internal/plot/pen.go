@@ -95,7 +95,8 @@ func (p *pen) text(l label, size vg.Length, at vg.Point, align draw.XAlignment, 
 		at = vg.Point{}
 	}
 	p.SetColor(l.colour)
-	p.FillString(*face(size), at.Add(vg.Point{X: vg.Length(align) * textWidth(l.text, size)}), l.text)
+	at.X += vg.Length(vg.Length(align) * textWidth(l.text, size))
+	p.FillString(*face(size), at, l.text)
 }
 
 func (p *pen) stroke(c color.Color, width vg.Length, path vg.Path) {

@@ -15,7 +15,7 @@ type polygon []point
 // plane is the function a x + b y + c.
 type plane struct{ a, b, c float64 }
 
-func (l plane) at(p point) float64 { return l.a*p.x + l.b*p.y + l.c }
+func (l plane) at(p point) float64 { return float64(l.a*p.x) + float64(l.b*p.y) + l.c }
 
 func (l plane) neg() plane { return plane{-l.a, -l.b, -l.c} }
 
@@ -49,7 +49,9 @@ func enclose(corners [][]float64) (p polygon) {
 
 func (p polygon) edge(i int) (from, to point) { return p[i], p[(i+1)%len(p)] }
 
-func between(u, v point, t float64) point { return point{u.x + t*(v.x-u.x), u.y + t*(v.y-u.y)} }
+func between(u, v point, t float64) point {
+	return point{u.x + float64(t*(v.x-u.x)), u.y + float64(t*(v.y-u.y))}
+}
 
 func distance(u, v point) float64 { return math.Hypot(v.x-u.x, v.y-u.y) }
 
@@ -73,7 +75,7 @@ func (p polygon) thickness() float64 {
 	area, perimeter := 0.0, math.SmallestNonzeroFloat64
 	for i := range p {
 		u, v := p.edge(i)
-		area += ((u.x-p[0].x)*(v.y-p[0].y) - (v.x-p[0].x)*(u.y-p[0].y)) / 2
+		area += float64((float64((u.x-p[0].x)*(v.y-p[0].y)) - float64((v.x-p[0].x)*(u.y-p[0].y))) / 2)
 		perimeter += distance(u, v)
 	}
 	return area / perimeter
@@ -109,7 +111,7 @@ func (p polygon) without(hole polygon) (parts []polygon) {
 		if distance(u, v) < hair*hair { // it has no direction to speak of
 			continue
 		}
-		inside := plane{u.y - v.y, v.x - u.x, (v.y-u.y)*u.x - (v.x-u.x)*u.y}
+		inside := plane{u.y - v.y, v.x - u.x, float64((v.y-u.y)*u.x) - float64((v.x-u.x)*u.y)}
 		part := rest.clip(inside.neg())
 		if part.thickness() > thinnest {
 			parts = append(parts, part)

@@ -33,10 +33,12 @@ func (s *scale) colour(t float64) color.NRGBA {
 	if !(t > 0) {
 		t = 0
 	}
-	t = min(t, 1) * float64(len(s.ramp)-1)
+	t = float64(min(t, 1) * float64(len(s.ramp)-1))
 	i := min(int(t), len(s.ramp)-2)
 	a, b := s.ramp[i], s.ramp[i+1]
-	mix := func(a, b uint8) uint8 { return uint8(float64(a) + (t-float64(i))*(float64(b)-float64(a)) + 0.5) }
+	mix := func(a, b uint8) uint8 {
+		return uint8(float64(a) + float64((t-float64(i))*(float64(b)-float64(a))) + 0.5)
+	}
 	return color.NRGBA{mix(a.R, b.R), mix(a.G, b.G), mix(a.B, b.B), 0xff}
 }
 
@@ -66,8 +68,8 @@ func (r pixelRow) within(on interval.Float) (first, end int) {
 		return 0, 0
 	}
 	n := float64(len(r.centres))
-	first = int(math.Ceil((r.place(on.Lo)-hair)*n - 0.5))
-	end = int(math.Floor((r.place(on.Hi)+hair)*n + 0.5))
+	first = int(math.Ceil(float64((r.place(on.Lo)-hair)*n) - 0.5))
+	end = int(math.Floor(float64((r.place(on.Hi)+hair)*n) + 0.5))
 	return max(first, 0), min(end, len(r.centres))
 }
 
@@ -119,7 +121,7 @@ func (f frame) surface(colours *scale, facets []facet, lines [][]side, laws []la
 		}
 		if miss > noticeable {
 			f.dot(ink, 3.5, at)
-			f.dot(colours.colour(end+sense*miss), 2.8, at)
+			f.dot(colours.colour(end+float64(sense*miss)), 2.8, at)
 		}
 	}
 }

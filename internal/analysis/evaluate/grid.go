@@ -97,9 +97,9 @@ func (m *mesh) interpolate(x, y []float64, walk []move) {
 		sum, part := 0.0, 1.0
 		at := corner + j
 		for _, next := range walk {
-			sum += (part - next.part) * m.values[at]
+			sum += float64((part - next.part) * m.values[at])
 			part, at = next.part, at+next.stride
 		}
-		y[j] = sum + part*m.values[at]
+		y[j] = sum + float64(part*m.values[at])
 	}
 }

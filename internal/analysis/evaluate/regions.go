@@ -138,7 +138,7 @@ func (a *regionList) miss(r *region, x []float64) (worst float64) {
 func formAt(form, x []float64) float64 {
 	sum := form[len(x)]
 	for v, coordinate := range x {
-		sum += form[v] * coordinate
+		sum += float64(form[v] * coordinate)
 	}
 	return sum
 }

@@ -27,7 +27,7 @@ func Splines(s []*spline.Spline) *Evaluator {
 type piece struct{ start, value, slope float64 }
 
 func (p *piece) at(x float64) float64 {
-	y := p.value + p.slope*(x-p.start)
+	y := p.value + float64(p.slope*(x-p.start))
 	if math.IsNaN(y) && !math.IsNaN(x) { // a flat piece at infinity
 		return p.value
 	}

@@ -72,7 +72,7 @@ func (p *pass) substitute(below [][]*row, r *row, sign float64, q quantity) floa
 		if q == errors {
 			x = p.units[i].err
 		}
-		total += intervalops.Top(x, c) + math.Abs(c)*x.Magnitude()*p.rounding
+		total += intervalops.Top(x, c) + float64(math.Abs(c)*x.Magnitude()*p.rounding)
 		p.coefs[i] = 0
 	}
 	p.work += 4 * p.inputs
@@ -87,17 +87,17 @@ func (p *pass) expand(r *row, c, slope, gap float64, q quantity) float64 {
 		for i := range r.terms {
 			t := &r.terms[i]
 			if p.units[t.unit].size != 0 {
-				p.coefs[t.unit] += m * t.value
+				p.coefs[t.unit] += float64(m * t.value)
 			}
 		}
 		p.work += 2 * len(r.terms)
 	}
 	p.work += 12
 	if q == errors {
-		return intervalops.Top(u.residual, m) + math.Abs(c)*(gap+p.rounding*(u.errMass+gap))
+		return intervalops.Top(u.residual, m) + float64(math.Abs(c)*(gap+float64(p.rounding*(u.errMass+gap))))
 	}
-	return m*r.bias.value + intervalops.Top(intervalops.WithZero(u.residual), m) +
-		math.Abs(c)*(gap+p.rounding*(u.mass+gap))
+	return float64(m*r.bias.value) + intervalops.Top(intervalops.WithZero(u.residual), m) +
+		float64(math.Abs(c)*(gap+float64(p.rounding*(u.mass+gap))))
 }
 
 // line bounds the quantity q after the ReLU by the same before it, y: from above

@@ -105,7 +105,7 @@ func (g *gridBounder) evaluate(b *block) bool {
 			for _, t := range r.terms {
 				for n, z := range g.argsOf(b, t.unit) {
 					if z > 0 {
-						args[n] += t.value * z
+						args[n] += float64(t.value * z)
 					}
 				}
 			}
@@ -136,16 +136,16 @@ func (b *block) isAffine(args []float64) bool {
 func (g *gridBounder) shiftOf(b *block, r *row) (shift float64) {
 	mass := math.Abs(r.bias.value)
 	for _, t := range r.terms {
-		mass += (math.Abs(t.value) + underflow) * max(slices.Max(g.argsOf(b, t.unit)), 0)
+		mass += float64((math.Abs(t.value) + underflow) * max(slices.Max(g.argsOf(b, t.unit)), 0))
 	}
-	allowance := 2 * (mass*interval.Rounding(len(r.terms)+1) + underflow) // for the values at both ends
+	allowance := 2 * (float64(mass*interval.Rounding(len(r.terms)+1)) + underflow) // for the values at both ends
 	values := g.argsOf(b, r.unit)
 	for k, edges := range b.axisEdges {
 		slope := 0.0
 		for _, edge := range edges {
 			slope = max(slope, math.Abs(values[edge[0]]-values[edge[1]]))
 		}
-		shift = interval.Up(shift + interval.Up(slope+allowance)*g.indexErr[k])
+		shift = interval.Up(shift + float64(interval.Up(slope+allowance)*g.indexErr[k]))
 	}
 	return shift
 }

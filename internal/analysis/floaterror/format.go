@@ -30,7 +30,7 @@ const (
 // halfUlp bounds the error of one rounding of a number of at most the given
 // size, underflow aside: half the spacing of the numbers at that size.
 func (f *format) halfUlp(size float64) float64 {
-	return f.roundoff * math.Float64frombits(math.Float64bits(size)&exponentBits)
+	return float64(f.roundoff * math.Float64frombits(math.Float64bits(size)&exponentBits))
 }
 
 // scalesExactly reports whether products with w need no rounding, underflow aside.
@@ -43,7 +43,7 @@ func scalesExactly(w float64) bool { return math.Float64bits(w)&mantissaBits == 
 // Adding 0 is exact, so whatever the order, at most n-1 additions round. Each of
 // the 2n operations may also lose a subnormal number.
 func (f *format) summation(n, side float64) float64 {
-	return interval.Up(interval.Up(max(n-1, 0)*f.additionError(n, side)) + 2*n*f.normal)
+	return interval.Up(interval.Up(max(n-1, 0)*f.additionError(n, side)) + float64(2*n*f.normal))
 }
 
 // additionError bounds the error of any one addition in such a sum. It is +Inf if one may overflow.
@@ -51,7 +51,7 @@ func (f *format) summation(n, side float64) float64 {
 // Rounding is monotone, so a partial sum lies between the computed sums of its negative and
 // of its positive terms, and these are at most side (1+u)^n in size, for the roundoff u.
 func (f *format) additionError(n, side float64) float64 {
-	growth := 1 + 2*n*f.roundoff // at least exp(nu) while nu <= 1
+	growth := 1 + float64(2*n*f.roundoff) // at least exp(nu) while nu <= 1
 	if n*f.roundoff > 1 {
 		growth = 2 * math.Exp(n*f.roundoff)
 	}

@@ -144,7 +144,7 @@ func (p *pass) setInputs(box []interval.Float) bool {
 		u.value = x.Add(u.err)
 		u.size = u.value.Magnitude()
 		mid, half := intervalops.Ball(x)
-		u.mid, u.radius = mid, interval.Up(u.err.Hi+p.rounding*(math.Abs(mid)+half+u.err.Hi))
+		u.mid, u.radius = mid, interval.Up(u.err.Hi+float64(p.rounding*(math.Abs(mid)+half+u.err.Hi)))
 		if p.dim > 0 {
 			p.slopesOf(int32(i))[i] = half
 		} else {
@@ -180,19 +180,22 @@ func (p *pass) forward(r *row) bool {
 		low, high := -intervalops.Top(u.value, -w), intervalops.Top(u.value, w)
 		lo, hi = lo+low, hi+high
 		loMass, hiMass = loMass+math.Abs(low), hiMass+math.Abs(high)
-		mass += abs * u.size
+		mass += float64(abs * u.size)
 		errLo, errHi = errLo-intervalops.Top(u.err, -w), errHi+intervalops.Top(u.err, w)
-		errMass += abs * (math.Abs(u.err.Lo) + math.Abs(u.err.Hi))
+		errMass += float64(abs * (math.Abs(u.err.Lo) + math.Abs(u.err.Hi)))
 		// The rounding of this sum is already part of u.radius.
-		mid, radius = mid+w*u.mid, radius+abs*u.radius
+		mid, radius = mid+float64(w*u.mid), radius+float64(abs*u.radius)
 		for k, s := range p.slopesOf(t.unit) {
-			slopes[k] += w * s
+			slopes[k] += float64(w * s)
 		}
 	}
 	p.work += stepsPerRow + (stepsPerTerm+p.dim)*len(r.terms)
 
 	// z holds z(a) and z(â).
-	z := interval.Float{Lo: lo - p.rounding*loMass - p.underflow, Hi: hi + p.rounding*hiMass + p.underflow}
+	z := interval.Float{
+		Lo: lo - float64(p.rounding*loMass) - p.underflow,
+		Hi: hi + float64(p.rounding*hiMass) + p.underflow,
+	}
 	radius = interval.Up(radius + p.underflow)
 	narrow(&z, intervalops.Around(mid, (radius+norm(slopes))*(1+p.rounding)))
 
@@ -202,7 +205,7 @@ func (p *pass) forward(r *row) bool {
 	u.mass, u.errMass = mass+noise, errMass+noise
 	u.arg = z.Add(intervalops.WithZero(u.residual))
 	u.mid, u.radius = mid, interval.Up(radius+noise)
-	allowance := p.rounding*errMass + p.underflow
+	allowance := float64(p.rounding*errMass) + p.underflow
 	u.argErr = interval.Float{Lo: errLo - allowance, Hi: errHi + allowance}.Add(u.residual)
 	return u.mass+u.errMass < maxMass
 }
@@ -224,16 +227,16 @@ func (p *pass) activate(j int32) {
 		u.err = intervalops.WithZero(u.err)
 		narrow(&u.err, symmetric(u.size))
 		slope, gap := u.arg.Chord()
-		u.radius = slope*(u.radius+approxError*math.Abs(u.mid)) + gap/2
-		u.mid = slope*u.mid + gap/2
+		u.radius = float64(slope*(u.radius+float64(approxError*math.Abs(u.mid)))) + float64(gap/2)
+		u.mid = float64(slope*u.mid) + float64(gap/2)
 		for k := range slopes {
 			slopes[k] *= slope
 		}
 	}
-	u.radius = interval.Up(u.radius + p.rounding*(math.Abs(u.mid)+norm(slopes)+u.radius))
+	u.radius = interval.Up(u.radius + float64(p.rounding*(math.Abs(u.mid)+norm(slopes)+u.radius)))
 	mid, half := intervalops.Ball(u.value)
 	if !(u.radius < half) {
-		u.mid, u.radius = mid, interval.Up(half+p.rounding*(mid+half))
+		u.mid, u.radius = mid, interval.Up(half+float64(p.rounding*(mid+half)))
 		clear(slopes)
 	}
 }

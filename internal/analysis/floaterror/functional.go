@@ -30,7 +30,7 @@ func (f functional) find(unit int32) (int, bool) {
 func (f functional) key() (h uint64) {
 	scale := 1 / f.last().coef
 	for _, e := range f {
-		h = rat.Mix(rat.Mix(h, uint64(e.unit)), coarse(e.coef*scale))
+		h = rat.Mix(rat.Mix(h, uint64(e.unit)), coarse(float64(e.coef*scale)))
 	}
 	return h
 }
@@ -80,7 +80,7 @@ func (m *mixer) add(c float64, f functional) {
 		if m.mass[e.unit] == 0 {
 			m.touched = append(m.touched, e.unit)
 		}
-		m.sum[e.unit] += c * e.coef
+		m.sum[e.unit] += float64(c * e.coef)
 		m.mass[e.unit] += math.Abs(c*e.coef) + underflow
 	}
 	m.parts++
@@ -95,7 +95,7 @@ func (m *mixer) take() (functional, estimate) {
 	f := make(functional, 0, len(m.touched))
 	var size, err float64
 	for _, j := range m.touched {
-		lost := passRounding(m.parts)*m.mass[j] + underflow
+		lost := float64(passRounding(m.parts)*m.mass[j]) + underflow
 		c := m.sum[j]
 		if math.Abs(c) > m.mass[j]*cancelled {
 			f = append(f, entry{j, c})
@@ -104,8 +104,8 @@ func (m *mixer) take() (functional, estimate) {
 		}
 		// With the residual, this also holds for relu(z(â)) in place of the unit.
 		u := &m.units[j]
-		size += lost * u.size
-		err += lost * (max(u.err.Magnitude(), u.argErr.Magnitude()) + u.residual.Magnitude())
+		size += float64(lost * u.size)
+		err += float64(lost * (max(u.err.Magnitude(), u.argErr.Magnitude()) + u.residual.Magnitude()))
 		m.sum[j], m.mass[j] = 0, 0
 	}
 	m.touched, m.parts = m.touched[:0], 0
@@ -125,10 +125,10 @@ func (p *pass) termwise(f functional) estimate {
 	for _, e := range f {
 		u := &p.units[e.unit]
 		lo, hi = lo-intervalops.Top(u.value, -e.coef), hi+intervalops.Top(u.value, e.coef)
-		mass += math.Abs(e.coef) * u.size
-		err += math.Abs(e.coef) * u.err.Magnitude()
+		mass += float64(math.Abs(e.coef) * u.size)
+		err += float64(math.Abs(e.coef) * u.err.Magnitude())
 	}
 	s := passRounding(len(f))
-	values := interval.Float{Lo: interval.Down(lo - s*mass), Hi: interval.Up(hi + s*mass)}
+	values := interval.Float{Lo: interval.Down(lo - float64(s*mass)), Hi: interval.Up(hi + float64(s*mass))}
 	return estimate{values, interval.Up(err * (1 + s))}
 }

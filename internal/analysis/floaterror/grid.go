@@ -136,7 +136,7 @@ func (g *gridBounder) cover(parent *part, box []interval.Float) bool {
 	if blocks == 1 {
 		return g.boundBlock(q)
 	}
-	cut := box[longest].Lo + math.Floor(blocks/2)*blockCells
+	cut := box[longest].Lo + float64(math.Floor(blocks/2)*blockCells)
 	low, high := slices.Clone(box), slices.Clone(box)
 	low[longest].Hi, high[longest].Lo = cut, cut
 	// Another network of this shape may be live on far more nodes than it has neurons.

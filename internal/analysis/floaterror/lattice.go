@@ -331,7 +331,7 @@ func crossings(layers [][]*row, box []interval.Float, units int) []bool {
 			for _, r := range rows {
 				z := r.bias.value
 				for _, t := range r.terms {
-					z += t.value * value[t.unit]
+					z += float64(t.value * value[t.unit])
 				}
 				crosses[r.unit] = crosses[r.unit] || trial > 0 && on[r.unit] != (z > 0)
 				on[r.unit], value[r.unit] = z > 0, max(z, 0)

@@ -79,11 +79,11 @@ func (s *sampler) next(x []float64) {
 		t := s.random.Float64()
 		switch {
 		case s.count < 2: // within 1/64 of the lowest corner, then of the highest
-			t = math.Abs(float64(s.count) - t/64)
+			t = math.Abs(float64(s.count) - float64(t/64))
 		case s.count%4 == 0: // three coordinates in four are at an end
-			t = min(max(4*t-1.5, 0), 1)
+			t = min(max(float64(4*t)-1.5, 0), 1)
 		}
-		x[i] = min(max(r.Lo*(1-t)+r.Hi*t, r.Lo), r.Hi)
+		x[i] = min(max(float64(r.Lo*(1-t))+float64(r.Hi*t), r.Lo), r.Hi)
 	}
 	s.count++
 }

@@ -37,9 +37,9 @@ func (p *pass) residual(r *row, size float64) interval.Float {
 		if u.size == 0 {
 			continue
 		}
-		mid += t.shift * (u.value.Lo + u.value.Hi) / 2
-		radius += math.Abs(t.shift)*(u.value.Hi-u.value.Lo)/2 + t.uncertainty*u.size
-		distance += t.distance() * u.size
+		mid += float64(t.shift * (u.value.Lo + u.value.Hi) / 2)
+		radius += float64(math.Abs(t.shift)*(u.value.Hi-u.value.Lo)/2) + float64(t.uncertainty*u.size)
+		distance += float64(t.distance() * u.size)
 		high, low := intervalops.Top(u.value, t.value), intervalops.Top(u.value, -t.value)
 		if high > 0 {
 			positive += high
@@ -47,7 +47,7 @@ func (p *pass) residual(r *row, size float64) interval.Float {
 		if low > 0 {
 			negative += low
 		}
-		product := t.magnitude() * u.size
+		product := float64(t.magnitude() * u.size)
 		if t.rounds {
 			rounded += product
 		}
@@ -59,12 +59,12 @@ func (p *pass) residual(r *row, size float64) interval.Float {
 	}
 	if p.format != nil {
 		// A subnormal value may be read as 0, and a stored weight is at most twice the exact one.
-		productErr := p.format.roundoff*rounded + 2*weights*p.format.normal
-		sum.side = (max(positive, negative)+distance)*(1+p.rounding) + p.underflow
-		sum.total = (size+distance+productErr)*(1+p.rounding) + p.underflow
+		productErr := float64(p.format.roundoff*rounded) + float64(2*weights*p.format.normal)
+		sum.side = float64((max(positive, negative)+distance)*(1+p.rounding)) + p.underflow
+		sum.total = float64((size+distance+productErr)*(1+p.rounding)) + p.underflow
 		radius += productErr + p.additions(r, sum)
 	}
-	return intervalops.Around(mid, radius+p.rounding*(radius+distance)+p.underflow)
+	return intervalops.Around(mid, radius+float64(p.rounding*(radius+distance))+p.underflow)
 }
 
 // additions sharpens format.summation for the row r, in two ways that hold for every order.
@@ -84,7 +84,7 @@ func (p *pass) additions(r *row, sum addends) float64 {
 	for i := 0; 2*sum.smallest < each && i < len(r.terms); i++ {
 		t := &r.terms[i]
 		size := p.units[t.unit].size
-		cost := 2 * t.magnitude() * size
+		cost := float64(2 * t.magnitude() * size)
 		if size != 0 && cost < each {
 			others--
 			lost += cost
@@ -94,5 +94,5 @@ func (p *pass) additions(r *row, sum addends) float64 {
 		return lost
 	}
 	last := min(each, f.halfUlp(interval.Up(sum.total+plain+lost)))
-	return lost + (others-2)*each + last
+	return lost + float64((others-2)*each) + last
 }

@@ -17,7 +17,7 @@ var approxError = interval.Rounding(0)
 // passRounding is the share of the magnitudes that covers any sum of a pass over n units or parts. The worst is
 // in substitute: one Rounding pays for its coefficients, and two for its total, which has twice the terms and
 // twice the magnitude. The fourth is to spare.
-func passRounding(n int) float64 { return 4 * interval.Rounding(n) }
+func passRounding(n int) float64 { return float64(4 * interval.Rounding(n)) }
 
 func symmetric(radius float64) interval.Float { return interval.Float{Lo: -radius, Hi: radius} }
 

@@ -234,11 +234,11 @@ func (p *pass) axis(q *part) int {
 			}
 			vote /= u.arg.Hi - u.arg.Lo
 			for i, s := range p.slopesOf(r.unit) {
-				score[i] += vote * math.Abs(s)
+				score[i] += float64(vote * math.Abs(s))
 			}
 			if l == 0 && p.dim == 0 {
 				for _, t := range r.terms {
-					score[t.unit] += vote * math.Abs(t.value) * (q.box[t.unit].Hi - q.box[t.unit].Lo)
+					score[t.unit] += float64(vote * math.Abs(t.value) * (q.box[t.unit].Hi - q.box[t.unit].Lo))
 				}
 			}
 		}

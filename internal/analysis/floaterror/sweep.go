@@ -116,7 +116,7 @@ func (w *sweeper) applies(size float64) bool {
 			if m.Start[i] != i || c < 1/maxWeight || c > maxWeight {
 				return false
 			}
-			next = max(next, c*size+math.Abs(m.Bias[i]))
+			next = max(next, float64(c*size)+math.Abs(m.Bias[i]))
 		}
 		size = 2 * next
 	}
@@ -139,13 +139,13 @@ func (w *sweeper) hinge(c, cErr, b, bErr float64) hinge {
 	}
 	h := hinge{
 		rate:     size * w.width,
-		absolute: (beta*math.Abs(b) + bErr + (size+3)*w.normal) * secondOrder,
+		absolute: float64((float64(beta*math.Abs(b)) + bErr + float64((size+3)*w.normal)) * secondOrder),
 		relative: (beta + w.roundoff) * secondOrder,
 	}
 	// Each of the few roundings below is a share 2^-53 of one of the terms of uncertainty.
 	knot, cells := -(b+h.absolute)/c, float64(len(w.local))
 	at := (knot - w.start) / w.width
-	uncertainty := ((math.Abs(knot)+math.Abs(w.start))/w.width + cells) * approxError
+	uncertainty := float64(((math.Abs(knot)+math.Abs(w.start))/w.width + cells) * approxError)
 	if c < 0 {
 		h.facing, at = left, cells-at
 	}
@@ -172,7 +172,7 @@ func (w *sweeper) addNeuron(j int, c float64) bool {
 	case !scalesExactly(v) || !equal(f.Terms[0].Coef, v):
 		return false
 	case v > 0 && f.Const.IsZero():
-		h.rate, h.absolute = v*h.rate, v*h.absolute+2*w.normal
+		h.rate, h.absolute = v*h.rate, float64(v*h.absolute)+float64(2*w.normal)
 		w.addHinge(h, c)
 		return true
 	}
@@ -183,7 +183,7 @@ func (w *sweeper) addNeuron(j int, c float64) bool {
 // and error. The weight and the product each lose a share of c, or a subnormal c.
 func (w *sweeper) term(c, size, err float64) load {
 	abs := math.Abs(c)
-	l := load{err: abs*err + 2*(w.roundoff*abs+w.normal)*(size+err)}
+	l := load{err: float64(abs*err) + float64(2*(float64(w.roundoff*abs)+w.normal)*(size+err))}
 	if c > 0 {
 		l.positive = abs * size
 	} else {
@@ -203,15 +203,15 @@ func (w *sweeper) addHinge(h hinge, c float64) {
 	y := h.rate * (float64(cell+1) - h.from)
 	t := &w.onset[h.facing][cell]
 	t.count++
-	t.level.add(w.term(c, (1+h.relative)*y, h.absolute+h.relative*y))
-	t.rate.add(w.term(c, (1+h.relative)*h.rate, h.relative*h.rate))
+	t.level.add(w.term(c, float64((1+h.relative)*y), h.absolute+float64(h.relative*y)))
+	t.rate.add(w.term(c, float64((1+h.relative)*h.rate), float64(h.relative*h.rate)))
 }
 
 // addRamp adds c relu(d - v h), for a stored d that is off by at most dErr. The
 // ramp is off once h has reached d/v in both networks, and errs by more than
 // dErr only from the knot of h up to there.
 func (w *sweeper) addRamp(h hinge, v, d, dErr, c float64) bool {
-	dErr += 3 * w.normal
+	dErr += float64(3 * w.normal)
 	top := d + dErr
 	y := (top/v + 2*h.absolute) * secondOrder
 	cells := float64(len(w.local))
@@ -223,7 +223,7 @@ func (w *sweeper) addRamp(h hinge, v, d, dErr, c float64) bool {
 	t := &w.onset[1-h.facing][len(w.local)-1-last]
 	t.count++
 	t.level.add(w.term(c, top, dErr))
-	err := w.term(c, 0, v*(h.absolute+h.relative*y)+w.roundoff*top).err
+	err := w.term(c, 0, float64(v*(h.absolute+float64(h.relative*y)))+float64(w.roundoff*top)).err
 	for cell := first; cell <= last; cell++ {
 		w.spare--
 		if h.facing == right {

@@ -28,7 +28,7 @@ func (t listedTile) Slopes(o int, slopes, errs []float64) {
 	clear(errs)
 	for _, term := range t.laws[o].Terms {
 		slopes[term.Var] = term.Coef.Approx()
-		errs[term.Var] = math.Abs(slopes[term.Var])*interval.Rounding(0) + interval.Tiny
+		errs[term.Var] = float64(math.Abs(slopes[term.Var])*interval.Rounding(0)) + interval.Tiny
 	}
 }
 

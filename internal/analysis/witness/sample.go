@@ -92,7 +92,7 @@ func (s *Sampler) seedRegions(ctx context.Context, f *function.Func) {
 		s.seeds = append(s.seeds, middle...)
 		for i := 0; i < len(corners) && len(s.seeds) < maxSeeds*len(middle); i++ {
 			for k, x := range corners[i] {
-				s.seeds = append(s.seeds, x+(middle[k]-x)*inset)
+				s.seeds = append(s.seeds, x+float64((middle[k]-x)*inset))
 			}
 		}
 	}
@@ -124,9 +124,9 @@ func (s *Sampler) randomCoordinate(side interval.Float, scale float64, atEnd boo
 	width := side.Hi - side.Lo
 	switch {
 	case !math.IsInf(width, 0) && atEnd:
-		return side.Lo + math.Round(share)*width
+		return side.Lo + float64(math.Round(share)*width)
 	case !math.IsInf(width, 0):
-		return side.Lo + share*width
+		return side.Lo + float64(share*width)
 	case free < side.Lo:
 		return side.Lo + math.Abs(free)
 	case free > side.Hi:
@@ -146,7 +146,7 @@ func (s *Sampler) betweenSeeds(point []float64, neighbours bool) {
 		to = (from + (1+s.rng.IntN(window))*dim) % len(s.seeds)
 	}
 	for k := range point {
-		point[k] = s.seeds[from+k] + share*(s.seeds[to+k]-s.seeds[from+k])
+		point[k] = s.seeds[from+k] + float64(share*(s.seeds[to+k]-s.seeds[from+k]))
 	}
 }
 
@@ -230,7 +230,7 @@ func (s *Sampler) Maximize(ctx context.Context, rounds int, score Score) (record
 		best := records[len(records)-1]
 		points := s.Random(s.Batch / 4) // so that the eight steps cost two rounds
 		for i, x := range points {
-			points[i] = best[i%dim] + step*(x-best[i%dim])
+			points[i] = best[i%dim] + float64(step*(x-best[i%dim]))
 		}
 		try(points)
 	}

@@ -116,7 +116,7 @@ func (c *cone) crossesSteeply(row *Law) bool {
 		line.Floats(floats[:])
 		p, rate := row.plane(c.dim), 0.0
 		for k, x := range floats {
-			rate += p.coefs[k].Hi * x
+			rate += float64(p.coefs[k].Hi * x)
 		}
 		return math.Abs(rate) > p.norm*0x1p-20
 	})
@@ -226,7 +226,7 @@ func (c *cone) atMost(f, g *Law, by rat.Rat) bool {
 	for _, r := range c.rays {
 		value, err := 0.0, norm*(r.radius+rough)
 		for k, coef := range excess[:c.dim+1] {
-			value += coef * r.mid[k].Hi
+			value += float64(coef * r.mid[k].Hi)
 		}
 		if value > err {
 			return false

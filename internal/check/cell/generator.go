@@ -71,14 +71,14 @@ func (g *generator) value(p *plane, dim int) (value double.Number, err float64) 
 	for k := range dim + 1 {
 		value.AddProduct(p.coefs[k], g.mid[k])
 	}
-	return value.Tidy(), p.norm*(g.radius+fine)*(1+rough) + interval.Tiny
+	return value.Tidy(), float64(p.norm*(g.radius+fine)*(1+rough)) + interval.Tiny
 }
 
 // sign returns the sign of a plane at the generator, or 0 for unsure.
 func (g *generator) sign(p *plane, dim int) int {
 	guess := 0.0
 	for k, coef := range p.coefs[:dim+1] {
-		guess += coef.Hi * g.mid[k].Hi
+		guess += float64(coef.Hi * g.mid[k].Hi)
 	}
 	if math.Abs(guess) > p.norm*(g.radius+rough)*(1+rough) {
 		return int(math.Copysign(1, guess))
@@ -98,11 +98,11 @@ func cross(p *plane, a, b *generator, dim int) *generator {
 	down, downErr := b.value(p, dim)
 	size, distance := 0.0, 0.0
 	for k := range dim + 1 {
-		size = max(size, math.Abs(up.Hi*b.mid[k].Hi-down.Hi*a.mid[k].Hi))
+		size = max(size, math.Abs(float64(up.Hi*b.mid[k].Hi)-float64(down.Hi*a.mid[k].Hi)))
 		distance = max(distance, math.Abs(b.mid[k].Hi-a.mid[k].Hi))
 	}
 	total := math.Abs(up.Hi) + math.Abs(down.Hi)
-	scale := 1 / (size + total*rough)
+	scale := 1 / (size + float64(total*rough))
 	var weightA, weightB double.Number
 	weightA.AddProduct(down, double.Number{Hi: -scale})
 	weightB.AddProduct(up, double.Number{Hi: scale})
@@ -113,7 +113,7 @@ func cross(p *plane, a, b *generator, dim int) *generator {
 		g.mid[k] = g.mid[k].Tidy()
 	}
 	if up.Hi > 0 && down.Hi < 0 {
-		moved := total*(max(a.radius, b.radius)+fine) + max(upErr, downErr)*(distance+rough)
+		moved := float64(total*(max(a.radius, b.radius)+fine)) + float64(max(upErr, downErr)*(distance+rough))
 		g.radius = moved * scale * (1 + rough)
 	}
 	return g

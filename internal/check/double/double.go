@@ -20,7 +20,8 @@ func (s *Number) AddProduct(a, b Number) {
 	product := float64(a.Hi * b.Hi)
 	sum := s.Hi + product
 	share := sum - s.Hi
-	s.Lo += (s.Hi - (sum - share)) + (product - share) + math.FMA(a.Hi, b.Hi, -product) + a.Hi*b.Lo + a.Lo*b.Hi
+	lost := (s.Hi - (sum - share)) + (product - share) + math.FMA(a.Hi, b.Hi, -product)
+	s.Lo += lost + float64(a.Hi*b.Lo) + float64(a.Lo*b.Hi)
 	s.Hi = sum
 }
 
@@ -42,6 +43,6 @@ func Round(dst []Number, v linear.Ints) {
 		leading.Rsh(leading.Lsh(&v[k], 106), uint(top))
 		hi := high.Rsh(&leading, 53).Int64()
 		lo := leading.Sub(&leading, high.Lsh(&high, 53)).Int64()
-		dst[k] = Number{float64(hi) * 0x1p-53, float64(lo) * 0x1p-106}.Tidy()
+		dst[k] = Number{float64(float64(hi) * 0x1p-53), float64(float64(lo) * 0x1p-106)}.Tidy()
 	}
 }

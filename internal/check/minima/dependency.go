@@ -84,18 +84,19 @@ func (d *dependencies) filter(m monomial, n int, inPairs bool) (r relation, sure
 		for rest := set; rest != 0; rest &= rest - 1 {
 			law, others := m[bits.TrailingZeros(uint(rest))]-1, set&^(rest&-rest)
 			minor = double.Number{Hi: -minor.Hi, Lo: -minor.Lo}
-			mass += math.Abs(d.floats[law][column]) * masses[others]
+			mass += float64(math.Abs(d.floats[law][column]) * masses[others])
 			if inPairs {
 				minor.AddProduct(d.pairs[law][column], minors[others])
 			} else {
-				minor.Hi += d.floats[law][column] * minors[others].Hi
+				minor.Hi += float64(d.floats[law][column] * minors[others].Hi)
 			}
 		}
 		minors[set], masses[set] = minor.Tidy(), mass
 	}
 	sign := func(set int) int {
 		size, mass := math.Abs(minors[set].Hi), masses[set]
-		if inPairs && size > mass*16*double.Error+0x1p-84 || !inPairs && size > mass*0x1p-46+0x1p-1000 {
+		if inPairs && size > float64(mass*16*double.Error)+0x1p-84 ||
+			!inPairs && size > float64(mass*0x1p-46)+0x1p-1000 {
 			return int(math.Copysign(1, minors[set].Hi))
 		}
 		return 0

@@ -158,7 +158,7 @@ func (l Line) shrink(box, part []interval.Float) (empty bool) {
 	for k, slope := range l.Slopes {
 		lost += max(slope*(box[k].Hi-part[k].Hi), slope*(box[k].Lo-part[k].Lo))
 	}
-	room := interval.Up(l.High - lost*(1-interval.Rounding(len(box))))
+	room := interval.Up(l.High - float64(lost*(1-interval.Rounding(len(box)))))
 	if room < 0 {
 		return true
 	}
@@ -190,7 +190,8 @@ func (p *Pass) Refutes(t *Terms, b Box, r proof.Refutation) bool {
 		if span := b.Ranges[s.Node]; span.Lo < 0 && span.Hi > 0 && !isTwin {
 			slope := r.Slopes.Coef(s.Node - p.Inputs).Float64()
 			require.That(0 <= slope && slope <= 1, "a slope is not between 0 and 1")
-			steps[p.Inputs+i].Below, steps[p.Inputs+i].Low = slope, slope*p.Args[s.Node].Bias-p.allowances[s.Node]
+			steps[p.Inputs+i].Below = slope
+			steps[p.Inputs+i].Low = float64(slope*p.Args[s.Node].Bias) - p.allowances[s.Node]
 		}
 	}
 	if r.Exact {

@@ -28,8 +28,8 @@ func Plain(steps []Step, entries []Entry, limit int, weights, passed []Lanes, to
 		for e := s.First; entries[e].Reader < limit; e++ {
 			from, weight := &passed[entries[e].Reader], entries[e].Weight
 			for k := 0; k < len(sum); k += 4 {
-				sum[k], sum[k+1] = sum[k]+weight*from[k], sum[k+1]+weight*from[k+1]
-				sum[k+2], sum[k+3] = sum[k+2]+weight*from[k+2], sum[k+3]+weight*from[k+3]
+				sum[k], sum[k+1] = sum[k]+float64(weight*from[k]), sum[k+1]+float64(weight*from[k+1])
+				sum[k+2], sum[k+3] = sum[k+2]+float64(weight*from[k+2]), sum[k+3]+float64(weight*from[k+3])
 			}
 		}
 		for k, c := range sum {
@@ -38,7 +38,7 @@ func Plain(steps []Step, entries []Entry, limit int, weights, passed []Lanes, to
 				slope, offset = s.Above, s.High
 			}
 			passed[s.Node][k] = c * slope
-			total[k] += c * offset
+			total[k] += float64(c * offset)
 		}
 	}
 }
@@ -65,12 +65,12 @@ func NewPass(n *Net, kernel Kernel) *Pass {
 // allowance covers, per unit of weight on a row, the rounding of all that is computed from that weight: products with
 // the row's own weights, sums of those over at most all nodes, and the total. Each is a share of the row's magnitude.
 func (p *Pass) allowance(r *Row) (allowance, magnitude float64) {
-	magnitude = interval.Up((r.Norm*p.largest + math.Abs(r.Bias)) * (1 + interval.Rounding(len(r.Weights))))
+	magnitude = interval.Up((float64(r.Norm*p.largest) + math.Abs(r.Bias)) * (1 + interval.Rounding(len(r.Weights))))
 	if !(magnitude+p.largest < 1/interval.Tiny) { // beyond this, Tiny would not cover a weight that underflows
 		return math.NaN(), math.Inf(1)
 	}
-	magnitude += interval.Tiny * p.largest
-	return magnitude*interval.Rounding(4*len(p.Args)) + interval.Tiny*(1+p.largest), magnitude
+	magnitude += float64(interval.Tiny * p.largest)
+	return float64(magnitude*interval.Rounding(4*len(p.Args))) + float64(interval.Tiny*(1+p.largest)), magnitude
 }
 
 func (p *Pass) isDead(v int, ranges []interval.Float) bool {
@@ -169,7 +169,7 @@ func (p *Pass) relax(s *Step, ranges []interval.Float) {
 	const skew = 1 + 0x1p-10 // a range that is symmetric by design is then no close call
 	v, r := s.Node, ranges[s.Node]
 	if v < p.Inputs {
-		allowance := r.Magnitude() * interval.Rounding(4*len(p.Args))
+		allowance := float64(r.Magnitude() * interval.Rounding(4*len(p.Args)))
 		*s = Step{v, s.First, 1, 1, r.Hi + allowance, r.Lo - allowance}
 		p.largest = max(p.largest, r.Magnitude())
 		return
@@ -200,7 +200,8 @@ func (p *Pass) relax(s *Step, ranges []interval.Float) {
 		}
 	}
 	bias := p.Args[v].Bias
-	*s = Step{v, s.First, above, below, above*bias + gapAbove + allowance, below*bias - gapBelow - allowance}
+	high := float64(above*bias) + gapAbove + allowance
+	*s = Step{v, s.First, above, below, high, float64(below*bias) - gapBelow - allowance}
 	p.allowances[v] = allowance
 	p.largest = max(p.largest, size)
 }
@@ -220,7 +221,7 @@ func (p *Pass) Bound(rows []*Row, steps int, both bool) (highs Lanes) {
 			for i, t := range r.Terms {
 				p.Weights[t.Var][lane] = sign * r.Weights[i]
 			}
-			highs[lane] = sign*r.Bias + allowance
+			highs[lane] = float64(sign*r.Bias) + allowance
 			lane++
 			if !both {
 				break
@@ -229,7 +230,7 @@ func (p *Pass) Bound(rows []*Row, steps int, both bool) (highs Lanes) {
 	}
 	p.Kernel(p.Steps[:steps], p.Entries, limit, p.Weights, p.Passed, &highs)
 	for lane, high := range highs {
-		highs[lane] += 0 * min(high, 0) // -Inf comes of an overflow and bounds nothing, so it becomes NaN
+		highs[lane] += float64(0 * min(high, 0)) // -Inf comes of an overflow and bounds nothing, so it becomes NaN
 	}
 	return highs
 }

@@ -18,20 +18,20 @@ func perOperation() float64 { return interval.Rounding(1) - interval.Rounding(0)
 // rounded returns the ball for a result mid of one float operation whose operands
 // carried in the given error. The factor covers the few operations that computed the radius.
 func rounded(mid, carried float64) ball {
-	return ball{mid, (carried+perOperation()*math.Abs(mid))*(1+interval.Rounding(0)) + interval.Tiny}
+	return ball{mid, float64((carried+float64(perOperation()*math.Abs(mid)))*(1+interval.Rounding(0))) + interval.Tiny}
 }
 
 // enclose relies on Approx, which is within two operations.
 func enclose(r rat.Rat) ball {
 	f := r.Approx()
-	return rounded(f, 2*perOperation()*math.Abs(f))
+	return rounded(f, float64(2*perOperation()*math.Abs(f)))
 }
 
 func (a ball) add(b ball) ball { return rounded(a.mid+b.mid, a.radius+b.radius) }
 func (a ball) sub(b ball) ball { return rounded(a.mid-b.mid, a.radius+b.radius) }
 
 func (a ball) mul(b ball) ball {
-	return rounded(float64(a.mid*b.mid), math.Abs(a.mid)*b.radius+a.radius*(math.Abs(b.mid)+b.radius))
+	return rounded(float64(a.mid*b.mid), float64(math.Abs(a.mid)*b.radius)+float64(a.radius*(math.Abs(b.mid)+b.radius)))
 }
 
 // div uses |a/b - q| = |a - q b| / |b| for q the quotient of the middles.
@@ -40,7 +40,7 @@ func (a ball) div(b ball) ball {
 	if !(least > 0) {
 		return ball{q, math.Inf(1)}
 	}
-	return rounded(q, (a.radius+math.Abs(q)*b.radius)/least)
+	return rounded(q, (a.radius+float64(math.Abs(q)*b.radius))/least)
 }
 
 // sign returns the sign of the number, or 0 if that is unsure.

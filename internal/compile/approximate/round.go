@@ -50,8 +50,8 @@ func (b *band) roundKnot(t *tip, w, before *window) (tip, bool) {
 	crossing := chord.meet(link)
 	room := crossing - b.backTo(link, crossing, w, before)
 	for _, depth := range depths {
-		farthest := crossing - float64(depth*room*(1-(1-leeway)*share))
-		nearest := crossing - float64(depth*room*(1-(1+leeway)*share))
+		farthest := crossing - float64(depth*room*(1-float64((1-leeway)*share)))
+		nearest := crossing - float64(depth*room*(1-float64((1+leeway)*share)))
 		x, ok := decimalIn(farthest, nearest)
 		if !ok || x.Less(b.x[0]) {
 			break

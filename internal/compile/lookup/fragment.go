@@ -31,7 +31,7 @@ func (g *grower) newPlane(form linear.Form) *plane {
 	p.floats = ratops.Approxes(append(form.Dense(len(g.widths)), form.Const))
 	variation := 0.0
 	for k, width := range g.widths {
-		variation += math.Abs(p.floats[k]) * width
+		variation += float64(math.Abs(p.floats[k]) * width)
 	}
 	facing := 0.0
 	for k := range p.floats {
@@ -44,7 +44,7 @@ func (g *grower) newPlane(form linear.Form) *plane {
 		if facing == 0 && steps != 0 {
 			facing = math.Copysign(1, steps)
 		}
-		p.key = rat.Mix(p.key, math.Float64bits(steps*facing+0.5)) // the half makes -0 and 0 alike
+		p.key = rat.Mix(p.key, math.Float64bits(float64(steps*facing)+0.5)) // the half makes -0 and 0 alike
 	}
 	return p
 }
@@ -52,7 +52,7 @@ func (g *grower) newPlane(form linear.Form) *plane {
 func (p *plane) at(x []float64) float64 {
 	value := p.floats[len(x)]
 	for k, coordinate := range x {
-		value += p.floats[k] * coordinate
+		value += float64(p.floats[k] * coordinate)
 	}
 	return value
 }

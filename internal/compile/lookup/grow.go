@@ -81,7 +81,7 @@ func (g *grower) node(fragments []fragment, share float64) (*Tree, error) {
 	}
 	// A tree that spends its budget at twice the pace that it can afford is given up early.
 	g.tests++
-	if g.tests > g.budget*min(2*g.done, 1)+spareTests {
+	if g.tests > float64(g.budget*min(2*g.done, 1))+spareTests {
 		return nil, errNoTree
 	}
 	for p := range g.candidates(fragments) {
@@ -148,14 +148,14 @@ func (g *grower) best(fragments []fragment) (best *plane) {
 	for _, p := range creases(fragments) {
 		above, below, _ := g.classesBeside(fragments, p)
 		if above > 0 && below > 0 {
-			consider(p, above*above+below*below)
+			consider(p, float64(above*above)+float64(below*below))
 		}
 	}
 	for _, p := range g.axisPlanes(fragments) {
 		// There is no end of these planes, so one counts only if it rids each side of a law.
 		above, below, all := g.classesBeside(fragments, p)
 		if above < all && below < all && above > 0 && below > 0 {
-			consider(p, (above*above+below*below)*axisBonus)
+			consider(p, (float64(above*above)+float64(below*below))*axisBonus)
 		}
 	}
 	return best

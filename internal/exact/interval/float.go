@@ -5,7 +5,8 @@ import "math"
 // This is the one convention for rounding errors in float64.
 //
 // An operation is off by at most 2^-53 of its result, or by 2^-1075 if a product underflows.
-// Fusing a product into a sum only removes a rounding, so every allowance holds either way.
+// Fusing a product into a sum only removes a rounding, so every allowance holds either way. The vector
+// kernels fuse. Go code does not, because a product that meets a sum is written float64(x*y).
 // Overflow gives an infinity or a NaN, so write each test to answer "unsure" for those.
 
 // Tiny covers what underflow loses in any computation here, and its square is still a normal number.
@@ -14,11 +15,11 @@ const Tiny = 0x1p-500
 // Rounding returns a share of the sum of the magnitudes of n products that is more than the error of
 // their computed sum, in any order. That error is below (n + 1) 2^-53, and 8 * 2^-53 more if both
 // factors came from rat.Approx. What is to spare pays for computing and applying the allowance.
-func Rounding(n int) float64 { return float64(n+8) * 0x1p-52 }
+func Rounding(n int) float64 { return float64(float64(n+8) * 0x1p-52) }
 
 // Up returns a number that is at least the real result of the one or two operations without
 // cancellation that gave x. Those, and the sum here, lose at most 3 * 2^-53 |x|.
-func Up(x float64) float64 { return x + (math.Abs(x)*0x1p-50 + 0x1p-1022) }
+func Up(x float64) float64 { return float64(x) + (float64(math.Abs(x)*0x1p-50) + 0x1p-1022) }
 
 // Down is Up for a number that is at most the real result.
 func Down(x float64) float64 { return -Up(-x) }

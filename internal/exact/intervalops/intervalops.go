@@ -40,6 +40,7 @@ func Text(a interval.Exact) string {
 
 // Around returns an interval that holds every number within radius of mid.
 func Around(mid, radius float64) interval.Float {
+	mid, radius = float64(mid), float64(radius) // so that a caller's products are not fused into the sums
 	return interval.Float{Lo: interval.Down(mid - radius), Hi: interval.Up(mid + radius)}
 }
 
@@ -50,7 +51,7 @@ func WithZero(a interval.Float) interval.Float {
 
 // Ball returns a centre and a radius that cover the finite a.
 func Ball(a interval.Float) (mid, radius float64) {
-	mid = a.Lo/2 + a.Hi/2
+	mid = float64(a.Lo/2) + float64(a.Hi/2)
 	return mid, interval.Up(max(a.Hi-mid, mid-a.Lo))
 }
 

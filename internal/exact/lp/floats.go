@@ -59,7 +59,7 @@ func (t *floatTable) pivot(i, j int) {
 		if r != i && factor != 0 {
 			row[j] = 0
 			for k, p := range pivotRow {
-				row[k] += factor * p
+				row[k] += float64(factor * p)
 			}
 		}
 	}
@@ -99,7 +99,7 @@ func (t *floatTable) setRow(i int, from []float64, box []interval.Float) (scale 
 	size := 0.0
 	for j, side := range box {
 		to[j] = from[j] * (side.Hi - side.Lo)
-		to[t.n] += from[j] * side.Lo
+		to[t.n] += float64(from[j] * side.Lo)
 		size += math.Abs(to[j])
 	}
 	scale = 1 / (size + tiny)
@@ -144,7 +144,7 @@ func Guess(
 		if s.flipped[j] {
 			v = 1 - v
 		}
-		point[j] = min(max(box[j].Lo+v*(box[j].Hi-box[j].Lo), box[j].Lo), box[j].Hi)
+		point[j] = min(max(box[j].Lo+float64(v*(box[j].Hi-box[j].Lo)), box[j].Lo), box[j].Hi)
 	}
 	multipliers = make([]float64, m)
 	for j, v := range s.nonbasic {

@@ -164,7 +164,7 @@ func (s *simplex) raising(i int) int {
 		}
 		score := s.score(v, i, j)
 		if s.kinds[v] == free {
-			score = math.Abs(s.approx(i, j))*priority + 1
+			score = float64(math.Abs(s.approx(i, j))*priority) + 1
 		} else if !s.bland() {
 			score /= noLoss + math.Abs(s.approx(s.m, j))
 		}

@@ -98,7 +98,7 @@ func (m *model) spilling(name string, f linear.Form, relation relation, negligib
 			continue
 		}
 		small.Terms = append(small.Terms, t)
-		effect += math.Abs(coef) * max(-v.lo, v.hi)
+		effect += float64(math.Abs(coef) * max(-v.lo, v.hi))
 	}
 	if effect > negligible {
 		const magnification = 1 << coefficientLog2

@@ -62,8 +62,8 @@ func sampledRanges(n *network.Network, box interval.Box) interval.Box {
 	x := make([]float64, samples*len(box))
 	for i := range x {
 		side := box[i%len(box)]
-		t := min(max(1.25*random.Float64()-0.125, 0), 1) // a fifth lie on the border, where extremes often are
-		x[i] = (1-t)*side.Lo.Approx() + t*side.Hi.Approx()
+		t := min(max(float64(1.25*random.Float64())-0.125, 0), 1) // a fifth lie on the border, where extremes often are
+		x[i] = float64((1-t)*side.Lo.Approx()) + float64(t*side.Hi.Approx())
 	}
 	seen := make(interval.Box, len(n.Outputs))
 	y := make([]float64, samples*len(seen))

@@ -172,7 +172,7 @@ func (p floatProgram) multipliers(objective []float64) []float64 {
 func (p floatProgram) mass(row []float64) float64 {
 	mass := math.Abs(row[len(p.box)])
 	for k, side := range p.box {
-		mass += math.Abs(row[k]) * max(-side.Lo, side.Hi)
+		mass += float64(math.Abs(row[k]) * max(-side.Lo, side.Hi))
 	}
 	return mass
 }
@@ -184,9 +184,9 @@ func (p floatProgram) bound(objective, weights []float64) float64 {
 	sum, mass := slices.Clone(objective), p.mass(objective)
 	for i, weight := range weights {
 		if weight > 0 {
-			mass += weight * p.mass(p.rows[i])
+			mass += float64(weight * p.mass(p.rows[i]))
 			for k, c := range p.rows[i] {
-				sum[k] += weight * c
+				sum[k] += float64(weight * c)
 			}
 		}
 	}
@@ -194,5 +194,5 @@ func (p floatProgram) bound(objective, weights []float64) float64 {
 	for k, side := range p.box {
 		bound += max(sum[k]*side.Lo, sum[k]*side.Hi)
 	}
-	return bound + mass*float64(len(weights)+len(p.box)+16)*0x1p-52 + underflow
+	return bound + float64(mass*float64(len(weights)+len(p.box)+16)*0x1p-52) + underflow
 }

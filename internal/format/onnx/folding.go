@@ -53,7 +53,9 @@ func swish(n *node) (*tensor, error) {
 
 // exponentialUnit is gain x above 0, and gain alpha (exp(x / width) - 1) below.
 func (n *node) exponentialUnit(gain, alpha, width float64) (*tensor, error) {
-	return inFloats(func(x float64) float64 { return gain * (max(x, 0) + alpha*math.Expm1(min(x, 0)/width)) })(n)
+	return inFloats(func(x float64) float64 {
+		return gain * (max(x, 0) + float64(alpha*math.Expm1(min(x, 0)/width)))
+	})(n)
 }
 
 func elu(n *node) (*tensor, error) { return n.exponentialUnit(1, n.float("alpha", 1), 1) }
@@ -75,7 +77,7 @@ func gelu(n *node) (*tensor, error) {
 	const cubic = 0.044715 // of the specification's approximation
 	step := func(x float64) float64 { return math.Erf(x / math.Sqrt2) }
 	if n.oneOf("approximate", "none", "tanh") == "tanh" {
-		step = func(x float64) float64 { return math.Tanh(math.Sqrt(2/math.Pi) * (x + cubic*x*x*x)) }
+		step = func(x float64) float64 { return math.Tanh(math.Sqrt(2/math.Pi) * (x + float64(cubic*x*x*x))) }
 	}
 	return inFloats(func(x float64) float64 { return x * (1 + step(x)) / 2 })(n)
 }

@@ -30,7 +30,7 @@ func (g *Grid) MultilinearGap() (gap rat.Rat, exact bool) {
 		for _, w := range weights {
 			sum := 0.0
 			for c, value := range corners {
-				sum += w[c] * value
+				sum += float64(w[c] * value)
 			}
 			if math.Abs(sum) > largest {
 				largest = min(math.Abs(sum), math.MaxFloat64)

@@ -63,7 +63,7 @@ func excludes(rows, point []float64) bool {
 	for ; len(rows) > 0; rows = rows[len(point):] {
 		var value, magnitudes float64
 		for k, x := range point {
-			value += rows[k] * x
+			value += float64(rows[k] * x)
 			magnitudes += math.Abs(rows[k] * x)
 		}
 		if value < -magnitudes*interval.Rounding(len(point)) {

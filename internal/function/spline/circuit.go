@@ -184,9 +184,9 @@ func (f formula) relu() formula {
 // signAt returns the sign of intercept + slope x at a knot. Floats answer where they can.
 func signAt(intercept, slope rat.Rat, k *knot) int {
 	a, b := slope.Approx(), intercept.Approx()
-	mass := (math.Abs(a)+interval.Tiny)*(math.Abs(k.rounded)+interval.Tiny) + math.Abs(b)
-	value := a*k.rounded + b
-	if math.Abs(value) > mass*interval.Rounding(2)+interval.Tiny {
+	mass := float64((math.Abs(a)+interval.Tiny)*(math.Abs(k.rounded)+interval.Tiny)) + math.Abs(b)
+	value := float64(a*k.rounded) + b
+	if math.Abs(value) > float64(mass*interval.Rounding(2))+interval.Tiny {
 		return cmp.Compare(value, 0)
 	}
 	return slope.Mul(k.at).Cmp(intercept.Neg())

@@ -135,11 +135,11 @@ func (w *worker) boundSum(rows []*relax.Row, multipliers []float64) float64 {
 			continue
 		}
 		for j, t := range row.Terms {
-			w.dense[t.Var] += multipliers[i] * row.Weights[j]
+			w.dense[t.Var] += float64(multipliers[i] * row.Weights[j])
 		}
-		sum.Norm += multipliers[i] * row.Norm * (2 + float64(len(rows))/float64(len(w.dense)))
-		sum.Bias += multipliers[i] * row.Bias
-		biases += multipliers[i] * math.Abs(row.Bias)
+		sum.Norm += float64(multipliers[i] * row.Norm * (2 + float64(len(rows))/float64(len(w.dense))))
+		sum.Bias += float64(multipliers[i] * row.Bias)
+		biases += float64(multipliers[i] * math.Abs(row.Bias))
 	}
 	for v, weight := range w.dense {
 		if weight != 0 {
@@ -147,7 +147,7 @@ func (w *worker) boundSum(rows []*relax.Row, multipliers []float64) float64 {
 		}
 	}
 	clear(w.dense)
-	return w.pass.Bound([]*relax.Row{sum}, len(w.pass.Steps), false)[0] + biases*interval.Rounding(len(rows)+2)
+	return w.pass.Bound([]*relax.Row{sum}, len(w.pass.Steps), false)[0] + float64(biases*interval.Rounding(len(rows)+2))
 }
 
 // isCapped reports whether a strict row is at most 0 just because relus are not negative.
@@ -161,7 +161,7 @@ func (w *worker) isTie(bound float64, rows []*relax.Row, multipliers []float64) 
 	const tie = 0x1p-30
 	size := 0.0
 	for i, row := range rows {
-		size += multipliers[i] * (row.Norm + math.Abs(row.Bias))
+		size += float64(multipliers[i] * (row.Norm + math.Abs(row.Bias)))
 	}
 	return bound <= tie*size
 }
@@ -201,7 +201,7 @@ func (w *worker) noteLosses(b *box, lane int, bound float64) {
 	}
 	for v, loss := range w.dense {
 		if loss > 0 && bound > 0 {
-			w.losses[v] += loss / total * bound
+			w.losses[v] += float64(loss / total * bound)
 		}
 	}
 	clear(w.dense)

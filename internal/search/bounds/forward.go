@@ -94,7 +94,7 @@ func (m *machine) gradient(output int) []float64 {
 	slopes := make([]float64, m.vars)
 	passOn := func(p *program, s relax.Step, slope float64) {
 		for e := s.First; p.entries[e].Reader < m.vars; e++ {
-			slopes[p.entries[e].Reader] += slope * p.entries[e].Weight
+			slopes[p.entries[e].Reader] += float64(slope * p.entries[e].Weight)
 		}
 	}
 	passOn(m.outputs, m.outputs.steps[output], 1)

@@ -72,8 +72,8 @@ func (w *worker) sample(box []interval.Float, batches int, random *rand.Rand) ca
 	for range batches {
 		for _, x := range points {
 			for k, side := range box {
-				share := min(max(1.5*random.Float64()-0.25, 0), 1)
-				x[k] = min(side.Lo+share*(side.Hi-side.Lo), side.Hi)
+				share := min(max(float64(1.5*random.Float64())-0.25, 0), 1)
+				x[k] = min(side.Lo+float64(share*(side.Hi-side.Lo)), side.Hi)
 			}
 		}
 		if c := w.best(points); c.margin > best.margin {
@@ -109,7 +109,7 @@ func (w *worker) climb(c candidate, steps int) candidate {
 				if lane%2 == 1 {
 					direction = 4 * gradient[k] / steepest
 				}
-				points[lane][k] = min(max(c.x[k]+length*direction*(side.Hi-side.Lo), side.Lo), side.Hi)
+				points[lane][k] = min(max(c.x[k]+float64(length*direction*(side.Hi-side.Lo)), side.Lo), side.Hi)
 			}
 		}
 		next := w.best(points)

@@ -103,11 +103,11 @@ func (s *Search) setTerms() {
 func (s *Search) enclose(b *box) *box {
 	w := s.worker(0)
 	for k, side := range s.region {
-		room := (side.Hi-side.Lo)*0x1p-12 + side.Magnitude()*0x1p-20 + 0x1p-60
+		room := float64((side.Hi-side.Lo)*0x1p-12) + float64(side.Magnitude()*0x1p-20) + 0x1p-60
 		for _, upper := range []bool{true, false} {
-			at, loose := side.Hi+room, b.Ranges[k].Hi > side.Hi+64*room
+			at, loose := side.Hi+room, b.Ranges[k].Hi > side.Hi+float64(64*room)
 			if !upper {
-				at, loose = side.Lo-room, b.Ranges[k].Lo < side.Lo-64*room
+				at, loose = side.Lo-room, b.Ranges[k].Lo < side.Lo-float64(64*room)
 			}
 			if !loose {
 				continue

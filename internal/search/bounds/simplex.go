@@ -85,7 +85,7 @@ func (s *simplex) pivot(r, j int) {
 	for i, row := range s.rows {
 		if times := row[j]; i != r && times != 0 {
 			for c, a := range own {
-				row[c] -= times * a
+				row[c] -= float64(times * a)
 			}
 			row[j] = 0
 		}
@@ -153,7 +153,7 @@ func (s *simplex) point(part []interval.Float) []float64 {
 		}
 	}
 	for k, side := range part {
-		x[k] = min(side.Lo+x[k]*(side.Hi-side.Lo), side.Hi)
+		x[k] = min(side.Lo+float64(x[k]*(side.Hi-side.Lo)), side.Hi)
 	}
 	return x
 }

@@ -72,7 +72,7 @@ func (w *worker) leadingInput(b *box) (input int, share float64) {
 	blame := func(v int, loss float64) {
 		slopes, sum := w.slopes[v*len(w.free):][:len(w.free)], 0.0
 		for j, slope := range slopes {
-			sum += slope * widths[j]
+			sum += float64(slope * widths[j])
 		}
 		for j := 0; j < len(slopes) && sum > 0; j++ {
 			caused[j] += loss * slopes[j] * widths[j] / sum
@@ -125,5 +125,5 @@ func (w *worker) middle(b *box, v int) rat.Rat {
 	}
 	side := b.Ranges[v]
 	unit := math.Ldexp(1, math.Ilogb(side.Hi-side.Lo)-6)
-	return rat.FromFloat(math.Round((side.Lo/2+side.Hi/2)/unit) * unit)
+	return rat.FromFloat(math.Round((float64(side.Lo/2)+float64(side.Hi/2))/unit) * unit)
 }

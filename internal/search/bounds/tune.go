@@ -28,8 +28,8 @@ type moment struct{ mean, square float64 }
 // step returns a move of about unit size against a gradient.
 func (m *moment) step(gradient float64, round int) float64 {
 	const forgetMean, forgetSquare = 0.3, 0.01
-	m.mean += forgetMean * (gradient - m.mean)
-	m.square += max(forgetSquare, 1/float64(round+1)) * (gradient*gradient - m.square)
+	m.mean += float64(forgetMean * (gradient - m.mean))
+	m.square += float64(max(forgetSquare, 1/float64(round+1)) * (float64(gradient*gradient) - m.square))
 	if m.square == 0 {
 		return 0
 	}
@@ -74,9 +74,9 @@ func (t *tuner) backward() (bound float64) {
 	clear(t.weights)
 	for i, row := range t.rows {
 		if times := t.multipliers[i]; times != 0 {
-			bound += times * row.Bias
+			bound += float64(times * row.Bias)
 			for j, term := range row.Terms {
-				t.weights[term.Var] += times * row.Weights[j]
+				t.weights[term.Var] += float64(times * row.Weights[j])
 			}
 		}
 	}
@@ -87,11 +87,11 @@ func (t *tuner) backward() (bound float64) {
 			if e.Reader >= len(passed) {
 				break
 			}
-			weight += e.Weight * passed[e.Reader]
+			weight += float64(e.Weight * passed[e.Reader])
 		}
 		slope, offset := line(&s, weight)
 		t.weights[s.Node], passed[s.Node] = weight, weight*slope
-		bound += weight * offset
+		bound += float64(weight * offset)
 	}
 	return bound
 }
@@ -110,7 +110,7 @@ func (t *tuner) forward() {
 	for i := range t.steps {
 		s := &t.steps[i]
 		slope, offset := line(s, t.weights[s.Node])
-		value := slope*args[s.Node] + offset
+		value := float64(slope*args[s.Node]) + offset
 		t.values[s.Node] = value
 		if math.Abs(value) < 0x1p-40 {
 			continue
@@ -119,7 +119,7 @@ func (t *tuner) forward() {
 			if e.Reader >= len(args) {
 				break
 			}
-			args[e.Reader] += e.Weight * value
+			args[e.Reader] += float64(e.Weight * value)
 		}
 	}
 }
@@ -131,8 +131,8 @@ func (t *tuner) moveSlopes(moments []moment, round int, rate float64) {
 			continue
 		}
 		bias := t.Net.Args[s.Node].Bias
-		gradient := min(t.weights[s.Node], 0) * (t.args[s.Node] + bias)
-		s.Below = min(max(s.Below+rate*moments[s.Node].step(gradient, round), 0), 1)
+		gradient := float64(min(t.weights[s.Node], 0) * (t.args[s.Node] + bias))
+		s.Below = min(max(s.Below+float64(rate*moments[s.Node].step(gradient, round)), 0), 1)
 		s.Low = s.Below * bias
 	}
 }
@@ -141,7 +141,7 @@ func (t *tuner) moveSlopes(moments []moment, round int, rate float64) {
 func (t *tuner) units() []float64 {
 	size := 0.0
 	for i, row := range t.rows {
-		size += t.multipliers[i] * row.Norm
+		size += float64(t.multipliers[i] * row.Norm)
 	}
 	units := make([]float64, len(t.rows))
 	splits := len(t.rows) - len(t.box.Splits)
@@ -166,9 +166,9 @@ func (t *tuner) moveMultipliers(moments []moment, units []float64, round int, ra
 		}
 		value := row.Bias
 		for j, term := range row.Terms {
-			value += row.Weights[j] * t.values[term.Var]
+			value += float64(row.Weights[j] * t.values[term.Var])
 		}
-		t.multipliers[i] = max(t.multipliers[i]+rate*units[i]*moments[i].step(value, round), 0)
+		t.multipliers[i] = max(t.multipliers[i]+float64(rate*units[i]*moments[i].step(value, round)), 0)
 	}
 }
 

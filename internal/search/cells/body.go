@@ -70,7 +70,7 @@ func (l *Law) at(g linear.Ints) (num, den *big.Int) {
 func (l *Law) Guess(x []float64) float64 {
 	value := l.floats[len(l.floats)-1]
 	for k, c := range l.floats[:len(l.floats)-1] {
-		value += c * x[k]
+		value += float64(c * x[k])
 	}
 	return value
 }
@@ -166,7 +166,7 @@ func (b *Body) Enclosure() []interval.Float {
 		for _, x := range points {
 			lo, hi = min(lo, x[k]), max(hi, x[k])
 		}
-		margin := b.sizes[k] * interval.Rounding(1)
+		margin := float64(b.sizes[k] * interval.Rounding(1))
 		box[k] = interval.Float{Lo: lo - margin, Hi: hi + margin}
 	}
 	return box
@@ -188,9 +188,9 @@ func (b *Body) Bounds() interval.Box {
 func (b *Body) noise(f, g *Law, by float64) float64 {
 	mass := math.Abs(by)
 	for k, size := range b.sizes {
-		mass += (math.Abs(f.floats[k]) + math.Abs(g.floats[k])) * size
+		mass += float64((math.Abs(f.floats[k]) + math.Abs(g.floats[k])) * size)
 	}
-	return mass*interval.Rounding(len(b.sizes)+8) + float64(mass*mass)*overflowGuard + interval.Tiny
+	return float64(mass*interval.Rounding(len(b.sizes)+8)) + guard(mass) + interval.Tiny
 }
 
 // value returns f - g - by at generator i, in floats.
@@ -198,7 +198,7 @@ func (b *Body) value(f, g *Law, by float64, i int) float64 {
 	x := b.floats[i*len(b.sizes):][:len(b.sizes)]
 	value, fs, gs := -by*x[len(x)-1], f.floats[:len(x)], g.floats[:len(x)]
 	for k, coord := range x {
-		value += (fs[k] - gs[k]) * coord
+		value += float64((fs[k] - gs[k]) * coord)
 	}
 	return value
 }
@@ -227,7 +227,7 @@ func (b *Body) Exceeds(f, g *Law, by rat.Rat) bool {
 	for rest := b.floats; len(rest) > 0; rest = rest[len(excess):] {
 		value := 0.0
 		for k, x := range rest[:len(excess)] {
-			value += excess[k] * x
+			value += float64(excess[k] * x)
 		}
 		if value > noise {
 			return true
@@ -265,7 +265,7 @@ func (b *Body) Max(f, g *Law) (most rat.Rat, bounded bool) {
 	noise, floor := b.noise(f, g, 0), math.Inf(-1)
 	for i := range b.generators {
 		if !b.isRay(i) {
-			floor = max(floor, b.value(f, g, 0, i)-3*noise)
+			floor = max(floor, b.value(f, g, 0, i)-float64(3*noise))
 		}
 	}
 	for i := range b.generators {
@@ -300,9 +300,9 @@ func (b *Body) MaxOfMin(laws []*Law, g *Law, ceiling rat.Rat) (rat.Rat, []rat.Ra
 func (l *Law) Enclose(x []float64) (lo, hi float64) {
 	mass := math.Abs(l.floats[len(x)])
 	for k, coord := range x {
-		mass += math.Abs(l.floats[k]) * (math.Abs(coord) + interval.Tiny)
+		mass += float64(math.Abs(l.floats[k]) * (math.Abs(coord) + interval.Tiny))
 	}
-	value, noise := l.Guess(x), mass*interval.Rounding(len(x)+8)+interval.Tiny
+	value, noise := l.Guess(x), float64(mass*interval.Rounding(len(x)+8))+interval.Tiny
 	return value - noise, value + noise
 }
 
@@ -312,7 +312,7 @@ func (l *Law) Resembles(other *Law) bool {
 	for k, c := range l.floats {
 		distance, size = distance+math.Abs(c-other.floats[k]), size+math.Abs(c)
 	}
-	return distance <= 1e-3*size+1e-9
+	return distance <= float64(1e-3*size)+1e-9
 }
 
 // Irredundant returns a nonempty polyhedron without its redundant rows.

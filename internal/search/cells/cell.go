@@ -53,8 +53,8 @@ func (c *Cell) Slopes(i int, slopes, errs []float64) {
 	for k, coord := range c.w.Coords {
 		for _, t := range coord.Terms {
 			factor := weight(t.Coef)
-			slopes[t.Var] += p.coefs[k] * factor
-			errs[t.Var] += p.err*math.Abs(factor)*inflation + interval.Tiny
+			slopes[t.Var] += float64(p.coefs[k] * factor)
+			errs[t.Var] += float64(p.err*math.Abs(factor)*inflation) + interval.Tiny
 		}
 	}
 }
@@ -99,7 +99,7 @@ func (c *Cell) Sketch(i int) (vertices [][]float64, values []float64) {
 		for j, f := range w.Point {
 			x[j] = f.Const.Approx()
 			for _, t := range f.Terms {
-				x[j] += t.Coef.Approx() * z[t.Var]
+				x[j] += float64(t.Coef.Approx() * z[t.Var])
 			}
 		}
 		vertices, values = append(vertices, x), append(values, dot(p.coefs, z))

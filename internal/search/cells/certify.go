@@ -54,7 +54,7 @@ func (c *certifier) exceeds(f, g *Law, by rat.Rat) (exceeds, sure bool) {
 	sum, masses := make([]float64, dim+1), make([]float64, dim+1)
 	add := func(factor float64, coefs []float64) {
 		for k, x := range coefs {
-			sum[k], masses[k] = sum[k]+factor*x, masses[k]+math.Abs(factor*x)+interval.Tiny
+			sum[k], masses[k] = sum[k]+float64(factor*x), masses[k]+math.Abs(factor*x)+interval.Tiny
 		}
 	}
 	add(1, f.floats)
@@ -76,7 +76,8 @@ func (c *certifier) exceeds(f, g *Law, by rat.Rat) (exceeds, sure bool) {
 	}
 	bound, mass := sum[dim], masses[dim]
 	for k, side := range c.box {
-		bound, mass = bound+max(sum[k]*side.Lo, sum[k]*side.Hi), mass+masses[k]*side.Magnitude()
+		bound, mass = bound+max(sum[k]*side.Lo, sum[k]*side.Hi), mass+float64(masses[k]*side.Magnitude())
 	}
-	return false, bound+mass*interval.Rounding(len(c.rows)+dim+8)+float64(mass*mass)*overflowGuard < by.FloatBelow()
+	bound += float64(mass * interval.Rounding(len(c.rows)+dim+8))
+	return false, bound+guard(mass) < by.FloatBelow()
 }

@@ -42,11 +42,11 @@ func (c *Comparer) Compare(law *Law) (rises, dips bool) {
 	middle, spread := 0.0, 0.0
 	for k, coef := range law.floats[:len(excess)] {
 		excess[k] = coef - own[k]
-		middle += excess[k] * c.centre[k]
-		spread += math.Abs(excess[k]) * c.radius[k]
+		middle += float64(excess[k] * c.centre[k])
+		spread += float64(math.Abs(excess[k]) * c.radius[k])
 	}
-	mass := (law.norm+c.own.norm)*c.size + c.limit
-	noise := 2*mass*interval.Rounding(len(excess)+8) + float64(mass*mass)*overflowGuard + interval.Tiny
+	mass := float64((law.norm+c.own.norm)*c.size) + c.limit
+	noise := float64(2*mass*interval.Rounding(len(excess)+8)) + guard(mass) + interval.Tiny
 	beyond := c.limit + noise
 	if math.Abs(middle) > spread+beyond { // most laws are far from most bodies
 		return middle > 0, middle < 0
@@ -55,7 +55,7 @@ func (c *Comparer) Compare(law *Law) (rises, dips bool) {
 	for rest := c.body.floats; len(rest) > 0; rest = rest[len(excess):] {
 		value := 0.0
 		for k, x := range rest[:len(excess)] {
-			value += excess[k] * x
+			value += float64(excess[k] * x)
 		}
 		if value < lo {
 			lo = value

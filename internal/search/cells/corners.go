@@ -18,7 +18,7 @@ func Corners(c *cell.Cell) (corners [][]interval.Float) {
 	for _, x := range generators {
 		box := make([]interval.Float, len(c.Box))
 		for k := range box {
-			box[k] = intervalops.Around(x[k], math.Abs(x[k])*0x1p-50+0x1p-60)
+			box[k] = intervalops.Around(x[k], float64(math.Abs(x[k])*0x1p-50)+0x1p-60)
 		}
 		corners = append(corners, box)
 	}

@@ -37,6 +37,9 @@ const (
 	overflowGuard = 0x1p-600
 )
 
+// guard returns the share of an error that overflowGuard stands for.
+func guard(size float64) float64 { return float64(float64(size*size) * overflowGuard) }
+
 // table holds the laws of all rows by coordinate: entry k*stride + r is
 // coordinate k of row r. After the dim coordinates come the errors, then the sizes.
 type table struct {
@@ -115,10 +118,10 @@ func (w *walker) computeSparse(lv *level) {
 				continue
 			}
 			for k := range t.dim {
-				sum[k] += c * t.cells[at]
+				sum[k] += float64(c * t.cells[at])
 				at += t.stride
 			}
-			sum[t.dim] += math.Abs(c) * t.cells[at]
+			sum[t.dim] += float64(math.Abs(c) * t.cells[at])
 		}
 		for k, v := range sum {
 			t.cells[k*t.stride+r] = v

@@ -19,12 +19,12 @@ func combineGo(t *table, lv *level, reads []read) {
 			c, weights := t.cells[k*t.stride+int(r.row)], lv.dense[r.weights:][:len(out)]
 			if k == t.dim {
 				for i, w := range weights {
-					out[i] += math.Abs(w) * c
+					out[i] += float64(math.Abs(w) * c)
 				}
 				continue
 			}
 			for i, w := range weights {
-				out[i] += w * c
+				out[i] += float64(w * c)
 			}
 		}
 	}
@@ -38,7 +38,7 @@ func finishGo(t *table, first, n int, rounding float64) {
 			size += math.Abs(t.cells[k*t.stride+r])
 		}
 		err := &t.cells[t.dim*t.stride+r]
-		*err = *err*inflation + size*rounding + float64(size*size)*overflowGuard + interval.Tiny
+		*err = float64(*err*inflation) + float64(size*rounding) + guard(size) + interval.Tiny
 		t.cells[(t.dim+1)*t.stride+r] = size
 	}
 }
@@ -50,11 +50,11 @@ func sweepGo(t *table, lv *level, h *hull, lo, hi []float64) {
 		for i := range h.n {
 			value := 0.0
 			for k := range t.dim {
-				value += t.cells[k*t.stride+r] * h.coords[k*h.stride+i]
+				value += float64(t.cells[k*t.stride+r] * h.coords[k*h.stride+i])
 			}
 			least, most = min(least, value), max(most, value)
 		}
-		bound := t.err(int32(r)) + t.size(int32(r))*h.worst
+		bound := t.err(int32(r)) + float64(t.size(int32(r))*h.worst)
 		lo[r], hi[r] = least-bound, most+bound
 	}
 }
@@ -65,7 +65,7 @@ func dotsGo(coefs []float64, h *hull, values []float64) (least, most float64) {
 	clear(values)
 	for k, c := range coefs {
 		for i, x := range h.coords[k*h.stride:][:len(values)] {
-			values[i] += c * x
+			values[i] += float64(c * x)
 		}
 	}
 	least, most = values[0], values[0]

@@ -61,9 +61,9 @@ func (w *walker) refine(h *hull, i int) bool {
 		own, spread := 0.0, 0.0
 		for row, r := range inverse[k][:d] {
 			own += math.Abs(r * residuals[row])
-			spread += math.Abs(r) * errs[row]
+			spread += float64(math.Abs(r) * errs[row])
 			for j, m := range laws[row][:d] {
-				product[j] += r * m
+				product[j] += float64(r * m)
 			}
 		}
 		distance = max(distance, own+spread)
@@ -74,7 +74,7 @@ func (w *walker) refine(h *hull, i int) bool {
 		}
 		defect = max(defect, spread)
 	}
-	e := distance/(1-defect)*inflation + interval.Rounding(0)
+	e := float64(distance/(1-defect)*inflation) + interval.Rounding(0)
 	if !(defect < 0.5 && e < maxError/2 && size < 1+maxError) {
 		return false
 	}
@@ -87,7 +87,7 @@ func (w *walker) refine(h *hull, i int) bool {
 func dot(a, b []float64) (sum float64) {
 	b = b[:len(a)]
 	for k, x := range a {
-		sum += x * b[k]
+		sum += float64(x * b[k])
 	}
 	return sum
 }
@@ -115,7 +115,7 @@ func invert(out, m *square, d int) {
 				factor := row[best]
 				row[best], row[p] = row[p], 0
 				for j, x := range pivot[:d] {
-					row[j] -= factor * x
+					row[j] -= float64(factor * x)
 				}
 			}
 		}

@@ -47,7 +47,7 @@ func (x *Complex) magnitudes() []float64 {
 				g := x.gates[t.Var-x.dim]
 				size = slices.Max(rows[g.first:g.end])
 			}
-			rows[r] += math.Abs(from.weights[i]) * size * inflation
+			rows[r] += float64(math.Abs(from.weights[i]) * size * inflation)
 		}
 	}
 	return rows
@@ -124,14 +124,14 @@ func (x *relaxation) blendRow(i int32, b blend) {
 	x.blends[i] = b
 	w.pick[w.dim+int(i)] = int32(spare)
 	for at := 0; at <= t.dim*t.stride; at += t.stride {
-		value := b.share * t.cells[at+int(b.above)]
+		value := float64(b.share * t.cells[at+int(b.above)])
 		if b.below != none {
-			value += (1 - b.share) * t.cells[at+int(b.below)]
+			value += float64((1 - b.share) * t.cells[at+int(b.below)])
 		}
 		t.cells[at+spare] = value
 	}
-	t.cells[(t.dim-1)*t.stride+spare] += w.gates[i].sense * b.gap / 2
-	t.cells[t.dim*t.stride+spare] += b.gap / 2
+	t.cells[(t.dim-1)*t.stride+spare] += float64(w.gates[i].sense * b.gap / 2)
+	t.cells[t.dim*t.stride+spare] += float64(b.gap / 2)
 	finishGo(t, spare, 1, w.rounding)
 }
 
@@ -154,9 +154,9 @@ func (x *relaxation) backward(s shape, l, out int) float64 {
 			if c == 0 {
 				continue
 			}
-			mass += math.Abs(c) * x.magnitudes[r]
+			mass += float64(math.Abs(c) * x.magnitudes[r])
 			for k := 0; at > l && k < len(w.rows[r].terms); k++ {
-				x.gateWeight[w.rows[r].terms[k].Var] += c * w.rows[r].weights[k]
+				x.gateWeight[w.rows[r].terms[k].Var] += float64(c * w.rows[r].weights[k])
 			}
 		}
 	}
@@ -167,14 +167,14 @@ func (x *relaxation) backward(s shape, l, out int) float64 {
 	for r, c := range x.weights[:w.levels[l].end] {
 		if c != 0 {
 			for k := range p.coefs {
-				p.coefs[k] += c * w.table.cells[k*w.table.stride+r]
+				p.coefs[k] += float64(c * w.table.cells[k*w.table.stride+r])
 			}
-			p.err += math.Abs(c) * w.table.err(int32(r))
-			p.size += math.Abs(c) * w.table.size(int32(r))
+			p.err += float64(math.Abs(c) * w.table.err(int32(r)))
+			p.size += float64(math.Abs(c) * w.table.size(int32(r)))
 		}
 	}
 	rounding := interval.Rounding(len(w.rows))
-	p.err = (p.err+(mass+p.size+gaps)*rounding)*inflation + interval.Tiny
+	p.err = float64((p.err+float64((mass+p.size+gaps)*rounding))*inflation) + interval.Tiny
 	return s.upper(w, p) + gaps
 }
 
@@ -195,9 +195,9 @@ func (x *relaxation) passWeight(i int32) (gap float64) {
 	} else if b.hinge {
 		b.share = math.Round(b.share)
 	}
-	x.weights[b.above] += c * b.share
+	x.weights[b.above] += float64(c * b.share)
 	if b.below != none {
-		x.weights[b.below] += c * (1 - b.share)
+		x.weights[b.below] += float64(c * (1 - b.share))
 	}
 	return gap
 }

@@ -13,7 +13,7 @@ func (h *hull) sweep(w *walker, lv *level) { sweep(&w.table, lv, h, w.lo, w.hi) 
 func (h *hull) sides(w *walker, p *plane) sides {
 	w.values = resize(w.values, h.stride)
 	least, most := dots(p.coefs, h, w.values)
-	bound := p.err + p.size*h.worst
+	bound := p.err + float64(p.size*h.worst)
 	switch {
 	case least > bound:
 		return above
@@ -45,7 +45,7 @@ func (h *hull) sides(w *walker, p *plane) sides {
 
 // filter returns the side of generator i by w.values, or 0 for unsure.
 func (h *hull) filter(w *walker, p *plane, i int) sides {
-	bound := p.err + p.size*h.errs[i]
+	bound := p.err + float64(p.size*h.errs[i])
 	switch {
 	case w.values[i] > bound:
 		return above
@@ -60,7 +60,7 @@ func (h *hull) exactSide(w *walker, p *plane, i int) sides {
 	again := func() sides {
 		w.values[i] = 0
 		for k, c := range p.coefs {
-			w.values[i] += c * h.coords[k*h.stride+i]
+			w.values[i] += float64(c * h.coords[k*h.stride+i])
 		}
 		return h.filter(w, p, i)
 	}
@@ -84,7 +84,7 @@ func (h *hull) exactSide(w *walker, p *plane, i int) sides {
 func (h *hull) upper(w *walker, p *plane) float64 {
 	w.values = resize(w.values, h.stride)
 	_, most := dots(p.coefs, h, w.values)
-	bound := p.err + p.size*h.worst
+	bound := p.err + float64(p.size*h.worst)
 	if w.unitW {
 		return most + bound
 	}

@@ -97,17 +97,18 @@ func (h *hull) cross(w *walker, p *plane, out *hull, slot int) {
 	for j, edge := range w.splitter.edges {
 		a, b := int(edge[0]), int(edge[1])
 		ea, eb := h.errs[a], h.errs[b]
-		da, db := p.err+p.size*ea, p.err+p.size*eb
+		da, db := p.err+float64(p.size*ea), p.err+float64(p.size*eb)
 		total := w.values[a] - w.values[b]
 		t, length := w.values[a]/total, 0.0
 		for from, to := 0, j; from < len(h.coords); from, to = from+h.stride, to+out.stride {
 			x := h.coords[from+a]
 			step := h.coords[from+b] - x
-			out.coords[to] = x + t*step
-			length += step * step
+			out.coords[to] = x + float64(t*step)
+			length += float64(step * step)
 		}
-		dt := ((1-t)*da + t*db) / (total - da - db)
-		e := ((1-t)*ea+t*eb+dt*(math.Sqrt(length)+ea+eb))*inflation + interval.Rounding(0)
+		dt := (float64((1-t)*da) + float64(t*db)) / (total - da - db)
+		moved := float64((1-t)*ea) + float64(t*eb) + float64(dt*(math.Sqrt(length)+ea+eb))
+		e := float64(moved*inflation) + interval.Rounding(0)
 		if !(t >= 0 && t <= 1 && total > 2*(da+db)) {
 			e = math.Inf(1)
 		} else if !w.unitW {

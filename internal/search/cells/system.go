@@ -137,13 +137,13 @@ func (s *system) guess(w *walker, p *plane) (bound float64, point []float64) {
 	for i, m := range multipliers {
 		if m > 0 {
 			for k, c := range s.planes[i].coefs {
-				sum[k] += m * c
+				sum[k] += float64(m * c)
 			}
-			err += m * s.planes[i].err
-			size += m * s.planes[i].size
+			err += float64(m * s.planes[i].err)
+			size += float64(m * s.planes[i].size)
 		}
 	}
-	bound = (err + size*interval.Rounding(len(rows)+w.dim)) * inflation
+	bound = (err + float64(size*interval.Rounding(len(rows)+w.dim))) * inflation
 	for k, c := range sum {
 		bound += max(c*w.outer[k].Lo, c*w.outer[k].Hi)
 	}

@@ -31,10 +31,10 @@ func (a aligned) anchorConditions(on interval.Exact) []float64 {
 			outerSlope := s.Slopes[sweep.first+sweep.outer].Approx()
 			for j := sweep.first; 0 <= j && j < k; j += sweep.step {
 				distance := math.Abs(a.knots[j].Approx() - sweep.end)
-				sum := passed + math.Abs(outerSlope)*distance + math.Abs(s.Values[j].Approx())
+				sum := passed + float64(math.Abs(outerSlope)*distance) + math.Abs(s.Values[j].Approx())
 				conditions[j] = max(conditions[j], sum*scale)
 				innerSlope := s.Slopes[j+1-sweep.outer].Approx()
-				passed += math.Abs(innerSlope-outerSlope) * distance
+				passed += float64(math.Abs(innerSlope-outerSlope) * distance)
 				outerSlope = innerSlope
 			}
 		}

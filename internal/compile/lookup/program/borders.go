@@ -94,7 +94,7 @@ func (d *descent) sendRegion(c *cell.Cell, laws []linear.Form, earlier []partiti
 	d.send(c, laws)
 	raised := false
 	for o, err := range d.errors {
-		raised = raised || err > 2*before[o]+jumpShare*d.lawSizes[o]
+		raised = raised || err > float64(2*before[o])+float64(jumpShare*d.lawSizes[o])
 	}
 	if !raised {
 		return
@@ -123,7 +123,7 @@ func (d *descent) send(c *cell.Cell, laws []linear.Form) {
 	for o, law := range laws {
 		size := math.Abs(law.Const.Approx())
 		for _, t := range law.Terms {
-			size += math.Abs(t.Coef.Approx()) * d.sizes[t.Var]
+			size += float64(math.Abs(t.Coef.Approx()) * d.sizes[t.Var])
 		}
 		d.lawSizes[o] = max(d.lawSizes[o], size)
 	}

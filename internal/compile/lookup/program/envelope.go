@@ -113,7 +113,7 @@ func (c *cover) regionAt(x []float64) int {
 		for _, row := range rows {
 			value := row[len(x)]
 			for k, coordinate := range x {
-				value += row[k] * coordinate
+				value += float64(row[k] * coordinate)
 			}
 			depth = min(depth, value)
 			if depth <= deepest {

@@ -136,14 +136,14 @@ func (f *floats) sumError(a Affine, sizes []float64) float64 {
 		additions = max(additions-1, 0)
 	}
 	for _, t := range a.Terms {
-		size := math.Abs(t.Coef) * sizes[t.Var]
+		size := float64(math.Abs(t.Coef) * sizes[t.Var])
 		sum += size
 		if math.Abs(t.Coef) != 1 {
 			products += size + f.tiny/f.unit
 		}
 	}
-	compounding := 1 / (1 - (additions+1)*f.unit) // earlier errors are rounded too
-	return f.unlessOverflow(sum, f.unit*(products+additions*sum)*compounding)
+	compounding := 1 / (1 - float64((additions+1)*f.unit)) // earlier errors are rounded too
+	return f.unlessOverflow(sum, float64(f.unit*(products+float64(additions*sum))*compounding))
 }
 
 // formError is sumError plus the error of storing a form as a.
@@ -151,7 +151,7 @@ func (f *floats) formError(form linear.Form, a Affine, sizes []float64) float64 
 	lost := form.Sub(a.exact())
 	err := lost.Const.Abs().FloatAbove()
 	for _, t := range lost.Terms {
-		err += t.Coef.Abs().FloatAbove() * sizes[t.Var]
+		err += float64(t.Coef.Abs().FloatAbove() * sizes[t.Var])
 	}
 	return err + f.sumError(a, sizes)
 }

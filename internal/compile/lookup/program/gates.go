@@ -34,7 +34,7 @@ func (b *builder) gates(c *circuit.Circuit) (*Gates, error) {
 		stored := b.affine(form)
 		err := b.formError(form, stored, sizes)
 		for _, t := range form.Terms {
-			err += math.Abs(t.Coef.Approx()) * errs[t.Var]
+			err += float64(math.Abs(t.Coef.Approx()) * errs[t.Var])
 		}
 		terms += len(form.Terms)
 		return stored, err

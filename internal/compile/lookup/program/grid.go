@@ -75,7 +75,7 @@ func (b *builder) axis(lines []rat.Rat) (Axis, []float64) {
 	searched, searchedMoves := b.searchedAxis(lines)
 	even, evenMoves := b.evenAxis(lines)
 	// An even axis may move a point a few times as far as a search does, or as rounding its position does anyway.
-	allowed := 4*slices.Max(searchedMoves) + 8*b.unit*float64(len(lines))
+	allowed := float64(4*slices.Max(searchedMoves)) + float64(8*b.unit*float64(len(lines)))
 	if slices.Max(evenMoves) <= min(allowed, 0.25) { // so it is never moved past the next cell
 		return even, evenMoves
 	}
@@ -93,7 +93,7 @@ func (b *builder) evenAxis(lines []rat.Rat) (Axis, []float64) {
 	moves := make([]float64, cells)
 	for i := range moves {
 		// The difference and the product are rounded, and the fraction may be taken from the product before that.
-		moves[i] = max(offLine(i), offLine(i+1)) + 3*b.unit*(float64(i)+1.5) + overflow
+		moves[i] = max(offLine(i), offLine(i+1)) + float64(3*b.unit*(float64(i)+1.5)) + overflow
 	}
 	return a, moves
 }
@@ -116,7 +116,7 @@ func (b *builder) searchedAxis(lines []rat.Rat) (Axis, []float64) {
 		a.Scales[i] = b.nearest(width.Inv())
 		late := rat.FromFloat(starts[i]).Sub(lines[i]).Div(width).Abs().FloatAbove()
 		stretch := distance(rat.FromFloat(a.Scales[i]).Mul(width), rat.One)
-		rounding := (1+stretch)*b.unit*(2+b.unit) + b.tiny
+		rounding := float64((1+stretch)*b.unit*(2+b.unit)) + b.tiny
 		moves[i] = late + stretch + b.unlessOverflow(width.FloatAbove(), rounding)
 	}
 	const bucketCost = 2 // strides
@@ -141,16 +141,16 @@ func (b *builder) gridError(g *Grid, exact *grid.Grid, values []float64, moves [
 		}
 		moved += worst
 		if err := b.formError(b.form.Grid.Through[k], axis.Coordinate, b.sizes()); err != 0 {
-			moved += err * steepest
+			moved += float64(err * steepest)
 		}
 		// A step rounds a change, its product with the fraction, and a sum that lies among the values.
 		change := slices.Max(changes)
-		rounded += b.unlessOverflow(2*change, b.unit*(2*change+size)+b.tiny)
+		rounded += b.unlessOverflow(2*change, float64(b.unit*(2*change+size))+b.tiny)
 		farthest = max(farthest, slices.Max(moves[k]))
 	}
 	// Fractions may pass 1 by their moves, and each step rounds the errors of those before it.
-	compounding := 1 + 4*float64(len(g.Axes))*(farthest+b.unit)
-	return b.unlessOverflow(size, moved+rounded*compounding)
+	compounding := 1 + float64(4*float64(len(g.Axes))*(farthest+b.unit))
+	return b.unlessOverflow(size, moved+float64(rounded*compounding))
 }
 
 // largestChanges returns, for each cell of an axis, the most that the values change across it.

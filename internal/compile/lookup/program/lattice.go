@@ -117,7 +117,7 @@ func (b *builder) sample(laws []Affine) [][]float64 {
 	x := make([]float64, len(box))
 	for range orderingPoints {
 		for k, side := range box {
-			x[k] = 2*random.Float64() - 1
+			x[k] = 2*float64(random.Float64()) - 1
 			if b.box[k].Bounded() {
 				middle, radius := intervalops.Ball(side)
 				x[k] = middle + float64(radius*x[k])

@@ -102,13 +102,13 @@ func (b *builder) addOutput(t *Table, o int, s *spline.Spline) {
 // segmentError bounds the error of value + slope * d, for a distance d from lo to hi that is itself rounded.
 func (b *builder) segmentError(value, slope, lo, hi, valueErr, slopeErr float64) float64 {
 	far := max(math.Abs(lo), math.Abs(hi))
-	err := valueErr + slopeErr*far + b.unlessOverflow(far, 0)
+	err := valueErr + float64(slopeErr*far) + b.unlessOverflow(far, 0)
 	if slope == 0 {
 		return err
 	}
-	rise := math.Abs(slope) * far
-	productErr := b.unlessOverflow(rise, rise*b.unit*(2+b.unit)+b.tiny)
+	rise := float64(math.Abs(slope) * far)
+	productErr := b.unlessOverflow(rise, float64(rise*b.unit*(2+b.unit))+b.tiny)
 	// The second term covers cancellation in the first.
-	size := max(math.Abs(value+slope*lo), math.Abs(value+slope*hi)) + rise*0x1p-50
-	return err + b.unlessOverflow(size, productErr+b.unit*(size+productErr))
+	size := max(math.Abs(value+float64(slope*lo)), math.Abs(value+float64(slope*hi))) + float64(rise*0x1p-50)
+	return err + b.unlessOverflow(size, productErr+float64(b.unit*(size+productErr)))
 }
