@@ -41,7 +41,7 @@ var floors = [][]string{
 	{"search/extremum", "search/simplify"},
 	{"search/atlas"},
 	{"compile/construct/identity", "compile/construct/lattice"},
-	{"compile/construct/*", "compile/approximate", "compile/layer", "compile/prune"},
+	{"compile/construct/*", "compile/approximate", "compile/regrid", "compile/layer", "compile/prune"},
 	{"compile"},
 	{"compile/lookup"},
 	{"compile/lookup/program"},

@@ -15,6 +15,7 @@ import (
 // linear on every simplex is a fact of the triangulation, which the tests prove cell by cell.
 func (r *replay) hats(g *proof.Grid, to *proof.Body, rule proof.Hats) {
 	require.That(g != nil && len(rule.Lines) == len(g.Axes), "the rule needs a grid, and lines for each axis")
+	require.That(!g.Multilinear, "the rule needs triangles")
 	outputs, warps := r.read(to), make([]linear.Form, len(g.Axes))
 	for k, axis := range g.Axes {
 		first, last := rule.Lines[k][0], rule.Lines[k][1]

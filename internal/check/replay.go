@@ -169,6 +169,8 @@ func (r *replay) apply(step proof.Step) {
 		r.neurons(from, to, rule)
 	case proof.Hats:
 		r.hats(from.Grid, to, rule)
+	case proof.Regrid:
+		r.regrid(from.Grid, to.Grid, rule)
 	case proof.Rewrite:
 		r.rewrite(from, to, rule)
 	case proof.Sum:

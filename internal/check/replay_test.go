@@ -172,7 +172,7 @@ func TestMalformedResultsAreRefused(t *testing.T) {
 	broken.Splines[0].Values[0] = rat.One
 	refusesEach(t, chain,
 		result("regions, which may leave holes", 1, "cannot lead to", regions("x: x")),
-		result("a grid", 1, "cannot lead to", &proof.Body{Grid: square()}),
+		result("a grid of other inputs", 1, "a form reads", &proof.Body{Grid: square()}),
 		result("a spline that jumps", 1, "not continuous", broken),
 		result("two outputs", 2, "wrong number of outputs", gates(1, "x, x")),
 	)

@@ -23,7 +23,7 @@ func validateFunction(f *proof.Function) {
 
 // validateResult requires what a step leads to to be defined everywhere.
 func validateResult(to *proof.Body, dim, outputs int) {
-	require.That(to.Regions == nil && to.Grid == nil, "a step cannot lead to regions or to a grid")
+	require.That(to.Regions == nil, "a step cannot lead to regions")
 	validateBody(to, dim, outputs)
 	for _, s := range to.Splines {
 		require.That(s.Equal(spline.FromHinges(s.Intercept, s.Slopes[0], s.Hinges())), "a spline is not continuous")

@@ -45,9 +45,10 @@ type Body struct {
 
 // Grid is linear on each simplex of its Freudenthal triangulation, and holds its border values beyond its axes.
 type Grid struct {
-	Axes    [][]rat.Rat   // ascending
-	Values  [][]rat.Rat   // by output and node, the last axis varying fastest
-	Through []linear.Form // by axis: its coordinate, as a form of the inputs
+	Axes        [][]rat.Rat   // ascending
+	Values      [][]rat.Rat   // by output and node, the last axis varying fastest
+	Through     []linear.Form // by axis: its coordinate, as a form of the inputs
+	Multilinear bool          // it is instead linear along each axis of a cell, which only Regrid can read
 }
 
 // Region has one law per output where every row is at least 0.
@@ -82,7 +83,7 @@ func equalCallees(a, b Function) bool { return linear.EqualAll(a.Domain, b.Domai
 func equalGrids(a, b *Grid) bool {
 	equal := func(x, y []rat.Rat) bool { return slices.EqualFunc(x, y, rat.Rat.Equal) }
 	return slices.EqualFunc(a.Axes, b.Axes, equal) && slices.EqualFunc(a.Values, b.Values, equal) &&
-		linear.EqualAll(a.Through, b.Through)
+		linear.EqualAll(a.Through, b.Through) && a.Multilinear == b.Multilinear
 }
 
 func equalNetworks(a, b *Network) bool {

@@ -13,7 +13,7 @@ import (
 type Step struct {
 	Rule   Rule
 	Side   int   // 0 or 1
-	Result *Body // splines, a network or a circuit
+	Result *Body // splines, a grid, a network or a circuit
 }
 
 // Rule is the reason for a step, with its evidence.
@@ -61,6 +61,12 @@ type Difference struct{}
 type Hats struct {
 	Lines  [][2]int // by axis: the first and last grid line that the domain needs
 	Relays bool     // each axis's index passes through a relu of its own
+}
+
+// Regrid says that a grid of triangles minus another grid lies, by output, between Least and Most.
+type Regrid struct {
+	Cuts        [][]rat.Rat // by axis of the other grid: lines that cut the domain into boxes within cells of both
+	Least, Most []rat.Rat
 }
 
 // Rewrite says that the result is the circuit with some gates edited, and with equal gates merged.
@@ -128,6 +134,7 @@ func (Normal) isRule()     {}
 func (Neurons) isRule()    {}
 func (Difference) isRule() {}
 func (Hats) isRule()       {}
+func (Regrid) isRule()     {}
 func (Rewrite) isRule()    {}
 func (Sum) isRule()        {}
 func (Calls) isRule()      {}

@@ -66,6 +66,7 @@ func (w *Walker) Laws(s int) ([]linear.Form, *Open) {
 	case body.Splines != nil:
 		return w.splineLaws(body.Splines)
 	case body.Grid != nil:
+		require.That(!body.Grid.Multilinear, "a multilinear grid has no laws")
 		return w.gridLaws(body.Grid)
 	case body.Circuit != nil:
 		return w.substitute(s, w.outputs[s]...)

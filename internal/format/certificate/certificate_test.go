@@ -171,10 +171,10 @@ func TestWriteReportsFailures(t *testing.T) {
 	}
 	biased := &proof.Network{Layers: [][]linear.Form{forms("0")}, Skip: forms("1 1")}
 	for name, step := range map[string]proof.Step{
-		"a grid as a result": {Rule: proof.Same{}, Result: &sampleGrid},
-		"a bias in a skip":   {Rule: proof.Same{}, Result: &proof.Body{Network: biased}},
-		"an unknown branch":  {Rule: proof.Refute{Groups: []proof.Group{{Tree: []proof.Branch{{Kind: "guess"}}}}}},
-		"an unknown case":    {Rule: proof.Narrow{Tree: []proof.Case{{Kind: "guess"}}}},
+		"regions as a result": {Rule: proof.Same{}, Result: &sampleRegions},
+		"a bias in a skip":    {Rule: proof.Same{}, Result: &proof.Body{Network: biased}},
+		"an unknown branch":   {Rule: proof.Refute{Groups: []proof.Group{{Tree: []proof.Branch{{Kind: "guess"}}}}}},
+		"an unknown case":     {Rule: proof.Narrow{Tree: []proof.Case{{Kind: "guess"}}}},
 	} {
 		c := samples()[0]
 		c.Steps = []proof.Step{step}

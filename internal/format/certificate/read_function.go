@@ -54,8 +54,6 @@ func (d *decoder) function() (f proof.Function) {
 			domain = d.domain()
 		case "regions":
 			b.regions = nonEmpty(d, "regions", d.region)
-		case "grid":
-			b.Grid = d.grid()
 		default:
 			d.bodyKey(o, key, &b)
 		}
@@ -92,6 +90,8 @@ func (d *decoder) bodyKey(o *object, key string, b *body) {
 	switch key {
 	case "splines":
 		b.Splines = nonEmpty(d, "splines", d.spline)
+	case "grid":
+		b.Grid = d.grid()
 	case "layers":
 		b.layers = nonEmpty(d, "layers", d.layer)
 	case "skip":
@@ -176,6 +176,8 @@ func (d *decoder) grid() *proof.Grid {
 			g.Axes = list(d, d.ascending)
 		case "through":
 			g.Through = d.forms()
+		case "multilinear":
+			g.Multilinear = d.bool()
 		case "values":
 			g.Values = nonEmpty(d, "values", d.numbers)
 		default:

@@ -10,6 +10,7 @@ type evidence struct {
 	normal  proof.Normal
 	neurons proof.Neurons
 	hats    proof.Hats
+	regrid  proof.Regrid
 	rewrite proof.Rewrite
 	sum     proof.Sum
 	calls   proof.Calls
@@ -34,6 +35,8 @@ func (e *evidence) rule(name string) (rule proof.Rule, keys []string) {
 		return e.neurons, []string{"active"}
 	case "hats":
 		return e.hats, []string{"lines", "relays"}
+	case "regrid":
+		return e.regrid, []string{"cuts", "least", "most"}
 	case "rewrite":
 		return e.rewrite, []string{"edits", "inputs"}
 	case "sum":
@@ -100,6 +103,12 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 		e.hats.Lines = list(d, d.pair)
 	case "relays":
 		e.hats.Relays = d.bool()
+	case "cuts":
+		e.regrid.Cuts = list(d, d.ascending)
+	case "least":
+		e.regrid.Least = d.numbers()
+	case "most":
+		e.regrid.Most = d.numbers()
 	case "edits":
 		e.rewrite.Edits = byGate(d, d.edit)
 	case "inputs":

@@ -139,6 +139,13 @@ var sampleSteps = []proof.Step{
 		0: {},
 	}}},
 	{Rule: proof.Rewrite{}},
+	{Rule: proof.Regrid{Cuts: sampleGrid.Grid.Axes, Least: numbers("-1/3"), Most: numbers("2")}, Result: &sampleGrid},
+	{Rule: proof.Regrid{}, Result: &proof.Body{Grid: &proof.Grid{
+		Axes:        [][]rat.Rat{numbers("0 1")},
+		Values:      [][]rat.Rat{numbers("1 2")},
+		Through:     forms("1 0 0"),
+		Multilinear: true,
+	}}},
 	{Rule: proof.Sum{Outputs: forms("1 1 0"), Parts: []proof.Part{
 		{Value: form("0 1 0")},
 		{Value: form("1 0"), Steps: []proof.Step{

@@ -120,11 +120,21 @@ func circuitAt(c *circuit.Circuit, callees []proof.Function, x []rat.Rat) []rat.
 	return linearops.EvalAll(c.Outputs, values)
 }
 
-func gridAt(g *proof.Grid, x []rat.Rat) (y []rat.Rat) {
-	type move struct {
-		fraction rat.Rat
-		stride   int
+// move is how far a point lies across a cell of a grid, along one axis.
+type move struct {
+	fraction rat.Rat
+	stride   int
+}
+
+func multilinearAt(values []rat.Rat, moves []move) rat.Rat {
+	if len(moves) == 0 {
+		return values[0]
 	}
+	lower, upper := multilinearAt(values, moves[1:]), multilinearAt(values[moves[0].stride:], moves[1:])
+	return lower.Add(moves[0].fraction.Mul(upper.Sub(lower)))
+}
+
+func gridAt(g *proof.Grid, x []rat.Rat) (y []rat.Rat) {
 	var moves []move
 	corner, stride := 0, 1
 	for k, axis := range slices.Backward(g.Axes) {
@@ -139,6 +149,10 @@ func gridAt(g *proof.Grid, x []rat.Rat) (y []rat.Rat) {
 	}
 	slices.SortFunc(moves, func(a, b move) int { return b.fraction.Cmp(a.fraction) })
 	for _, values := range g.Values {
+		if g.Multilinear {
+			y = append(y, multilinearAt(values[corner:], moves))
+			continue
+		}
 		sum, node := values[corner], corner
 		for _, m := range moves {
 			sum = sum.Add(m.fraction.Mul(values[node+m.stride].Sub(values[node])))

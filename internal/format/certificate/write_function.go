@@ -27,9 +27,6 @@ func (e *encoder) function(f proof.Function) {
 	case f.Regions != nil:
 		e.Text(`"regions":`)
 		each(e, f.Regions, onLines(e, func(r proof.Region) { e.Region(r.Rows, r.Laws, len(f.Inputs)) }))
-	case f.Grid != nil:
-		e.Text(`"grid":`)
-		e.grid(f.Grid)
 	default:
 		e.body(&f.Body)
 	}
@@ -42,6 +39,9 @@ func (e *encoder) body(b *proof.Body) {
 	case b.Splines != nil:
 		e.Text(`"splines":`)
 		each(e, b.Splines, e.spline)
+	case b.Grid != nil:
+		e.Text(`"grid":`)
+		e.grid(b.Grid)
 	case b.Network != nil:
 		e.network(b.Network)
 	case b.Circuit != nil:
@@ -49,7 +49,7 @@ func (e *encoder) body(b *proof.Body) {
 		e.circuit(b.Circuit)
 		optional(e, "callees", b.Callees, onLines(e, e.function))
 	default:
-		e.unwritable("a result that is not splines, a network or a circuit")
+		e.unwritable("a result that is not splines, a grid, a network or a circuit")
 	}
 }
 
@@ -86,6 +86,7 @@ func (e *encoder) grid(g *proof.Grid) {
 	e.forms(g.Through)
 	e.key("values")
 	each(e, g.Values, e.numbers)
+	e.flag("multilinear", g.Multilinear)
 	e.Text("}")
 }
 

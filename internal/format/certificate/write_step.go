@@ -69,6 +69,10 @@ func (e *encoder) evidence(rule proof.Rule) {
 	case proof.Hats:
 		optional(e, "lines", r.Lines, func(lines [2]int) { e.indices(lines[:]) })
 		e.flag("relays", r.Relays)
+	case proof.Regrid:
+		optional(e, "cuts", r.Cuts, e.numbers)
+		optional(e, "least", r.Least, e.Number)
+		optional(e, "most", r.Most, e.Number)
 	case proof.Rewrite:
 		optional(e, "edits", sortedGates(r.Edits), onLines(e, func(gate int) { e.edit(gate, r.Edits[gate]) }))
 		optional(e, "inputs", r.Inputs, e.form)

@@ -134,6 +134,7 @@ class Tree:
         return n
 
     def grid_laws(self, grid: Grid) -> list[Form]:
+        require(not grid.multilinear, "a multilinear grid has no laws")
         node = 0
         fractions: dict[int, Form] = {}
         for k, axis in enumerate(grid.axes):

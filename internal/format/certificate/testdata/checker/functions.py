@@ -44,6 +44,7 @@ class Grid:
     axes: list[list[Fraction]]
     through: list[Form]
     values: list[list[Fraction]]
+    multilinear: bool = False
 
     def stride(self, axis: int) -> int:
         return math.prod(len(a) for a in self.axes[axis + 1 :])
@@ -121,6 +122,7 @@ def read_body(data: Json, inputs: int, outputs: int) -> Body:
 def read_grid(data: Json, inputs: int) -> Grid:
     values = [list(map(Fraction, v)) for v in data["values"]]
     grid = Grid([ascending(axis) for axis in data["axes"]], read_forms(data["through"], inputs), values)
+    grid.multilinear = data.get("multilinear", False)
     fits = len(grid.through) == len(grid.axes) and all(len(v) == grid.stride(-1) for v in values)
     require(fits, "a grid's axes do not fit it")
     return grid

@@ -21,11 +21,12 @@ from forms import (
     total,
     variables,
 )
-from functions import Body, Function, read_body
+from functions import Body, Function, ascending, read_body
 from knots import largest_gaps
 from minima import Expansion
 from plans import follow_plan, read_identity
 from properties import Property, beyond, refute
+from regrid import gaps
 
 
 def move(form: Form, moves: list[Fraction]) -> Fraction:
@@ -122,7 +123,7 @@ class State:
         require(outputs == circuit.results(values), "the network differs from the circuit")
 
     def by_hats(self, step: Json, a: Body, b: Body) -> None:
-        require(a.grid, "the rule needs a grid")
+        require(a.grid and not a.grid.multilinear, "the rule needs a grid of triangles")
         assert a.grid is not None
         grid = a.grid
         relu = self.table.relu
@@ -148,6 +149,16 @@ class State:
             hats[sum(i * grid.stride(k) for k, i in enumerate(node))] = relu(constant(1) - spread)
         sums = [total((values[node], hat) for node, hat in hats.items()) for values in grid.values]
         require(outputs == sums, "the circuit is not the sum of hats")
+
+    def by_regrid(self, step: Json, a: Body, b: Body) -> None:
+        require(a.grid and b.grid, "the rule needs two grids")
+        assert a.grid is not None and b.grid is not None
+        cuts = [ascending(lines) for lines in step.get("cuts", [])]
+        stated = [(Fraction(step["least"][o]), Fraction(step["most"][o])) for o in range(len(self.totals))]
+        for o, (least, most) in enumerate(stated):
+            within = all(least <= lo and hi <= most for lo, hi in gaps(a.grid, b.grid, o, cuts, self.box))
+            require(within, "the grids may differ by more")
+        self.add([max(most, -least) for least, most in stated])
 
     def edited(self, built: Builder, gate: Gate, edit: Json) -> Gate:
         if edit.get("extremum"):
