@@ -81,7 +81,8 @@ func spans(axis []rat.Rat, stride int, cuts []rat.Rat) []span {
 			cell++
 		}
 		a, b := axis[cell], axis[cell+1]
-		require.That(!(lo.Less(a) && a.Less(hi) || lo.Less(b) && b.Less(hi)), "the cuts leave out a line of a grid")
+		crosses := lo.Less(a) && a.Less(hi) || lo.Less(b) && b.Less(hi)
+		require.That(!crosses, "the cuts leave out a line of a grid")
 		fraction := func(x rat.Rat) rat.Rat { return interval.Between(a, b).Clamp(x).Sub(a).Div(b.Sub(a)) }
 		placed[i] = span{cell * stride, stride, fraction(lo), fraction(hi)}
 	}
