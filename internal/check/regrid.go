@@ -1,6 +1,7 @@
 package check
 
 import (
+	"context"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/require"
@@ -15,19 +16,9 @@ type span struct {
 	lo, hi         rat.Rat // as fractions of the cell
 }
 
-func (r *replay) regrid(from, to *proof.Grid, rule proof.Regrid) {
-	for o := range r.outputs {
-		GridGaps(from, to, o, rule.Cuts, r.box, func(gap interval.Exact) {
-			require.Time(r.ctx)
-			require.That(!gap.Lo.Less(rule.Least[o]) && !rule.Most[o].Less(gap.Hi), "the grids may differ by more")
-		})
-		r.bounds[o] = r.bounds[o].Add(rat.Max(rule.Most[o], rule.Least[o].Neg()))
-	}
-}
-
-// GridGaps visits, for each box between cuts that cover a domain, a range for output o of to - from. Interpolated
-// in the way of from, that difference is an average of the box's corners. What this misses is due to creases.
-func GridGaps(from, to *proof.Grid, o int, cuts [][]rat.Rat, domain interval.Box, visit func(interval.Exact)) {
+// GridGap bounds the distance of one output of two grids, on each box between cuts that cover a domain. Interpolated
+// in the way of from, their difference is an average of the box's corners. What this misses is due to creases.
+func GridGap(ctx context.Context, from, to *proof.Grid, o int, cuts [][]rat.Rat, domain interval.Box) (bound rat.Rat) {
 	require.That(from != nil && to != nil && len(cuts) == len(from.Axes), "the rule needs two grids, and their cuts")
 	sources, results := make([][]span, len(cuts)), make([][]span, len(cuts))
 	sourceStride, resultStride, points, unmatched := 1, 1, 1, len(to.Axes)
@@ -40,18 +31,18 @@ func GridGaps(from, to *proof.Grid, o int, cuts [][]rat.Rat, domain interval.Box
 		both := interval.Between(rat.Min(axis[0], other[0]), rat.Max(axis[len(axis)-1], other[len(other)-1]))
 		reach := domain.Range(from.Through[k])
 		lo, hi := both.Clamp(reach.Clamp(both.Lo)), both.Clamp(reach.Clamp(both.Hi)) // beyond, both grids hold
-		covered := ascends(cuts[k]) && !lo.Less(cuts[k][0]) && !cuts[k][len(cuts[k])-1].Less(hi)
-		require.That(covered, "the cuts do not ascend across the domain")
+		require.That(!lo.Less(cuts[k][0]) && !cuts[k][len(cuts[k])-1].Less(hi), "the cuts do not reach across the domain")
 		sources[k], results[k] = spans(axis, sourceStride, cuts[k]), spans(other, resultStride, cuts[k])
 		for _, c := range corners {
 			corners = append(corners, c+points*min(len(cuts[k])-1, 1))
 		}
 		sourceStride, resultStride, points = sourceStride*len(axis), resultStride*len(other), points*len(cuts[k])
-		require.That(len(cuts) <= 16 && points <= 1<<26, "the cuts are past the limits of 16 axes and 2^26 points")
+		require.That(ascends(cuts[k]) && k < 16 && points <= 1<<26, "the cuts do not ascend, or are past the limits")
 	}
 	require.That(unmatched == 0 && !to.Multilinear, "the result is not a grid of triangles on the source's axes")
 	gaps, source, result := make([]rat.Rat, points), make([]span, len(cuts)), make([]span, len(cuts))
 	for point := points - 1; point >= 0; point-- { // so that a box's other corners come before its lowest
+		require.Time(ctx)
 		startsBox := true
 		for k, rest := len(cuts)-1, point; k >= 0; k, rest = k-1, rest/len(cuts[k]) {
 			i := rest % len(cuts[k])
@@ -67,9 +58,11 @@ func GridGaps(from, to *proof.Grid, o int, cuts [][]rat.Rat, domain interval.Box
 			if !from.Multilinear {
 				gap = gap.Add(creases(from.Values[o], source, false).Scale(rat.Int(-1)))
 			}
-			visit(gap.Add(creases(to.Values[o], result, from.Multilinear)))
+			gap = gap.Add(creases(to.Values[o], result, from.Multilinear))
+			bound = rat.Max(bound, rat.Max(gap.Hi, gap.Lo.Neg()))
 		}
 	}
+	return bound
 }
 
 // spans places on an axis the interval from each cut to the next, and then the last cut alone.
@@ -105,9 +98,8 @@ func gridValue(values []rat.Rat, box []span, multilinear bool) rat.Rat {
 	return sum
 }
 
-// creases returns a range for a grid of triangles minus its interpolation from the corners of a box. On a cell, the
-// grid is a sum over sets of axes of their mixed difference times the least of their fractions. Where that is
-// fraction i, its interpolation is below it by at most the sum of the gaps of the pairs with i.
+// creases bounds a grid of triangles minus its interpolation from a box's corners. Each set of axes adds its mixed
+// difference times its least fraction. If that is fraction i, its gap is at most the sum of those of the pairs with i.
 func creases(values []rat.Rat, box []span, multilinear bool) interval.Exact {
 	missed := interval.Between(rat.Zero, rat.Zero)
 	for set := 3; set < 1<<len(box); set++ {

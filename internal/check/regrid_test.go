@@ -31,8 +31,8 @@ func multilinear(values string, axes ...string) *proof.Body {
 	return body
 }
 
-func regrid(least, most string, cuts ...string) proof.Step {
-	return last(proof.Regrid{Cuts: lists(cuts...), Least: numbers(least), Most: numbers(most)})
+func regrid(bound string, cuts ...string) proof.Step {
+	return last(proof.Regrid{Cuts: lists(cuts...), Bounds: numbers(bound)})
 }
 
 func cuts(name, reason string, texts ...string) corruption {
@@ -43,8 +43,7 @@ const differ = "may differ by more"
 
 func tighter() []corruption {
 	return []corruption{
-		evidence("a lower top", 1, differ, func(r *proof.Regrid) { r.Most[0] = r.Most[0].Sub(speck) }),
-		evidence("a higher bottom", 1, differ, func(r *proof.Regrid) { r.Least[0] = r.Least[0].Add(speck) }),
+		evidence("a lower bound", 1, differ, func(r *proof.Regrid) { r.Bounds[0] = r.Bounds[0].Sub(speck) }),
 		{"a lower claim", 0, "more than is claimed", func(c *proof.Certificate) { c.Claim.Bound = c.Claim.Bound.Sub(speck) }},
 	}
 }
@@ -53,16 +52,17 @@ func tighter() []corruption {
 func TestRegridBoundsTheTwistOfAMultilinearCell(t *testing.T) {
 	valid := func() proof.Certificate {
 		return claim(2, "", multilinear("0 0 0 1", "0 1", "0 1"), triangles("0 0 0 1", "0 1", "0 1"), "1/4",
-			regrid("0", "1/4", "0 1", "0 1"))
+			regrid("1/4", "0 1", "0 1"))
 	}
 	refusesEach(t, valid, append(tighter(),
 		cuts("an axis too few", "their cuts", "0 1"),
 		cuts("cuts that start late", "across the domain", "1/2 1", "0 1"),
 		cuts("cuts that end early", "across the domain", "0 1", "0 1/2"),
-		cuts("cuts that turn back", "across the domain", "0 1 1/2 1", "0 1"),
+		cuts("cuts that turn back", "do not ascend", "0 1 1/2 1", "0 1"),
 		cuts("no cut on an axis", missing, "0 1", ""),
-		evidence("no bounds", 1, missing, func(r *proof.Regrid) { r.Most = nil }),
-		result("another value", 1, differ, triangles("0 0 0 11/10", "0 1", "0 1")),
+		evidence("no bounds", 1, "one bound for each", func(r *proof.Regrid) { r.Bounds = nil }),
+		result("a higher value", 1, differ, triangles("0 0 0 11/10", "0 1", "0 1")),
+		result("a lower value", 1, differ, triangles("0 -3/10 0 1/2", "0 1", "0 1")),
 		result("a multilinear result", 1, "not a grid of triangles", multilinear("0 0 0 1", "0 1", "0 1")),
 		result("a wider result", 1, "across the domain", triangles("0 0 0 1 5 5", "0 1 2", "0 1")),
 		result("a circuit", 1, "two grids", gates(2, "0")),
@@ -76,7 +76,7 @@ func TestRegridBoundsTheTwistOfAMultilinearCell(t *testing.T) {
 func TestRegridSeesWhereTriangulationsCross(t *testing.T) {
 	fine := triangles("0 0 0 1/2 0 1", "0 1/2 1", "0 1")
 	valid := func() proof.Certificate {
-		return claim(2, "", fine, triangles("0 0 0 1", "0 1", "0 1"), "1/4", regrid("0", "1/4", "0 1/2 1", "0 1"))
+		return claim(2, "", fine, triangles("0 0 0 1", "0 1", "0 1"), "1/4", regrid("1/4", "0 1/2 1", "0 1"))
 	}
 	refusesEach(t, valid, append(tighter(), cuts("a line left out", "leave out a line", "0 1", "0 1"))...)
 }
@@ -84,7 +84,7 @@ func TestRegridSeesWhereTriangulationsCross(t *testing.T) {
 func TestRegridNeedsOnlyTheDomain(t *testing.T) {
 	valid := func() proof.Certificate {
 		return claim(2, "x, 1 - x", triangles("0 1 2 3 9 -9", "0 1 2", "0 1"), triangles("0 1 2 3", "0 1", "0 1"), "0",
-			regrid("0", "0", "0 1", "0 1"))
+			regrid("0", "0 1", "0 1"))
 	}
 	refusesEach(t, valid, domain("a wider domain", 1, "across the domain", "x, 11/10 - x"))
 }
@@ -123,9 +123,9 @@ func randomGrid(random *rand.Rand, dim int) *grid.Grid {
 	return g
 }
 
-// Each box's range must hold the exact difference at points in it. The result is random too, or else the source
+// Each box's bound must hold the exact difference at points in it. The result is random too, or else the source
 // itself at other nodes, so that the corners alone do not give the bound away.
-func TestGridGapsHoldEveryPoint(t *testing.T) {
+func TestGridGapHoldsAtEveryPoint(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 15))
 	for trial := range 120 {
 		dim, smooth := 1+trial%4, trial%3 == 0
@@ -145,8 +145,7 @@ func TestGridGapsHoldEveryPoint(t *testing.T) {
 				}
 				sides[k] = slices.CompactFunc([]rat.Rat{box[k].Lo, box[k].Hi}, rat.Rat.Equal)
 			}
-			var gaps []interval.Exact
-			check.GridGaps(from, to, 0, withEnds(sides, a, b), box, func(gap interval.Exact) { gaps = append(gaps, gap) })
+			bound := check.GridGap(t.Context(), from, to, 0, withEnds(sides, a, b), box)
 			for range 15 {
 				x, lines := make([]rat.Rat, dim), make([][]rat.Rat, dim)
 				for k, side := range box {
@@ -154,8 +153,8 @@ func TestGridGapsHoldEveryPoint(t *testing.T) {
 					lines[k] = x[k : k+1]
 				}
 				gap := b.Eval(x)[0].Sub(a.Resample(lines, smooth).Values[0][0])
-				if len(gaps) != 1 || !gaps[0].Clamp(gap).Equal(gap) {
-					t.Fatalf("from %v to %v, the gap at %v is %v, which is not in %v", from, to, x, gap, gaps)
+				if bound.Less(gap.Abs()) {
+					t.Fatalf("from %v to %v, the gap at %v is %v, beyond %v", from, to, x, gap, bound)
 				}
 			}
 		}

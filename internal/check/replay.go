@@ -170,7 +170,10 @@ func (r *replay) apply(step proof.Step) {
 	case proof.Hats:
 		r.hats(from.Grid, to, rule)
 	case proof.Regrid:
-		r.regrid(from.Grid, to.Grid, rule)
+		r.add(rule.Bounds)
+		for o, bound := range rule.Bounds {
+			require.That(!bound.Less(GridGap(r.ctx, from.Grid, to.Grid, o, rule.Cuts, r.box)), "the grids may differ by more")
+		}
 	case proof.Rewrite:
 		r.rewrite(from, to, rule)
 	case proof.Sum:

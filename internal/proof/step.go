@@ -63,10 +63,10 @@ type Hats struct {
 	Relays bool     // each axis's index passes through a relu of its own
 }
 
-// Regrid says that a grid of triangles minus another grid lies, by output, between Least and Most.
+// Regrid says that a grid of triangles is within Bounds, by output, of another grid.
 type Regrid struct {
-	Cuts        [][]rat.Rat // by axis of the other grid: lines that cut the domain into boxes within cells of both
-	Least, Most []rat.Rat
+	Cuts   [][]rat.Rat // by axis of the other grid: they cut the domain into boxes that lie within cells of both
+	Bounds []rat.Rat
 }
 
 // Rewrite says that the result is the circuit with some gates edited, and with equal gates merged.

@@ -13,10 +13,10 @@ package regrid
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
-	"github.com/hinge-relu/hinge/internal/check/require"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
@@ -35,17 +35,12 @@ type Result struct {
 	Rule proof.Regrid
 }
 
-// Bounds returns, by output, the bound of the step.
-func (r *Result) Bounds() (bounds []rat.Rat) {
-	for o, most := range r.Rule.Most {
-		bounds = append(bounds, rat.Max(most, r.Rule.Least[o].Neg()))
-	}
-	return bounds
-}
+// ErrNoGain says that a grid of triangles is best left as it is.
+var ErrNoGain = errors.New("no smaller grid stays within the error")
 
-// Fit returns a grid whose difference from the source lies, on a box of inputs, in an interval for each output.
-// Those are bounded and hold 0. The error is ErrNoGain if the source is of triangles, and no smaller grid was found.
-func Fit(ctx context.Context, from *proof.Grid, domain interval.Box, allowed []interval.Exact) (r *Result, err error) {
+// Fit returns a grid that is within an error, by output, of the source on a box of inputs.
+// Its error is ErrNoGain if the source is of triangles, and no smaller grid was found.
+func Fit(ctx context.Context, from *proof.Grid, domain interval.Box, allowed []rat.Rat) (r *Result, err error) {
 	defer evidence.Recover(&err)
 	if len(from.Axes) > maxAxes {
 		return nil, fault.TooLargef("the grid has %d axes, and at most %d can be approximated", len(from.Axes), maxAxes)
@@ -70,9 +65,6 @@ func Fit(ctx context.Context, from *proof.Grid, domain interval.Box, allowed []i
 	return nil, ErrNoGain
 }
 
-// ErrNoGain says that a grid of triangles is best left as it is.
-var ErrNoGain = fault.Inputf("no smaller grid stays within the error")
-
 // result returns a grid on the part's axes as one on the source's, with the cuts that compare the two.
 func (p *part) result(g *grid.Grid) *Result {
 	r := &Result{Grid: &proof.Grid{Axes: g.Axes, Values: g.Values}}
@@ -84,42 +76,20 @@ func (p *part) result(g *grid.Grid) *Result {
 	return r
 }
 
-// prove computes the bounds of the rule, and reports whether they are allowed. For an error on one side, it first
-// shifts the values to that side. Bounds are rounded outwards to multiples of the quanta where there is room.
-func (r *Result) prove(
-	ctx context.Context, from *proof.Grid, domain interval.Box, allowed []interval.Exact, quanta []rat.Rat,
-) bool {
-	for o, band := range allowed {
-		var gap interval.Exact
-		check.GridGaps(from, r.Grid, o, r.Rule.Cuts, domain, func(onBox interval.Exact) {
-			require.Time(ctx)
-			if !gap.Bounded() {
-				gap = onBox
-			}
-			gap = gap.Hull(onBox)
-		})
-		if quantum := quanta[o]; !quantum.IsZero() {
-			short := interval.Between(gap.Lo.Div(quantum).Floor(), ratops.Ceil(gap.Hi.Div(quantum))).Scale(quantum)
-			if !shifts(short, band).Empty() {
-				gap = short
-			}
-		}
-		if shifts(gap, band).Empty() {
+// prove computes the bounds of the rule, and reports whether they are allowed.
+// It rounds them up to multiples of the quanta, so that they are short.
+func (r *Result) prove(ctx context.Context, from *proof.Grid, domain interval.Box, allowed, quanta []rat.Rat) bool {
+	for o, quantum := range quanta {
+		bound := check.GridGap(ctx, from, r.Grid, o, r.Rule.Cuts, domain)
+		if allowed[o].Less(bound) {
 			return false
 		}
-		shift := shifts(gap, band).Clamp(rat.Zero)
-		for node, value := range r.Grid.Values[o] {
-			r.Grid.Values[o][node] = value.Add(shift)
+		if !quantum.IsZero() {
+			bound = rat.Min(allowed[o], ratops.Ceil(bound.Div(quantum)).Mul(quantum))
 		}
-		r.Rule.Least = append(r.Rule.Least, gap.Lo.Add(shift))
-		r.Rule.Most = append(r.Rule.Most, gap.Hi.Add(shift))
+		r.Rule.Bounds = append(r.Rule.Bounds, bound)
 	}
 	return true
-}
-
-// shifts returns the numbers that move an interval into a band.
-func shifts(gap, band interval.Exact) interval.Exact {
-	return interval.Between(band.Lo.Sub(gap.Lo), band.Hi.Sub(gap.Hi))
 }
 
 // union returns the numbers of two lists in ascending order, each once.

@@ -51,8 +51,6 @@ func smooth(g *proof.Grid) *proof.Grid {
 func product(x []rat.Rat) []rat.Rat { return []rat.Rat{x[0].Mul(x[1])} }
 func bowl(x []rat.Rat) []rat.Rat    { return []rat.Rat{x[0].Mul(x[0]).Add(x[1].Mul(x[1]))} }
 
-func within(e rat.Rat) []interval.Exact { return []interval.Exact{interval.Between(e.Neg(), e)} }
-
 func valueAt(g *proof.Grid, x []rat.Rat) (y []rat.Rat) {
 	var lines [][]rat.Rat
 	for _, u := range linearops.EvalAll(g.Through, x) {
@@ -61,8 +59,8 @@ func valueAt(g *proof.Grid, x []rat.Rat) (y []rat.Rat) {
 	return slices.Concat((&grid.Grid{Axes: g.Axes, Values: g.Values}).Resample(lines, g.Multilinear).Values...)
 }
 
-// fit returns a result that the checker has accepted, and that is within the bands at some points too.
-func fit(t *testing.T, from *proof.Grid, domain interval.Box, allowed []interval.Exact) *regrid.Result {
+// fit returns a result that the checker has accepted, and that is within the errors at some points too.
+func fit(t *testing.T, from *proof.Grid, domain interval.Box, allowed ...rat.Rat) *regrid.Result {
 	t.Helper()
 	r, err := regrid.Fit(t.Context(), from, domain, allowed)
 	if errors.Is(err, regrid.ErrNoGain) {
@@ -74,22 +72,23 @@ func fit(t *testing.T, from *proof.Grid, domain interval.Box, allowed []interval
 	c := proof.Certificate{Functions: [2]proof.Function{f, f}, Steps: []proof.Step{{Rule: r.Rule}}}
 	c.Functions[0].Grid, c.Functions[1].Grid = from, r.Grid
 	c.Functions[0].Domain = polytope.FromBox(domain).Rows
-	c.Claim.Bound = slices.MaxFunc(r.Bounds(), rat.Rat.Cmp)
+	c.Claim.Bound = slices.MaxFunc(r.Rule.Bounds, rat.Rat.Cmp)
 	if _, err := check.Replay(t.Context(), c); err != nil {
 		t.Fatal(err)
 	}
 	random := rand.New(rand.NewPCG(1, 2))
-	for o, band := range allowed {
-		if r.Rule.Least[o].Less(band.Lo) || band.Hi.Less(r.Rule.Most[o]) {
-			t.Errorf("the error of output %d is from %v to %v, and %v is allowed", o, r.Rule.Least[o], r.Rule.Most[o], band)
+	for o, most := range allowed {
+		if most.Less(r.Rule.Bounds[o]) {
+			t.Errorf("the bound of output %d is %v, and %v is allowed", o, r.Rule.Bounds[o], most)
 		}
 		for range 40 {
 			x := make([]rat.Rat, len(domain))
 			for k := range x {
 				x[k] = domain[k].Clamp(rat.New(random.Int64N(120)-10, 101))
 			}
-			if gap := valueAt(r.Grid, x)[o].Sub(valueAt(from, x)[o]); !band.Clamp(gap).Equal(gap) {
-				t.Fatalf("at %v, output %d is off by %v, and %v is allowed", x, o, gap, band)
+			gap := valueAt(r.Grid, x)[o].Sub(valueAt(from, x)[o])
+			if r.Rule.Bounds[o].Less(gap.Abs()) {
+				t.Fatalf("at %v, output %d is off by %v, beyond %v", x, o, gap, r.Rule.Bounds[o])
 			}
 		}
 	}
@@ -119,7 +118,7 @@ func TestSizesAreTheLeastPossible(t *testing.T) {
 		"nothing to gain here": {tabulate(bowl, steps(3), steps(3)), rat.New(1, 1000), nil},
 	} {
 		t.Run(name, func(t *testing.T) {
-			r := fit(t, c.from, make(interval.Box, 2), within(c.e))
+			r := fit(t, c.from, make(interval.Box, 2), c.e)
 			if r == nil && c.sizes != nil || r != nil && !slices.Equal(sizes(r), c.sizes) {
 				t.Errorf("the result is %v, and should have the sizes %v", r, c.sizes)
 			}
@@ -129,9 +128,8 @@ func TestSizesAreTheLeastPossible(t *testing.T) {
 
 func TestLinesThatChangeNothingCostNoError(t *testing.T) {
 	third := func(x []rat.Rat) []rat.Rat { return []rat.Rat{x[0].Div(rat.Int(3)).Sub(x[1]), rat.One} }
-	allowed := append(within(rat.New(1, 100)), within(rat.Zero)...)
-	r := fit(t, tabulate(third, steps(5), steps(4)), make(interval.Box, 2), allowed)
-	if bound := slices.MaxFunc(r.Bounds(), rat.Rat.Cmp); !bound.IsZero() || !slices.Equal(sizes(r), []int{2, 2}) {
+	r := fit(t, tabulate(third, steps(5), steps(4)), make(interval.Box, 2), rat.New(1, 100), rat.Zero)
+	if bound := slices.MaxFunc(r.Rule.Bounds, rat.Rat.Cmp); !bound.IsZero() || !slices.Equal(sizes(r), []int{2, 2}) {
 		t.Errorf("a plane became a grid of %v, within %v", sizes(r), bound)
 	}
 }
@@ -142,14 +140,14 @@ func TestASliceLosesItsAxis(t *testing.T) {
 		from := tabulate(cube, steps(6), steps(6), steps(6))
 		from.Multilinear = multilinear
 		from.Through = []linear.Form{linear.Variable(0), linear.Constant(rat.New(2, 5)), linear.Variable(1)}
-		r := fit(t, from, make(interval.Box, 2), within(rat.New(1, 50)))
+		r := fit(t, from, make(interval.Box, 2), rat.New(1, 50))
 		if !linear.EqualAll(r.Grid.Through, linear.Variables(2)) || len(r.Grid.Values[0]) > 9 {
 			t.Errorf("the slice has the sizes %v, and the coordinates %v", sizes(r), r.Grid.Through)
 		}
 	}
 }
 
-func TestRandomGridsStayInTheirBands(t *testing.T) {
+func TestRandomGridsStayWithinTheirErrors(t *testing.T) {
 	random := rand.New(rand.NewPCG(15, 4))
 	smaller := 0
 	for trial := range 24 {
@@ -172,9 +170,7 @@ func TestRandomGridsStayInTheirBands(t *testing.T) {
 		}, axes...)
 		from.Multilinear = trial%2 == 0
 		e := rat.New(1, 4+random.Int64N(6))
-		allowed := [][]interval.Exact{within(e), {interval.Between(rat.Zero, e)}, {interval.Between(e.Neg(), rat.Zero)}}
-		band := allowed[random.IntN(3)][0]
-		r := fit(t, from, domain, []interval.Exact{band, band.Scale(offset.Inv())})
+		r := fit(t, from, domain, e, e.Div(offset))
 		if r != nil && len(r.Grid.Values[0]) < len(from.Values[0]) {
 			smaller++
 		}
@@ -186,7 +182,7 @@ func TestRandomGridsStayInTheirBands(t *testing.T) {
 
 func TestAnErrorThatTrianglesCannotReachIsRefused(t *testing.T) {
 	for _, e := range []rat.Rat{rat.Zero, rat.New(1, 1e9)} {
-		_, err := regrid.Fit(t.Context(), smooth(tabulate(product, steps(1), steps(1))), make(interval.Box, 2), within(e))
+		_, err := regrid.Fit(t.Context(), smooth(tabulate(product, steps(1), steps(1))), make(interval.Box, 2), []rat.Rat{e})
 		if err == nil || fault.KindOf(err) != fault.TooLarge {
 			t.Errorf("an error of %v gives %v", e, err)
 		}
@@ -196,7 +192,7 @@ func TestAnErrorThatTrianglesCannotReachIsRefused(t *testing.T) {
 func TestASearchEndsWithItsContext(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	_, err := regrid.Fit(ctx, tabulate(bowl, steps(12), steps(12)), make(interval.Box, 2), within(rat.New(1, 50)))
+	_, err := regrid.Fit(ctx, tabulate(bowl, steps(12), steps(12)), make(interval.Box, 2), []rat.Rat{rat.New(1, 50)})
 	if !errors.Is(err, context.Canceled) {
 		t.Errorf("the error is %v", err)
 	}

@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/require"
-	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
 	"github.com/hinge-relu/hinge/internal/function/grid"
@@ -49,7 +48,7 @@ type trial struct {
 	moves [][]float64
 }
 
-func newSearch(ctx context.Context, p *part, allowed []interval.Exact) (s *search, err error) {
+func newSearch(ctx context.Context, p *part, allowed []rat.Rat) (s *search, err error) {
 	s = &search{ctx: ctx, source: p.Grid, multilinear: p.from.Multilinear, axes: make([]axis, len(p.Axes))}
 	stride := 1
 	for k, own := range slices.Backward(p.Axes) {
@@ -57,7 +56,7 @@ func newSearch(ctx context.Context, p *part, allowed []interval.Exact) (s *searc
 		stride *= len(own)
 	}
 	for o, values := range p.Values {
-		s.addOutput(values, allowed[o].Hi.Sub(allowed[o].Lo).Div(rat.Int(2)))
+		s.addOutput(values, allowed[o])
 	}
 	s.cell = newCell(s)
 	s.first, err = s.placeCandidates()

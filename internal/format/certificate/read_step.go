@@ -36,7 +36,8 @@ func (e *evidence) rule(name string) (rule proof.Rule, keys []string) {
 	case "hats":
 		return e.hats, []string{"lines", "relays"}
 	case "regrid":
-		return e.regrid, []string{"cuts", "least", "most"}
+		e.regrid.Bounds = e.cases.Bounds
+		return e.regrid, []string{"cuts", "bounds"}
 	case "rewrite":
 		return e.rewrite, []string{"edits", "inputs"}
 	case "sum":
@@ -105,10 +106,6 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 		e.hats.Relays = d.bool()
 	case "cuts":
 		e.regrid.Cuts = list(d, d.ascending)
-	case "least":
-		e.regrid.Least = d.numbers()
-	case "most":
-		e.regrid.Most = d.numbers()
 	case "edits":
 		e.rewrite.Edits = byGate(d, d.edit)
 	case "inputs":

@@ -139,7 +139,7 @@ var sampleSteps = []proof.Step{
 		0: {},
 	}}},
 	{Rule: proof.Rewrite{}},
-	{Rule: proof.Regrid{Cuts: sampleGrid.Grid.Axes, Least: numbers("-1/3"), Most: numbers("2")}, Result: &sampleGrid},
+	{Rule: proof.Regrid{Cuts: sampleGrid.Grid.Axes, Bounds: numbers("1/3")}, Result: &sampleGrid},
 	{Rule: proof.Regrid{}, Result: &proof.Body{Grid: &proof.Grid{
 		Axes:        [][]rat.Rat{numbers("0 1")},
 		Values:      [][]rat.Rat{numbers("1 2")},

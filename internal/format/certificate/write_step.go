@@ -71,8 +71,7 @@ func (e *encoder) evidence(rule proof.Rule) {
 		e.flag("relays", r.Relays)
 	case proof.Regrid:
 		optional(e, "cuts", r.Cuts, e.numbers)
-		optional(e, "least", r.Least, e.Number)
-		optional(e, "most", r.Most, e.Number)
+		optional(e, "bounds", r.Bounds, e.Number)
 	case proof.Rewrite:
 		optional(e, "edits", sortedGates(r.Edits), onLines(e, func(gate int) { e.edit(gate, r.Edits[gate]) }))
 		optional(e, "inputs", r.Inputs, e.form)

@@ -154,11 +154,11 @@ class State:
         require(a.grid and b.grid, "the rule needs two grids")
         assert a.grid is not None and b.grid is not None
         cuts = [ascending(lines) for lines in step.get("cuts", [])]
-        stated = [(Fraction(step["least"][o]), Fraction(step["most"][o])) for o in range(len(self.totals))]
-        for o, (least, most) in enumerate(stated):
-            within = all(least <= lo and hi <= most for lo, hi in gaps(a.grid, b.grid, o, cuts, self.box))
+        bounds = list(map(Fraction, step.get("bounds", [])))
+        self.add(bounds)
+        for o, bound in enumerate(bounds):
+            within = all(-bound <= lo and hi <= bound for lo, hi in gaps(a.grid, b.grid, o, cuts, self.box))
             require(within, "the grids may differ by more")
-        self.add([max(most, -least) for least, most in stated])
 
     def edited(self, built: Builder, gate: Gate, edit: Json) -> Gate:
         if edit.get("extremum"):
