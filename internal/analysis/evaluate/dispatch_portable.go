@@ -1,6 +1,8 @@
-//go:build !amd64 || purego
+//go:build !(amd64 || arm64) || purego
 
 package evaluate
+
+var kernelNames = [...]string{portable: "portable"}
 
 func bestKernel() kernel { return portable }
 

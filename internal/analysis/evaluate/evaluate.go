@@ -6,10 +6,10 @@
 // hinge proves rests on them.
 //
 // Splines find their piece through an index. Networks and circuits run on blocks
-// of points, one point to each lane of a vector. The kernels for AVX-512 and for
-// AVX2 with FMA are chosen at run time; other processors, and builds with the tag
-// purego, get their twins in Go. Kernels may differ in the last bits of a result,
-// but with one kernel a point's result does not depend on the rest of its batch.
+// of points, one point to each lane of a vector. There are kernels for AVX-512,
+// AVX2 with FMA, and NEON, which all give the same bits. Other processors, and
+// builds with the tag purego, get their twins in Go, which may differ from them in
+// the last bits. A point's result does not depend on the rest of its batch.
 //
 // A NaN in a point makes all of its outputs NaN. At an infinite point, splines
 // and grids give their limits; the other kinds may give NaN.
@@ -33,13 +33,10 @@ type float interface{ float32 | float64 }
 // kernel is a family of inner loops.
 type kernel int
 
-const (
-	portable kernel = iota
-	avx2
-	avx512
-)
+// portable is in plain Go. The vector kernels of an architecture follow it, the quickest last.
+const portable kernel = 0
 
-func (k kernel) String() string { return [...]string{"portable", "avx2", "avx512"}[k] }
+func (k kernel) String() string { return kernelNames[k] }
 
 // engine evaluates points, which are given and returned row by row.
 type engine[T float] func(k kernel, points int, in, out []T)

@@ -15,7 +15,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/hinge-relu/hinge/internal/format/onnx"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
@@ -116,19 +115,8 @@ func BenchmarkPeerInterp(b *testing.B) {
 // acasXu returns the network, points for it, and onnxruntime's results and time.
 func acasXu(t testing.TB, points int) (e *Evaluator, in []float32, want []float64, seconds float64) {
 	t.Helper()
-	const name = "corpus/networks/acasxu_1_1_pytorch.onnx"
-	model, err := onnx.Read(t.Context(), testfiles.Read(t, name), nil)
-	if err != nil {
-		t.Fatal(err)
-	}
-	e = Network(model.Network)
-	wide := randomPoints(seeded(), points*e.inputs)
-	for i := range wide {
-		wide[i] /= 4 // the network's inputs are normalised to about [-0.5, 0.5]
-	}
-	in = make([]float32, len(wide))
-	convert(in, wide)
-	want, seconds = runPeer(t, map[string][]float64{"in": wide}, testfiles.Path(t, name))
+	e, wide, in := acasXuAt(t, points)
+	want, seconds = runPeer(t, map[string][]float64{"in": wide}, testfiles.Path(t, acasXuFile))
 	return e, in, want, seconds
 }
 

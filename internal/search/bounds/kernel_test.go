@@ -3,40 +3,66 @@ package bounds
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/check/relax"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
+// substitution is the input of a kernel.
+type substitution struct {
+	steps   []relax.Step
+	entries []relax.Entry
+	weights []relax.Lanes
+}
+
+// randomSubstitution has each node read by about two thirds of the later ones, and by some beyond the limit.
+func randomSubstitution(random *rand.Rand, nodes int, draw func() float64) (s substitution) {
+	s.weights = make([]relax.Lanes, nodes)
+	for v := range nodes {
+		step := relax.Step{Node: v, First: len(s.entries), Above: draw(), Below: draw(), High: draw(), Low: draw()}
+		s.steps = append(s.steps, step)
+		for reader := v + 1; reader < nodes+2; reader += 1 + random.IntN(2) {
+			s.entries = append(s.entries, relax.Entry{Reader: reader, Weight: draw()})
+		}
+		s.entries = append(s.entries, relax.Entry{Reader: math.MaxInt})
+		for lane := range s.weights[v] {
+			s.weights[v][lane] = draw()
+		}
+	}
+	return s
+}
+
+// run returns all that a kernel writes: the weights, what they pass on, and the total.
+func (s substitution) run(k relax.Kernel) []relax.Lanes {
+	nodes := len(s.steps)
+	written := make([]relax.Lanes, 2*nodes+1)
+	copy(written, s.weights)
+	written[2*nodes] = s.weights[0]
+	k(s.steps, s.entries, nodes, written[:nodes], written[nodes:2*nodes], &written[2*nodes])
+	return written
+}
+
 // Small integers and halves make every sum exact, so the two kernels must agree to the bit.
 func TestTheKernelAgreesWithTheCheckers(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 4))
-	small := func() float64 { return float64(random.IntN(5)-2) / 2 }
 	for nodes := 1; nodes < 14; nodes++ {
-		var steps []relax.Step
-		var entries []relax.Entry
-		var weights [2][]relax.Lanes
-		for v := range nodes {
-			steps = append(steps, relax.Step{Node: v, First: len(entries), Above: small(), Below: small(), High: small(), Low: small()})
-			for reader := v + 1; reader < nodes+2; reader += 1 + random.IntN(2) {
-				entries = append(entries, relax.Entry{Reader: reader, Weight: small()})
-			}
-			entries = append(entries, relax.Entry{Reader: math.MaxInt})
-			var own relax.Lanes
-			for lane := range own {
-				own[lane] = small()
-			}
-			weights = [2][]relax.Lanes{append(weights[0], own), append(weights[1], own)}
-		}
-		var totals [2]relax.Lanes
-		for i, run := range []relax.Kernel{kernel, relax.Plain} {
-			run(steps, entries, nodes, weights[i], make([]relax.Lanes, nodes), &totals[i])
-		}
-		if totals[0] != totals[1] || weights[0][0] != weights[1][0] {
-			t.Errorf("%d nodes: the totals are %v, not %v", nodes, totals[0], totals[1])
+		s := randomSubstitution(random, nodes, func() float64 { return float64(random.IntN(5)-2) / 2 })
+		if got, want := s.run(kernel), s.run(relax.Plain); !slices.Equal(got, want) {
+			t.Errorf("%d nodes: the kernel writes %v, not %v", nodes, got, want)
 		}
 	}
+}
+
+func BenchmarkKernels(b *testing.B) {
+	b.Run("substitute", func(b *testing.B) {
+		random := rand.New(rand.NewPCG(3, 4))
+		s := randomSubstitution(random, 100, func() float64 { return (random.Float64() - 0.5) / 8 })
+		for b.Loop() {
+			s.run(kernel)
+		}
+	})
 }
 
 // By duality, the best point attains the bound that the best multipliers give.

@@ -1,13 +1,16 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package bounds
 
 import (
+	"runtime"
+
 	"github.com/hinge-relu/hinge/internal/check/relax"
 	"golang.org/x/sys/cpu"
 )
 
-var vector = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+// vector says whether the kernels can run. Every arm64 processor has NEON.
+var vector = runtime.GOARCH == "arm64" || cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
 // kernel is a relax.Kernel.
 func kernel(steps []relax.Step, entries []relax.Entry, limit int, weights, passed []relax.Lanes, total *relax.Lanes) {

@@ -1,13 +1,16 @@
-//go:build !purego
+//go:build (amd64 || arm64) && !purego
 
 package cells
 
 import (
+	"runtime"
+
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"golang.org/x/sys/cpu"
 )
 
-var vector = cpu.X86.HasAVX2 && cpu.X86.HasFMA
+// vector says whether the kernels can run. Every arm64 processor has NEON.
+var vector = runtime.GOARCH == "arm64" || cpu.X86.HasAVX2 && cpu.X86.HasFMA
 
 func combine(t *table, lv *level, reads []read) {
 	if !vector || len(reads) == 0 {
