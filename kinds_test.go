@@ -24,6 +24,7 @@ var dispatchFiles = map[string]string{
 	"internal/compile/lookup/program/integers.go": "allows integers for a grid",
 	"internal/compile/prepare.go":                 "chooses the step from a grid to its circuit",
 	"internal/compile/regions.go":                 "chooses the step from splines to their circuit",
+	"internal/compile/stars.go":                   "chooses hats for scattered points",
 	"internal/source/read.go":                     "gives --data-tol to regions",
 }
 

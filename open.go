@@ -73,6 +73,7 @@ type ReadOptions struct {
 	Sheet              string
 	X, Y               []string // input and output columns
 	Grid               bool     // a matrix, with input 1 down its first column and input 2 along its first row
+	Scattered          bool     // points anywhere, in 2 or 3 inputs; with Grid, a matrix that has empty cells
 	Slopes             bool     // y is the slope right of x
 	Outside            string   // beyond the data: "extend" (default for a table), "hold" (for a grid) or "repeat"
 	Duplicates         string   // one x with different y: "refuse" (default), "first", "last" or "mean"
@@ -119,6 +120,8 @@ func (o *ReadOptions) Set(flag, value string) (err error) {
 		return err
 	case flag == "grid":
 		o.Grid, err = strconv.ParseBool(value)
+	case flag == "scattered":
+		o.Scattered, err = strconv.ParseBool(value)
 	default:
 		o.Slopes, err = strconv.ParseBool(value)
 	}
@@ -140,7 +143,7 @@ func (o ReadOptions) flags() source.Flags {
 			flags[name] = *list
 		}
 	}
-	for name, set := range map[string]bool{"grid": o.Grid, "slopes": o.Slopes} {
+	for name, set := range map[string]bool{"grid": o.Grid, "scattered": o.Scattered, "slopes": o.Slopes} {
 		if set {
 			flags[name] = []string{"true"}
 		}

@@ -73,7 +73,7 @@ func (r *replay) refuteAll(from *proof.Body, tested *circuit.Circuit, terms [][]
 		}
 		require.That(len(group.Tree) == 1 && group.Tree[0].Kind == proof.ByCases, "boxes need a continuous function that was composed")
 		task := NoneHolds(tested, own, r.dim, domain)
-		task.Regions, task.Tree = r.regions, group.Tree[0].Cases
+		task.Regions, task.Tree = r.regions(), group.Tree[0].Cases
 		if tested.Inputs > r.dim {
 			task.Bodies[0] = Walkable(from, r.dim)
 		}

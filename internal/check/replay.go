@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/hinge-relu/hinge/internal/check/cases"
 	"github.com/hinge-relu/hinge/internal/check/require"
@@ -99,8 +100,8 @@ type replay struct {
 	at           *Refusal
 	dim, outputs int
 	domain       []linear.Form
-	box          interval.Box // of the domain's rows of one variable
-	regions      [2][]proof.Region
+	box          interval.Box             // of the domain's rows of one variable
+	regions      func() [2][]proof.Region // of the functions as read
 	sides        [2]*proof.Body
 	bounds       []rat.Rat
 	normal       *normalForms
@@ -110,7 +111,7 @@ type replay struct {
 
 func newReplay(ctx context.Context, at *Refusal, dim, outputs int, domain []linear.Form, sides [2]*proof.Body) *replay {
 	r := &replay{ctx: ctx, at: at, dim: dim, outputs: outputs, sides: sides, bounds: make([]rat.Rat, outputs)}
-	r.regions = [2][]proof.Region{sides[0].Regions, sides[1].Regions}
+	r.regions = sync.OnceValue(func() [2][]proof.Region { return [2][]proof.Region{sides[0].AsRegions(), sides[1].AsRegions()} })
 	r.normal = newNormalForms(dim)
 	r.normal.Poll = func() { require.Time(ctx) }
 	r.narrow(domain)
@@ -174,6 +175,8 @@ func (r *replay) apply(step proof.Step) {
 		for o, bound := range rule.Bounds {
 			require.That(!bound.Less(GridGap(r.ctx, from.Grid, to.Grid, o, rule.Cuts, r.box)), "the grids may differ by more")
 		}
+	case proof.Stars:
+		r.stars(from.Mesh, to, rule)
 	case proof.Rewrite:
 		r.rewrite(from, to, rule)
 	case proof.Sum:
@@ -205,7 +208,7 @@ func (r *replay) apply(step proof.Step) {
 }
 
 func (r *replay) cases(side int, from, to *proof.Body, rule proof.Cases) {
-	task := cases.Task{Dim: r.dim, Domain: r.domain, Regions: r.regions, From: side, Cases: rule}
+	task := cases.Task{Dim: r.dim, Domain: r.domain, Regions: r.regions(), From: side, Cases: rule}
 	task.Bodies[side], task.Bodies[1-side] = Walkable(from, r.dim), Walkable(to, r.dim)
 	cases.Check(r.ctx, task)
 	r.narrow(rule.Rows)

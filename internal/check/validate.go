@@ -23,7 +23,7 @@ func validateFunction(f *proof.Function) {
 
 // validateResult requires what a step leads to to be defined everywhere.
 func validateResult(to *proof.Body, dim, outputs int) {
-	require.That(to.Regions == nil, "a step cannot lead to regions")
+	require.That(to.Regions == nil && to.Mesh == nil, "a step cannot lead to regions or to a mesh")
 	validateBody(to, dim, outputs)
 	for _, s := range to.Splines {
 		require.That(s.Equal(spline.FromHinges(s.Intercept, s.Slopes[0], s.Hinges())), "a spline is not continuous")
@@ -48,6 +48,10 @@ func validateBody(b *proof.Body, dim, outputs int) {
 	if kind(b.Grid != nil) {
 		results(len(b.Grid.Values))
 		validateGrid(b.Grid, dim)
+	}
+	if kind(b.Mesh != nil) {
+		results(len(b.Mesh.Values))
+		validateMesh(b.Mesh, dim)
 	}
 	if kind(b.Regions != nil) {
 		for _, r := range b.Regions {
@@ -91,6 +95,17 @@ func validateGrid(g *proof.Grid, dim int) {
 	for _, values := range g.Values {
 		require.That(len(values) == nodes && len(g.Through) == len(g.Axes), "a grid's axes do not fit it")
 	}
+}
+
+// validateMesh leaves flat simplices to the rules that read them, which divide by their volume.
+func validateMesh(m *proof.Mesh, dim int) {
+	require.Forms(dim, m.Through...)
+	n := len(m.Through)
+	fits := (n == 2 || n == 3) && len(m.Simplices) > 0 &&
+		!slices.ContainsFunc(m.Points, func(p []rat.Rat) bool { return len(p) != n }) &&
+		!slices.ContainsFunc(m.Values, func(y []rat.Rat) bool { return len(y) != len(m.Points) }) &&
+		!slices.ContainsFunc(m.Simplices, func(s []int) bool { return len(s) != n+1 || slices.Max(s) >= len(m.Points) })
+	require.That(fits, "a mesh's points, simplices and values do not fit together")
 }
 
 func validateCircuit(c *circuit.Circuit, dim int, callees []proof.Function) {

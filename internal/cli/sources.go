@@ -46,6 +46,7 @@ var readFlags = []struct{ name, kind, usage string }{
 	{"x", "COL", "an input column, by name or position; repeat it for a grid"},
 	{"y", "COL", "an output column; repeatable"},
 	{"grid", "", "a matrix: the first column is input 1, the first row is input 2"},
+	{"scattered", "", "the rows are points anywhere, in 2 or 3 inputs; with --grid, a matrix with empty cells"},
 	{"slopes", "", "y is the slope right of x, and the function is 0 at the first x"},
 	{"outside", "extend|hold|repeat", "beyond the data, go on with the last slopes (default for tables), " +
 		"stay flat (default for grids) or start again"},
@@ -90,7 +91,7 @@ func (s *sources) register(cmd *cobra.Command, two bool) {
 		flags.Var(setter{"FLAG=VALUE", func(text string) error {
 			name, value, found := strings.Cut(text, "=")
 			if !found {
-				value = map[string]string{"grid": "true", "slopes": "true"}[strings.TrimLeft(name, "-")]
+				value = map[string]string{"grid": "true", "scattered": "true", "slopes": "true"}[strings.TrimLeft(name, "-")]
 			}
 			return s.sides[i].Set(name, value)
 		}}, side, "apply a flag for reading to the "+[]string{"first", "second"}[i]+" source alone; repeatable")

@@ -22,6 +22,7 @@ const (
 	Hats                         // one hat per node of a grid
 	Lattice                      // a maximum of minima of the laws of regions
 	Gates                        // the source's own gates
+	Stars                        // one hat per scattered point
 )
 
 // Account is the facts about a compilation that reports and derivations tell.

@@ -32,7 +32,7 @@ type expression struct {
 	stated     polytope.Polyhedron        // the network's domain, if it has rows
 	hull       func() polytope.Polyhedron // nil, or a smaller convex set that holds the source's domain
 	fixed      bool                       // keep its gates as they are
-	hats       bool                       // it is a grid's, whose many like gates are laid out in one way only
+	hats       bool                       // it is a grid's or a mesh's, whose many like gates are laid out in one way only
 }
 
 // with returns e as another circuit, to which a rule leads.
@@ -136,6 +136,8 @@ func (j *job) findExpressions() (err error) {
 		}
 		e.Construction, e.fixed, e.hats = Hats, true, true
 		j.facts.Grid = body.Cropped(f.Reach())
+	case f.isMesh():
+		e.Construction, e.fixed, e.hats = Stars, true, true
 	case len(f.Inputs) > 1:
 		e.circuit, e.derivation, err = simplify.Winners(j.ctx, e.circuit, e.derivation, f.Reach())
 	}
@@ -176,6 +178,10 @@ func (j *job) offerTrees() error {
 
 // offerTreesOf offers e with its gates as trees, in each style that may pay.
 func (j *job) offerTreesOf(e expression) error {
+	if e.Construction == Stars {
+		j.offerStars(e)
+		return nil
+	}
 	box := j.domainOf(e).Bounds()
 	for _, variant := range variants(e, box, j.Skip) {
 		for _, style := range j.styles(variant, box) {
@@ -223,14 +229,19 @@ func (j *job) offerLayouts(e expression, box interval.Box, trees []*plan.Tree) {
 	for _, c := range circuits {
 		derivation := e.derivation.Then(func(d evidence.Derivation) evidence.Derivation { return d.NarrowTo(box).Circuit(rule(), c) })
 		for _, layout := range layer.Layouts(c, box, j.Skip, !e.hats) {
-			j.consider(offer{layout.Neurons, layout.Depth(), func() (*Draft, error) {
-				n, last, err := layout.Network()
-				if err != nil {
-					return nil, err
-				}
-				n.Domain = e.stated
-				return j.newDraft(n, derivation, last, e.Account), nil
-			}})
+			j.offerLayout(e, derivation, layout)
 		}
 	}
+}
+
+// offerLayout offers a layout of the circuit that a derivation leads to.
+func (j *job) offerLayout(e expression, derivation evidence.Lazy, layout *layer.Layout) {
+	j.consider(offer{layout.Neurons, layout.Depth(), func() (*Draft, error) {
+		n, last, err := layout.Network()
+		if err != nil {
+			return nil, err
+		}
+		n.Domain = e.stated
+		return j.newDraft(n, derivation, last, e.Account), nil
+	}})
 }

@@ -107,9 +107,12 @@ func WithoutCalls(f Derived) (Derived, []rat.Rat, error) {
 	return Derived{f.WithCircuit(replaced), from}, deviation, nil
 }
 
-// Gates returns a circuit for a grid, a network or a circuit, with the steps that lead to it.
+// Gates returns a circuit for a grid, a mesh, a network or a circuit, with the steps that lead to it.
 // With relays, a grid's indices pass through a layer of their own.
 func (f Derived) Gates(relays bool) (*circuit.Circuit, evidence.Lazy) {
+	if body, isMesh := f.Body.(function.Mesh); isMesh {
+		return f.stars(body)
+	}
 	body, isGrid := f.Body.(function.Grid)
 	if !isGrid {
 		return f.AsCircuit(), f.Derivation

@@ -23,6 +23,7 @@ func Method(a compile.Account, n *network.Network) string {
 		compile.Knots:    knotsMethod(a, n),
 		compile.OneLayer: "one hinge per crease",
 		compile.Hats:     "one hat per node",
+		compile.Stars:    "one hat per point, over the simplices of the Delaunay triangulation",
 		compile.Lattice: fmt.Sprintf("a lattice of %s over %s", phrase.Plural(a.Lattice.Terms, "term"),
 			phrase.Plural(a.Lattice.Laws, "formula")),
 		compile.Gates: "the source's own gates",
@@ -114,6 +115,8 @@ func whyDepth(a compile.Account, depth int) string {
 		return "two layers need only about 4 sqrt(K) neurons for K knots"
 	case depth == 1:
 		return "every crease runs right across the domain and bends equally all along, so one layer suffices"
+	case a.Construction == compile.Stars && !a.WangSun && !a.Identities:
+		return "a hat takes one layer for each corner of a simplex"
 	case a.Depth == compile.AnyDepth:
 		return "no depth was asked for, and this one gave the fewest neurons"
 	}

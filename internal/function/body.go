@@ -17,7 +17,7 @@ import (
 )
 
 // Body is what a function computes, without its names and domain. Each kind of function is one implementation, in a
-// file of its own: [Splines], [Grid], [Regions], [Network], [Circuit] and [Periodic]. A body is immutable.
+// file of its own: [Splines], [Grid], [Mesh], [Regions], [Network], [Circuit] and [Periodic]. A body is immutable.
 //
 // Other packages ask a [Func] for what they need. Only a table that chooses a method by kind, such as the choice of
 // a construction or of a float evaluator, switches on the type of a body.
@@ -45,6 +45,18 @@ type piecewise interface {
 	// pieces yields at least the pieces that meet a polyhedron, each with its number if earlier ones may hide it.
 	// With oneOfMany, the caller asks about many small polyhedra, so an index is worth building.
 	pieces(within polytope.Polyhedron, oneOfMany bool) iter.Seq2[int, partition.Region]
+}
+
+// tiling is a piecewise body whose pieces may lie wholly within a domain.
+type tiling interface {
+	// fills reports whether a domain cuts no piece.
+	fills(domain polytope.Polyhedron) bool
+}
+
+// walled is a piecewise body that ends at the rows of a convex hull.
+type walled interface {
+	// cuts returns the rows of a polyhedron that are not those of the hull.
+	cuts(p polytope.Polyhedron) []linear.Form
 }
 
 // regional is a body that has values only on the regions that it lists.
@@ -136,7 +148,7 @@ func (f *Func) Conditional() bool {
 	return c != nil && c.Conditional()
 }
 
-// Nodes yields the points at which a grid gives the values of f. Other kinds have none.
+// Nodes yields the points at which a grid or a mesh gives the values of f. Other kinds have none.
 func (f *Func) Nodes() iter.Seq[[]rat.Rat] {
 	if body, ok := f.Body.(tabulated); ok {
 		return body.nodes()

@@ -45,6 +45,9 @@ func (f *Func) maybeParts(within polytope.Polyhedron) iter.Seq[Part] {
 			return
 		}
 		oneOfMany := len(within.Rows) > len(f.Domain.Rows)
+		if hull, ok := body.(walled); ok {
+			within.Rows = hull.cuts(within)
+		}
 		for i, piece := range body.pieces(within, oneOfMany) {
 			shape := piece.Shape.With(within.Rows...)
 			if !yield(Part{Shape: shape, Circuit: circuit.Affine(shape.Dim, piece.Laws), Region: i}) {
@@ -59,8 +62,8 @@ func (f *Func) Tiles() iter.Seq[Part] {
 	return func(yield func(Part) bool) {
 		var flat []Part
 		solid, most := false, 0
-		grid, isGrid := f.Body.(Grid)
-		allSolid := isGrid && grid.fills(f.Domain)
+		body, tiles := f.Body.(tiling)
+		allSolid := tiles && body.fills(f.Domain)
 		for part := range f.maybeParts(f.Domain) {
 			ok := allSolid
 			if !ok {

@@ -20,14 +20,19 @@ func (f *Func) Text(form linear.Form) string {
 
 // DomainText describes the domain.
 func (f *Func) DomainText() string {
-	text := f.PolyhedronText(f.Domain)
-	switch {
+	whole, rest := "the union of the regions", f.Domain
+	switch hull, isWalled := f.Body.(walled); {
+	case isWalled && len(f.Inputs) > 1:
+		whole, rest.Rows = "the convex hull of the points", hull.cuts(f.Domain)
+	case isWalled:
+		return f.PolyhedronText(polytope.FromBox(f.Domain.Bounds()))
 	case !f.IsUnion():
-		return text
-	case len(f.Domain.Rows) == 0:
-		return "the union of the regions"
+		return f.PolyhedronText(f.Domain)
 	}
-	return "the union of the regions, within " + text
+	if len(rest.Rows) == 0 {
+		return whole
+	}
+	return whole + ", within " + f.PolyhedronText(rest)
 }
 
 // PolyhedronText describes a set of inputs.

@@ -37,6 +37,7 @@ type Function struct {
 type Body struct {
 	Splines []*spline.Spline // by output
 	Grid    *Grid
+	Mesh    *Mesh
 	Regions []Region // defined on their union; where they overlap, the first wins
 	Network *Network
 	Circuit *circuit.Circuit
@@ -66,11 +67,12 @@ func (a *Body) Equal(b *Body) bool {
 		slices.EqualFunc(a.Regions, b.Regions, equalRegions) &&
 		slices.EqualFunc(a.Callees, b.Callees, equalCallees) &&
 		equalIfSet(a.Grid, b.Grid, equalGrids) &&
+		equalIfSet(a.Mesh, b.Mesh, equalMeshes) &&
 		equalIfSet(a.Network, b.Network, equalNetworks) &&
 		equalIfSet(a.Circuit, b.Circuit, (*circuit.Circuit).Equal)
 }
 
-func equalIfSet[T Grid | Network | circuit.Circuit](a, b *T, equal func(a, b *T) bool) bool {
+func equalIfSet[T Grid | Mesh | Network | circuit.Circuit](a, b *T, equal func(a, b *T) bool) bool {
 	return a == b || a != nil && b != nil && equal(a, b)
 }
 
@@ -80,9 +82,10 @@ func equalRegions(a, b Region) bool {
 
 func equalCallees(a, b Function) bool { return linear.EqualAll(a.Domain, b.Domain) && a.Equal(&b.Body) }
 
+func equalNumbers(a, b []rat.Rat) bool { return slices.EqualFunc(a, b, rat.Rat.Equal) }
+
 func equalGrids(a, b *Grid) bool {
-	equal := func(x, y []rat.Rat) bool { return slices.EqualFunc(x, y, rat.Rat.Equal) }
-	return slices.EqualFunc(a.Axes, b.Axes, equal) && slices.EqualFunc(a.Values, b.Values, equal) &&
+	return slices.EqualFunc(a.Axes, b.Axes, equalNumbers) && slices.EqualFunc(a.Values, b.Values, equalNumbers) &&
 		linear.EqualAll(a.Through, b.Through) && a.Multilinear == b.Multilinear
 }
 

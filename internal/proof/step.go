@@ -69,6 +69,9 @@ type Regrid struct {
 	Bounds []rat.Rat
 }
 
+// Stars says that a circuit has the normal form of the sum, over a mesh's points, of value times hat.
+type Stars struct{ Levels []rat.Rat } // by output: a constant that is taken out of the values
+
 // Rewrite says that the result is the circuit with some gates edited, and with equal gates merged.
 type Rewrite struct {
 	Edits  map[int]Edit  // by gate
@@ -135,6 +138,7 @@ func (Neurons) isRule()    {}
 func (Difference) isRule() {}
 func (Hats) isRule()       {}
 func (Regrid) isRule()     {}
+func (Stars) isRule()      {}
 func (Rewrite) isRule()    {}
 func (Sum) isRule()        {}
 func (Calls) isRule()      {}

@@ -51,6 +51,9 @@ func Claim(c proof.Certificate) (claim, domain string) {
 	if first.Regions != nil || second.Regions != nil {
 		domain = "the union of the regions, within " + domain
 	}
+	if first.Mesh != nil || second.Mesh != nil {
+		domain = "the simplices of the mesh, within " + domain
+	}
 	if property := c.Claim.Property; property != nil {
 		claim = fmt.Sprintf("for %s, on %s, this never occurs: %s", kindText(first), domain, badCase(first, property))
 		if first.Callees != nil {
@@ -75,6 +78,8 @@ func kindText(f proof.Function) string {
 		return "a table with " + phrase.Plural(len(splineops.Knots(f.Splines)), "knot")
 	case f.Grid != nil && len(f.Grid.Values) > 0:
 		return "a grid of " + phrase.Plural(len(f.Grid.Values[0]), "node")
+	case f.Mesh != nil:
+		return "a mesh of " + phrase.Plural(len(f.Mesh.Points), "point")
 	case f.Regions != nil:
 		return "a function of " + phrase.Plural(len(f.Regions), "region")
 	case f.Network != nil && len(f.Network.Layers) > 0:

@@ -16,7 +16,7 @@ type Flags map[string][]string
 
 // Names lists the flags in the order in which they apply.
 var Names = []string{
-	"delimiter", "decimal", "header-row", "sheet", "x", "y", "grid", "slopes", "outside", "duplicates",
+	"delimiter", "decimal", "header-row", "sheet", "x", "y", "grid", "scattered", "slopes", "outside", "duplicates",
 	"data-tol", "scaling", "input-name", "output-name", "select", "fix", "along", "domain", "assume",
 }
 

@@ -41,7 +41,7 @@ func (o *opener) readFile(s *Source, spec Spec, r *request) error {
 		s.Files = FilesBehind(spec.Reader)
 	}
 	if isTable(spec) {
-		return s.readTable(spec, r)
+		return s.readTable(o.ctx, spec, r)
 	}
 	data, err := spec.contents.bytes()
 	if err != nil {

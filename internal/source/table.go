@@ -1,6 +1,7 @@
 package source
 
 import (
+	"context"
 	"fmt"
 	"io"
 	"slices"
@@ -35,6 +36,9 @@ func isTextTable(extension string) bool { return !isWorkbook(extension) && exten
 func (r *request) tableOptions(extension string) (o table.Options, err error) {
 	o = table.Options{X: r.all("x"), Y: r.all("y"), Duplicates: r.one("duplicates")}
 	if o.Grid, err = r.switchedOn("grid"); err != nil {
+		return o, err
+	}
+	if o.Scattered, err = r.switchedOn("scattered"); err != nil {
 		return o, err
 	}
 	if o.Slopes, err = r.switchedOn("slopes"); err != nil {
@@ -94,7 +98,7 @@ func parseTable(spec Spec, r *request) (*table.Table, error) {
 	return nil, err
 }
 
-func (s *Source) readTable(spec Spec, r *request) error {
+func (s *Source) readTable(ctx context.Context, spec Spec, r *request) error {
 	outside, err := r.choice("outside", "extend", "hold", "repeat")
 	if err != nil {
 		return err
@@ -104,6 +108,9 @@ func (s *Source) readTable(spec Spec, r *request) error {
 		return err
 	}
 	s.Notes = t.Notes
+	if t.Scattered != nil {
+		return s.setScattered(ctx, t, r)
+	}
 	s.Summary = tableSummary(t)
 	isGrid := len(t.Inputs) > 1
 	switch {
@@ -165,6 +172,26 @@ func tableFunc(t *table.Table, hold bool) (*function.Func, error) {
 		varying = append(varying, linear.Variable(k))
 	}
 	return function.New(names, t.Outputs, body).Precompose(t.Inputs, varying), nil
+}
+
+// setScattered makes s the function through scattered points. It has no values beyond their hull, so --domain can
+// only narrow that.
+func (s *Source) setScattered(ctx context.Context, t *table.Table, r *request) error {
+	if r.Flags["outside"] != nil {
+		r.misfits["outside"] = fault.Inputf("--outside does not apply to --scattered points, which give no values " +
+			"beyond their convex hull; add points at the corners of the range that you need")
+	}
+	m, err := t.Triangulate(ctx)
+	if err != nil {
+		return err
+	}
+	s.Func = function.FromMesh(t.Inputs, t.Outputs, m, t.Scattered.Values)
+	simplices := phrase.Plural(len(m.Simplices), "triangle")
+	if m.Dim() == 3 {
+		simplices = strings.Replace(phrase.Plural(len(m.Simplices), "tetrahedron"), "hedrons", "hedra", 1)
+	}
+	s.Summary = fmt.Sprintf("%d scattered points, joined by %s", t.Points, simplices)
+	return nil
 }
 
 // setPeriodic makes s a table that repeats. It is defined everywhere, and has no domain of its own.

@@ -9,7 +9,7 @@ import (
 // of g, and outside its box holds the value of the nearest point.
 func Grid(g *grid.Grid) *Evaluator {
 	var r converter[float64]
-	m := &mesh{axes: make([]axis, len(g.Axes)), outputs: len(g.Values), scratch: newScratch[move](len(g.Axes))}
+	m := &floatGrid{axes: make([]axis, len(g.Axes)), outputs: len(g.Values), scratch: newScratch[move](len(g.Axes))}
 	size := m.outputs
 	for v := len(g.Axes) - 1; v >= 0; v-- {
 		m.axes[v] = newAxis(g.Axes[v], size, &r)
@@ -60,14 +60,14 @@ type move struct {
 	stride int
 }
 
-type mesh struct {
+type floatGrid struct {
 	axes    []axis
 	outputs int
 	values  []float64 // node by node
 	scratch *scratch[move]
 }
 
-func (m *mesh) run(_ kernel, points int, in, out []float64) {
+func (m *floatGrid) run(_ kernel, points int, in, out []float64) {
 	walk := m.scratch.get()
 	defer m.scratch.put(walk)
 	for i := range points {
@@ -82,7 +82,7 @@ func (m *mesh) run(_ kernel, points int, in, out []float64) {
 
 // interpolate walks along the axes in order of descending part. The corners on
 // the way span the simplex that holds x, and the drops in part are their weights.
-func (m *mesh) interpolate(x, y []float64, walk []move) {
+func (m *floatGrid) interpolate(x, y []float64, walk []move) {
 	corner := 0
 	for v, a := range m.axes {
 		i := a.table.find(x[v])

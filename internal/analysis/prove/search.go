@@ -99,7 +99,7 @@ func (p *prover) byCases() error {
 func (p *prover) newTask(g *group, box interval.Box) cases.Task {
 	dim := len(p.f.Inputs)
 	task := check.NoneHolds(p.tested, g.terms, dim, slices.Concat(g.domain.Rows, polytope.FromBox(box).Rows))
-	task.Regions[0] = p.asRead.Regions
+	task.Regions = p.derivation.Regions()
 	if p.tested.Inputs > dim {
 		task.Bodies[0] = check.Walkable(p.derivation.Current(0), dim)
 	}

@@ -51,7 +51,7 @@ func (v *verifier) toCircuits() (evidence.Derivation, error) {
 	}
 	d := v.derivation()
 	for side, f := range []*function.Func{v.Left, v.Right} {
-		if f.Piecewise() && f.IsCurve() { // a line through a grid
+		if f.Piecewise() && f.IsCurve() { // a line through a grid or a mesh
 			_, steps := compile.Derived{Func: f, Derivation: d.On(side).Lazy()}.Gates(true)
 			d = steps()
 		}
@@ -97,7 +97,8 @@ func (v *verifier) compare(d evidence.Derivation, room rat.Rat) evidence.Derivat
 	}
 	goal := evidence.Goal{Allowed: slices.Repeat([]rat.Rat{room}, len(v.Left.Outputs))}
 	if !gates(left) || !gates(right) {
-		if a.Regions == nil && a.Grid == nil && (b.Regions != nil || b.Grid != nil) {
+		listed := func(f *proof.Body) bool { return f.Regions != nil || f.Grid != nil || f.Mesh != nil }
+		if !listed(a) && listed(b) {
 			return d.On(1).Cases(a, goal) // pieces come first, as they cut the domain most usefully
 		}
 		return d.On(0).Cases(b, goal)

@@ -23,6 +23,8 @@ func Evaluator(f *function.Func) *evaluate.Evaluator {
 		if body.Through == nil {
 			return evaluate.Grid(body.Grid)
 		}
+	case function.Mesh:
+		return evaluate.Mesh(len(f.Inputs), body.Mesh, body.Values, body.Coordinates())
 	case function.Network:
 		return evaluate.Network(body.Network)
 	}

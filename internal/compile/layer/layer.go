@@ -70,6 +70,11 @@ func Layouts(c *circuit.Circuit, box interval.Box, skip, alsoLate bool) []*Layou
 	return layouts
 }
 
+// Latest returns the layout of c on a box that has each gate as late as its readers allow.
+func Latest(c *circuit.Circuit, box interval.Box, skip bool) *Layout {
+	return arrange(c, c.Ranges(box), options{skip: skip, late: true})
+}
+
 // Depth returns the number of hidden layers.
 func (l *Layout) Depth() int { return len(l.stages) }
 

@@ -20,6 +20,7 @@ var bodyKinds = []struct {
 }{
 	{key: "splines"},
 	{key: "grid"},
+	{key: "mesh"},
 	{key: "regions", extras: []string{"hinge", "version"}, mark: "regions"},
 	{key: "layers", extras: []string{"hinge", "version", "skip", "compiled_with"}, mark: "network"},
 	{key: "circuit", extras: []string{"callees"}},
@@ -54,6 +55,8 @@ func (d *decoder) function() (f proof.Function) {
 			domain = d.domain()
 		case "regions":
 			b.regions = nonEmpty(d, "regions", d.region)
+		case "mesh":
+			b.Mesh = d.mesh()
 		default:
 			d.bodyKey(o, key, &b)
 		}
@@ -186,6 +189,27 @@ func (d *decoder) grid() *proof.Grid {
 	}
 	o.need("axes", "through", "values")
 	return g
+}
+
+func (d *decoder) mesh() *proof.Mesh {
+	m := &proof.Mesh{}
+	o := d.object("a mesh")
+	for key := range o.keys() {
+		switch key {
+		case "points":
+			m.Points = nonEmpty(d, "points", d.numbers)
+		case "simplices":
+			m.Simplices = nonEmpty(d, "simplices", d.indices)
+		case "through":
+			m.Through = d.forms()
+		case "values":
+			m.Values = nonEmpty(d, "values", d.numbers)
+		default:
+			o.unknown()
+		}
+	}
+	o.need("points", "simplices", "through", "values")
+	return m
 }
 
 func (d *decoder) circuit() *circuit.Circuit {

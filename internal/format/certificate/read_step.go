@@ -11,6 +11,7 @@ type evidence struct {
 	neurons proof.Neurons
 	hats    proof.Hats
 	regrid  proof.Regrid
+	stars   proof.Stars
 	rewrite proof.Rewrite
 	sum     proof.Sum
 	calls   proof.Calls
@@ -38,6 +39,8 @@ func (e *evidence) rule(name string) (rule proof.Rule, keys []string) {
 	case "regrid":
 		e.regrid.Bounds = e.cases.Bounds
 		return e.regrid, []string{"cuts", "bounds"}
+	case "stars":
+		return e.stars, []string{"levels"}
 	case "rewrite":
 		return e.rewrite, []string{"edits", "inputs"}
 	case "sum":
@@ -106,6 +109,8 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 		e.hats.Relays = d.bool()
 	case "cuts":
 		e.regrid.Cuts = list(d, d.ascending)
+	case "levels":
+		e.stars.Levels = d.numbers()
 	case "edits":
 		e.rewrite.Edits = byGate(d, d.edit)
 	case "inputs":

@@ -27,6 +27,9 @@ func (e *encoder) function(f proof.Function) {
 	case f.Regions != nil:
 		e.Text(`"regions":`)
 		each(e, f.Regions, onLines(e, func(r proof.Region) { e.Region(r.Rows, r.Laws, len(f.Inputs)) }))
+	case f.Mesh != nil:
+		e.Text(`"mesh":`)
+		e.mesh(f.Mesh)
 	default:
 		e.body(&f.Body)
 	}
@@ -87,6 +90,18 @@ func (e *encoder) grid(g *proof.Grid) {
 	e.key("values")
 	each(e, g.Values, e.numbers)
 	e.flag("multilinear", g.Multilinear)
+	e.Text("}")
+}
+
+func (e *encoder) mesh(m *proof.Mesh) {
+	e.open("points")
+	each(e, m.Points, e.numbers)
+	e.key("simplices")
+	each(e, m.Simplices, e.indices)
+	e.key("through")
+	e.forms(m.Through)
+	e.key("values")
+	each(e, m.Values, e.numbers)
 	e.Text("}")
 }
 

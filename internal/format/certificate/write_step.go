@@ -72,6 +72,9 @@ func (e *encoder) evidence(rule proof.Rule) {
 	case proof.Regrid:
 		optional(e, "cuts", r.Cuts, e.numbers)
 		optional(e, "bounds", r.Bounds, e.Number)
+	case proof.Stars:
+		e.key("levels")
+		e.numbers(r.Levels)
 	case proof.Rewrite:
 		optional(e, "edits", sortedGates(r.Edits), onLines(e, func(gate int) { e.edit(gate, r.Edits[gate]) }))
 		optional(e, "inputs", r.Inputs, e.form)

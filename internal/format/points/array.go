@@ -2,6 +2,7 @@ package points
 
 import (
 	"bytes"
+	"math"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
@@ -34,16 +35,23 @@ func (a *Array) Shape() (rows, columns int) { return int(a.header.shape[0]), int
 
 // At returns the exact value of an item. Rows and columns count from 0.
 func (a *Array) At(row, column int) (rat.Rat, error) {
+	h, word := &a.header, a.word(row, column)
+	x, finite := h.exact(word)
+	if !finite {
+		return x, notFinite(int64(row), column, h.float(word))
+	}
+	return x, nil
+}
+
+// IsNaN reports whether an item is NaN, which stands for a missing value.
+func (a *Array) IsNaN(row, column int) bool { return math.IsNaN(a.header.float(a.word(row, column))) }
+
+func (a *Array) word(row, column int) uint64 {
 	h := &a.header
 	rows, columns := a.Shape()
 	item := row*columns + column
 	if h.fortran {
 		item = column*rows + row
 	}
-	word := h.word(a.items[item*h.itemBytes:][:h.itemBytes])
-	x, finite := h.exact(word)
-	if !finite {
-		return x, notFinite(int64(row), column, h.float(word))
-	}
-	return x, nil
+	return h.word(a.items[item*h.itemBytes:][:h.itemBytes])
 }

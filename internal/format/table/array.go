@@ -13,6 +13,7 @@ import (
 type Array interface {
 	Shape() (rows, columns int)
 	At(row, column int) (rat.Rat, error)
+	IsNaN(row, column int) bool
 }
 
 // ReadArray reads a table whose columns are chosen by position. Of the options, those for text do not apply.
@@ -35,7 +36,7 @@ func ReadArray(a Array, o Options) (*Table, error) {
 	var points layout
 	var err error
 	if o.Grid {
-		points, err = t.arrayMatrix(a)
+		points, err = t.arrayMatrix(a, o.Scattered)
 	} else {
 		points, err = t.arrayColumns(a, o)
 	}
@@ -72,18 +73,23 @@ func (t *Table) arrayColumns(a Array, o Options) (*samples, error) {
 }
 
 // arrayMatrix leaves the corner unread, since an array has no empty cell and may hold NaN there.
-func (t *Table) arrayMatrix(a Array) (*matrix, error) {
+func (t *Table) arrayMatrix(a Array, scattered bool) (*matrix, error) {
 	rows, columns := a.Shape()
 	if err := checkNodes(rows-1, columns-1); err != nil {
 		return nil, err
 	}
 	t.nameAxes("")
 	_, err := a.At(0, 0)
-	m := &matrix{values: make([]rat.Rat, 0, (rows-1)*(columns-1)), numberInCorner: err == nil}
+	m := &matrix{values: make([]rat.Rat, 0, (rows-1)*(columns-1)), numberInCorner: err == nil, empty: map[int]bool{}}
 	for cell := 1; cell < rows*columns; cell++ {
 		row, column := cell/columns, cell%columns
 		v, err := a.At(row, column)
-		switch {
+		switch missing := err != nil && row > 0 && column > 0 && a.IsNaN(row, column); {
+		case missing && scattered:
+			m.empty[len(m.values)] = true
+			m.values = append(m.values, v)
+		case missing:
+			return nil, fmt.Errorf("%w%s", err, orScattered(2))
 		case err != nil:
 			return nil, err
 		case row == 0:

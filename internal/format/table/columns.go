@@ -34,6 +34,13 @@ func chooseColumns(r *records.Reader, o Options) (x, y []int, err error) {
 	}
 	x, y = taken[:len(o.X)], taken[len(o.X):]
 	free := slices.DeleteFunc(slices.Clone(r.Columns), func(c int) bool { return slices.Contains(taken, c) })
+	if o.Scattered && len(x) == 0 {
+		if len(r.Columns) != 3 || len(y) > 1 || r.Header != nil && r.Name(r.Columns[0]) == "" {
+			return nil, nil, fault.Inputf("--scattered needs 2 or 3 inputs and an output; "+
+				"choose each input with --x and the output with --y; the columns are %s", r.List())
+		}
+		x, free = free[:2], free[2:]
+	}
 	if len(x) == 0 {
 		// An unnamed first column under a header is usually the row number.
 		first := r.Columns[0]
@@ -43,7 +50,7 @@ func chooseColumns(r *records.Reader, o Options) (x, y []int, err error) {
 		x, free = free[:1], free[1:]
 	}
 	if len(y) == 0 {
-		if len(r.Columns) != 2 || len(free) != 1 {
+		if len(r.Columns) != 2 && !o.Scattered || len(free) != 1 {
 			remedy := "choose the output with --y"
 			if len(o.X) == 0 {
 				remedy += " and the inputs with --x, or give --grid for a matrix"

@@ -25,10 +25,18 @@ func (t *Table) buildGrid(s *samples) error {
 	}
 	if missing := new(big.Int).Sub(nodes, big.NewInt(int64(len(s.lines)))); missing.Sign() > 0 {
 		return fault.Inputf("the grid lacks %v of its %v nodes: (%s) = %s; add a row for every combination of "+
-			"the inputs' values, each spelled as the same number throughout",
-			missing, nodes, strings.Join(t.Inputs, ", "), missingNodes(s, axes))
+			"the inputs' values, each spelled as the same number throughout%s",
+			missing, nodes, strings.Join(t.Inputs, ", "), missingNodes(s, axes), orScattered(s.inputs))
 	}
 	return t.setGrid(axes, s.columns[s.inputs:])
+}
+
+// orScattered ends the refusal of an incomplete grid.
+func orScattered(inputs int) string {
+	if checkScatteredInputs(inputs) != nil {
+		return " (--scattered takes points that fill no grid, but only in 2 or 3 inputs)"
+	}
+	return ", or give --scattered to interpolate between the points as they are"
 }
 
 // setGrid takes ascending axes and the values at their nodes. The function is constant along an axis of one value.

@@ -15,8 +15,9 @@ import (
 // matrix is a table whose first column is input 1 and whose first row is input 2, in the order of the file.
 type matrix struct {
 	down, across   []rat.Rat
-	values         []rat.Rat // row by row
-	lines          []int     // of the rows
+	values         []rat.Rat    // row by row
+	empty          map[int]bool // the positions in values of the cells that have none
+	lines          []int        // of the rows
 	numberInCorner bool
 }
 
@@ -28,8 +29,8 @@ func checkNodes(rows, columns int) error {
 	return nil
 }
 
-func (t *Table) readMatrix(r *records.Reader, count int) (*matrix, error) {
-	m := new(matrix)
+func (t *Table) readMatrix(r *records.Reader, count int, scattered bool) (*matrix, error) {
+	m := &matrix{empty: map[int]bool{}}
 	left, err := t.readAxis(r, m)
 	if err != nil {
 		return nil, err
@@ -59,7 +60,12 @@ func (t *Table) readMatrix(r *records.Reader, count int) (*matrix, error) {
 		m.lines = append(m.lines, r.Line())
 		for j, x2 := range m.across {
 			y, err := r.Number(left + 1 + j)
-			if err != nil {
+			switch missing := err != nil && r.Missing(left+1+j); {
+			case missing && scattered:
+				m.empty[len(m.values)] = true
+			case missing:
+				return nil, fault.Inputf("the value at %s: %w%s", t.describe([]rat.Rat{x1, x2}), err, orScattered(2))
+			case err != nil:
 				return nil, fault.Inputf("the value at %s: %w", t.describe([]rat.Rat{x1, x2}), err)
 			}
 			m.values = append(m.values, y)

@@ -2,8 +2,9 @@
 // workbook, and writes splines as CSV.
 //
 // One input column gives a spline per output column. Several give a grid, as
-// does a matrix whose first column and first row are the axes. Rows may come in
-// any order. Package records decides what is a row and what is a number.
+// does a matrix whose first column and first row are the axes. With --scattered
+// they give points anywhere. Rows may come in any order.
+// Package records decides what is a row and what is a number.
 package table
 
 import (
@@ -28,17 +29,19 @@ type Options struct {
 	Sheet              string   // a name, or a position from 1
 	X, Y               []string // names, or positions from 1
 	Grid, Slopes       bool
+	Scattered          bool   // the points need not fill a grid
 	Duplicates         string // refuse (the default), first, last or mean
 
 	numbered bool // the format has no names for columns
 }
 
-// Table is a function read from a table. It has either Splines or a Grid.
+// Table is a function read from a table. It has Splines, a Grid or Scattered.
 type Table struct {
 	Inputs, Outputs []string
 	Varying         []int            // the inputs that matter: all but those with one value in a grid
 	Splines         []*spline.Spline // if that is one input: per output, with the end slopes extended
 	Grid            *grid.Grid       // if those are several
+	Scattered       *Scattered       // if that was asked for; then the fields about a domain or axes are not set
 	Sizes           []int            // of a grid: the number of values of each input
 	Domain          interval.Box
 	Rows, Points    int      // rows of data, and distinct x or nodes
@@ -88,6 +91,8 @@ func (o Options) check() error {
 	switch {
 	case !slices.Contains([]string{"", "refuse", "first", "last", "mean"}, o.Duplicates):
 		return fault.Inputf("--duplicates %s is unknown; give refuse, first, last or mean", records.Quote(o.Duplicates))
+	case o.Slopes && o.Scattered:
+		return fault.Inputf("--slopes is for a table with one input, not for --scattered points; leave one of them out")
 	case o.Slopes && (o.Grid || len(o.X) > 1):
 		return fault.Inputf("--slopes is for a table with one input, not a grid; leave it out")
 	case o.Grid && len(o.X)+len(o.Y) > 0:
@@ -124,7 +129,7 @@ func read(r *records.Reader, count int, o Options) (*Table, error) {
 	var points layout
 	var err error
 	if o.Grid {
-		points, err = t.readMatrix(r, count)
+		points, err = t.readMatrix(r, count, o.Scattered)
 	} else {
 		points, err = t.readColumns(r, o, count)
 	}
@@ -139,12 +144,20 @@ func read(r *records.Reader, count int, o Options) (*Table, error) {
 type layout interface {
 	// build gives t its function, and uses up the layout.
 	build(t *Table, d *duplicates, slopes bool) error
+	// scatter is build for points that need not fill a grid.
+	scatter(t *Table, d *duplicates) error
 }
 
 // finish builds the function. The unit is what messages call a row.
 func (t *Table) finish(points layout, o Options, unit string) (*Table, error) {
 	d := &duplicates{rule: o.Duplicates, unit: unit}
-	if err := points.build(t, d, o.Slopes); err != nil {
+	var err error
+	if o.Scattered {
+		err = points.scatter(t, d)
+	} else {
+		err = points.build(t, d, o.Slopes)
+	}
+	if err != nil {
 		return nil, err
 	}
 	t.Notes = append(t.Notes, d.notes()...)

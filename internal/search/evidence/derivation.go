@@ -28,7 +28,7 @@ type Derivation struct {
 	ctx     context.Context
 	dim     int
 	domain  []linear.Form
-	regions [2][]proof.Region
+	regions func() [2][]proof.Region
 	sides   [2]*proof.Body
 	side    int // that the next step replaces
 	steps   []proof.Step
@@ -63,7 +63,7 @@ func Between(ctx context.Context, f, g proof.Function) Derivation {
 		ctx:     ctx,
 		dim:     len(f.Inputs),
 		domain:  slices.Concat(f.Domain, g.Domain),
-		regions: [2][]proof.Region{f.Regions, g.Regions},
+		regions: sync.OnceValue(func() [2][]proof.Region { return [2][]proof.Region{f.AsRegions(), g.AsRegions()} }),
 		sides:   [2]*proof.Body{&f.Body, &g.Body},
 		bounds:  make([]rat.Rat, len(f.Outputs)),
 	}
@@ -84,6 +84,9 @@ func (d Derivation) On(side int) Derivation {
 
 // Current returns the function on a side.
 func (d Derivation) Current(side int) *proof.Body { return d.sides[side] }
+
+// Regions returns, by side, the regions or simplices of the functions as they were read.
+func (d Derivation) Regions() [2][]proof.Region { return d.regions() }
 
 // Bounds returns, by output, what the stated bounds of the steps add up to.
 func (d Derivation) Bounds() []rat.Rat { return d.bounds }
@@ -183,7 +186,7 @@ func (d Derivation) Renumber(multipliers linear.Form, rows []linear.Form) linear
 }
 
 func (d Derivation) task(to *proof.Body, rows []linear.Form) cases.Task {
-	t := cases.Task{Dim: d.dim, Domain: d.domain, Regions: d.regions, From: d.side}
+	t := cases.Task{Dim: d.dim, Domain: d.domain, Regions: d.regions(), From: d.side}
 	t.Rows = rows
 	if to != nil {
 		t.Bodies[d.side] = check.Walkable(d.sides[d.side], d.dim)

@@ -112,6 +112,15 @@ func (r *Reader) Line() int { return r.row.line }
 // Cells returns the text of the current row up to its last cell that is not empty.
 func (r *Reader) Cells() []string { return trimEmpty(r.row.cells) }
 
+// Missing reports whether a cell of the current row says that it has no value: it is empty, a dash, NaN or the like.
+func (r *Reader) Missing(column int) bool {
+	switch strings.ToLower(r.cell(column)) {
+	case "", "-", "--", "\u2013", "\u2014", "nan", "-nan", "na", "n/a", "#n/a", "#nv", "<na>", "null", "none", "missing":
+		return true
+	}
+	return false
+}
+
 // Name returns the name of a column, or "".
 func (r *Reader) Name(column int) string {
 	if column < len(r.Header) {

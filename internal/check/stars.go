@@ -1,0 +1,134 @@
+package check
+
+import (
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/check/require"
+	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/proof"
+)
+
+// face is some corners of a simplex: their numbers plus 1, descending, and then zeros.
+type face [4]int
+
+func faceOf(corners ...int) (f face) {
+	for i, corner := range corners {
+		f[i] = corner + 1
+	}
+	slices.SortFunc(f[:], func(a, b int) int { return b - a })
+	return f
+}
+
+func without(corners []int, i int) []int { return slices.Delete(slices.Clone(corners), i, i+1) }
+
+// stars requires a circuit to be the sum, over the points of a mesh, of value times hat.
+//
+// Let F be a face, and w one of its corners. The simplices that have F without w make a fan of cones, and share(F, w)
+// is the barycentric coordinate of w in the cone that holds the point, or 0 if that cone lacks w. With L any form
+// that is 1 at w and 0 on the rest of F, it is relu(L - the sum of L(u) share(F and u, u)), over the corners u that
+// extend F. The hat of a point v is share(v, v). docs/constructions.md has the proof.
+func (r *replay) stars(m *proof.Mesh, to *proof.Body, rule proof.Stars) {
+	require.That(m != nil && len(rule.Levels) == r.outputs, "the rule needs a mesh, and a level for each output")
+	outputs, forms, stars := r.read(to), make([][]linear.Form, len(m.Simplices)), make([][]int, len(m.Points))
+	for s, corners := range m.Simplices {
+		require.Time(r.ctx)
+		forms[s] = m.Barycentric(corners)
+		for _, v := range corners {
+			stars[v] = append(stars[v], s)
+		}
+	}
+	requireTriangulation(m, forms)
+	shares := map[[2]face]linear.Form{}
+	var share func(corners, star []int) linear.Form // w is the last corner, and the star the simplices that have all
+	share = func(corners, star []int) linear.Form {
+		w := corners[len(corners)-1]
+		key := [2]face{faceOf(corners...), {w}}
+		if known, ok := shares[key]; ok {
+			return known
+		}
+		law, link := linear.Constant(rat.One), map[int][]int{}
+		if len(corners) > 1 {
+			law = forms[star[0]][slices.Index(m.Simplices[star[0]], w)]
+		}
+		for _, s := range star {
+			for _, u := range m.Simplices[s] {
+				link[u] = append(link[u], s)
+			}
+		}
+		var sum linear.Sum
+		for u, smaller := range link {
+			if weight := law.Eval(m.Points[u]); !weight.IsZero() && !slices.Contains(corners, u) {
+				sum.Add(weight, share(append(slices.Clip(corners), u), smaller))
+			}
+		}
+		shares[key] = r.normal.Relu(law.Substitute(m.Through).Sub(sum.Form()))
+		return shares[key]
+	}
+	for o, out := range outputs {
+		var sum linear.Sum
+		for v, star := range stars {
+			require.Time(r.ctx)
+			if weight := m.Values[o][v].Sub(rule.Levels[o]); !weight.IsZero() && star != nil && !r.misses(m, v, star) {
+				sum.Add(weight, share([]int{v}, star))
+			}
+		}
+		require.That(out.Equal(sum.Form().Shift(rule.Levels[o])), "the circuit is not the sum of the mesh's hats")
+	}
+}
+
+// misses reports whether the hat of v is 0 on the box: along some axis, v lies beyond the box and its star beyond or on it.
+func (r *replay) misses(m *proof.Mesh, v int, star []int) bool {
+	for k, x := range m.Through {
+		on := r.box.Range(x)
+		end := on.Clamp(m.Points[v][k])
+		side := end.Cmp(m.Points[v][k])
+		crosses := func(u int) bool { return end.Cmp(m.Points[u][k]) == -side }
+		if side != 0 && !slices.ContainsFunc(star, func(s int) bool { return slices.ContainsFunc(m.Simplices[s], crosses) }) {
+			return true
+		}
+	}
+	return false
+}
+
+// requireTriangulation requires the simplices to fill a convex set without overlap, and to meet face to face.
+//
+// Crossing a facet that two simplices share, from opposite sides, keeps the number of simplices that hold a point.
+// Seen from the centre of the first, which no other holds, every other facet is only ever left. So each ray from there
+// is covered once, up to where it leaves for good. Such a set is convex if it is so at every ridge of its border.
+func requireTriangulation(m *proof.Mesh, forms [][]linear.Form) {
+	type side struct {
+		form   linear.Form // 0 on the facet or ridge
+		corner int         // the one that is not on it
+	}
+	centre := make([]rat.Rat, len(m.Through))
+	for _, v := range m.Simplices[0] {
+		for k, x := range m.Points[v] {
+			centre[k] = centre[k].Add(x.Div(rat.Int(int64(len(centre) + 1))))
+		}
+	}
+	facets, ridges := map[face][]side{}, map[face][]side{}
+	for s, corners := range m.Simplices {
+		apart := slices.ContainsFunc(forms[s], func(f linear.Form) bool { return f.Eval(centre).Sign() < 0 })
+		require.That(s == 0 || apart, "the simplices overlap")
+		for i, corner := range corners {
+			facet := faceOf(without(corners, i)...)
+			facets[facet] = append(facets[facet], side{forms[s][i], corner})
+		}
+	}
+	sign := func(two []side) int { return two[0].form.Eval(m.Points[two[1].corner]).Sign() }
+	for facet, sides := range facets {
+		if len(sides) > 1 {
+			require.That(len(sides) == 2 && sign(sides) < 0, "the simplices overlap")
+			continue
+		}
+		require.That(sides[0].form.Eval(centre).Sign() > 0, "the simplices do not fill a convex set")
+		for i, corner := range facet[:len(centre)] {
+			ridge := face(append(without(facet[:], i), 0))
+			ridges[ridge] = append(ridges[ridge], side{sides[0].form, corner - 1})
+		}
+	}
+	for _, sides := range ridges {
+		require.That(len(sides) == 2 && sign(sides) >= 0, "the simplices do not fill a convex set")
+	}
+}
