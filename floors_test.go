@@ -19,7 +19,7 @@ const modulePath = "github.com/hinge-relu/hinge"
 // only from lower floors.
 var floors = [][]string{
 	{"fault", "natural", "phrase", "syspath", "testfiles"},
-	{"exact/rat", "watchdog"},
+	{"exact/rat", "exact/floatops", "watchdog"},
 	{"exact/ratops", "exact/linear"},
 	{"exact/linearops", "exact/literal", "exact/interval", "exact/linear/lineartest"},
 	{"exact/delaunay", "exact/intervalops", "exact/decimal", "exact/subspace"},

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 )
 
@@ -30,7 +31,10 @@ type side struct {
 // lines returns the edges of all facets, in groups that lie on one line. Cells
 // need not meet corner to corner, so edges cannot be paired by their ends.
 func (s *surface) lines() (lines [][]side) {
-	const seam = -0.7137 // angles wrap around here, where no drawing has many edges
+	const (
+		halfTurn = 2       // as floatops.Bearing measures angles
+		seam     = -0.4641 // angles wrap around here, where no drawing has many edges
+	)
 	var sides []side
 	for i, f := range s.facets {
 		for k := range f.polygon {
@@ -38,11 +42,11 @@ func (s *surface) lines() (lines [][]side) {
 			if distance(u, v) < 10*hair {
 				continue
 			}
-			angle := math.Mod(math.Atan2(v.y-u.y, v.x-u.x)-seam+2*math.Pi, 2*math.Pi)
-			back := angle >= math.Pi
+			angle := math.Mod(floatops.Bearing(v.y-u.y, v.x-u.x)-seam+2*halfTurn, 2*halfTurn)
+			back := angle >= halfTurn
 			if back {
 				u, v = v, u
-				angle -= math.Pi
+				angle -= halfTurn
 			}
 			offset := (float64(u.x*v.y) - float64(u.y*v.x)) / distance(u, v)
 			sides = append(sides, side{[2]point{u, v}, angle, offset, int32(i), back})
@@ -129,12 +133,12 @@ func kink(sides []*side, laws []law, p point) (most float64) {
 			balance++
 		}
 		l := laws[s.facet]
-		change := math.Hypot(l.a-first.a, l.b-first.b)
+		change := floatops.Hypot(l.a-first.a, l.b-first.b)
 		jump := math.Abs(l.at(p) - first.at(p))
 		if jump > visibleJump {
 			change += jump
 		}
-		if change > l.noise+first.noise+float64(interval.Rounding(scalingSteps)*math.Hypot(l.a, l.b)) {
+		if change > l.noise+first.noise+float64(interval.Rounding(scalingSteps)*floatops.Hypot(l.a, l.b)) {
 			most = max(most, change)
 		}
 	}

@@ -5,6 +5,7 @@ import (
 
 	"gonum.org/v1/plot/vg"
 
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -99,9 +100,10 @@ func (a axis) logTicks(most int64) (ticks []tick) {
 	on := interval.Between(a.lo, a.lo.Add(a.width))
 	_, first := scientific(on.Lo)
 	_, last := scientific(on.Hi)
-	decades := math.Log10(1 + a.growth)
-	stride := int(math.Ceil(decades / float64(most)))
-	roomForThree := 3*decades <= float64(most)
+	ratio := 1 + a.growth
+	decades := max(floatops.CeilLog10(ratio), 1)
+	stride := (decades + int(most) - 1) / int(most)
+	roomForThree := ratio*ratio*ratio <= math.Pow10(int(most))
 	for exp := first; exp <= last; exp++ {
 		for digit := int64(1); digit <= 9; digit++ {
 			x := pow10(exp).Mul(rat.Int(digit))

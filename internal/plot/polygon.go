@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
 )
@@ -42,7 +43,7 @@ func enclose(corners [][]float64) (p polygon) {
 		p = append(p, point{v[0], v[1]})
 		centre = point{centre.x + v[0]/float64(len(corners)), centre.y + v[1]/float64(len(corners))}
 	}
-	angle := func(v point) float64 { return math.Atan2(v.y-centre.y, v.x-centre.x) }
+	angle := func(v point) float64 { return floatops.Bearing(v.y-centre.y, v.x-centre.x) }
 	slices.SortFunc(p, func(u, v point) int { return cmp.Compare(angle(u), angle(v)) })
 	return p
 }
@@ -53,7 +54,7 @@ func between(u, v point, t float64) point {
 	return point{u.x + float64(t*(v.x-u.x)), u.y + float64(t*(v.y-u.y))}
 }
 
-func distance(u, v point) float64 { return math.Hypot(v.x-u.x, v.y-u.y) }
+func distance(u, v point) float64 { return floatops.Hypot(v.x-u.x, v.y-u.y) }
 
 // clip returns the part of p where l >= 0.
 func (p polygon) clip(l plane) (part polygon) {

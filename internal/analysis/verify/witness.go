@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
@@ -191,5 +192,5 @@ func (v *verifier) guessRounding() {
 	if len(v.Left.Inputs) > 1 {
 		gap *= headroom
 	}
-	v.Rounding = ratops.Pow(rat.Int(10), int(math.Floor(math.Log10(gap)))+1)
+	v.Rounding = ratops.Pow(rat.Int(10), floatops.FloorLog10(gap)+1)
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
@@ -66,7 +67,7 @@ func (s *Sampler) FindRay(ctx context.Context, promising []rat.Rat, others int, 
 	for try := 0; try <= others && ctx.Err() == nil; try++ {
 		direction := make([]rat.Rat, len(cone))
 		for k, side := range cone {
-			step := rat.Int(int64(math.Round(s.rng.NormFloat64() * randomLength)))
+			step := rat.Int(int64(math.Round(floatops.Normal(s.rng) * randomLength)))
 			if try == 0 && promising != nil {
 				step = ratops.RoundTo(promising[k].Mul(rat.Int(promisingLength)).Div(Radius(promising, s.Box)), rat.One)
 			}

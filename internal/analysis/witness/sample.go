@@ -7,6 +7,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
@@ -120,7 +121,7 @@ func (s *Sampler) Random(n int) []float64 {
 
 func (s *Sampler) randomCoordinate(side interval.Float, scale float64, atEnd bool) float64 {
 	share := s.rng.Float64()
-	free := s.rng.NormFloat64() * scale
+	free := floatops.Normal(s.rng) * scale
 	width := side.Hi - side.Lo
 	switch {
 	case !math.IsInf(width, 0) && atEnd:

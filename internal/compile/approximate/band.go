@@ -3,6 +3,7 @@ package approximate
 import (
 	"math"
 
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -182,7 +183,7 @@ func decimalIn(lo, hi float64) (r rat.Rat, ok bool) {
 		return rat.Zero, true
 	}
 	const maxPlaces = 18 // the largest power of ten in an int64
-	for places := -int(math.Ceil(math.Log10(hi - lo))); max(places, -places) <= maxPlaces; places++ {
+	for places := -floatops.CeilLog10(hi - lo); max(places, -places) <= maxPlaces; places++ {
 		scale := math.Pow10(places)
 		digits := math.Round((lo + hi) / 2 * scale)
 		if math.Abs(digits) > 0x1p53 { // floats no longer hold every integer
