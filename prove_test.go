@@ -1,7 +1,9 @@
 package hinge_test
 
 import (
+	"cmp"
 	"context"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -77,5 +79,25 @@ func TestProveIsUnknownOnceCancelled(t *testing.T) {
 	o, err := hinge.Prove(ctx, f, hinge.Property{Path: a.property}, hinge.ProveOptions{})
 	if hinge.KindOf(err) != hinge.Timeout || o == nil || o.Verdict != hinge.Unknown || o.Settled != 0 {
 		t.Errorf("%v, with %v", o, err)
+	}
+}
+
+// Each strip is a group of its own, and the claim fails on several, so the threads race for a witness.
+func TestProveGivesTheSameWitnessOnAnyThreads(t *testing.T) {
+	t.Parallel()
+	var strips []string
+	for k := range 12 {
+		strips = append(strips, fmt.Sprintf("(u >= %d and u <= %[1]d.5)", k))
+	}
+	f := verifyOpen(t, "relu(u - 4.75) - abs(v - 1/3)", hinge.ReadOptions{Domain: "0:12"})
+	property := hinge.Property{Claim: "y <= 0", Assume: []string{strings.Join(strips, " or ")}}
+	var first string
+	for threads := 1; threads < 8; threads++ {
+		o, err := hinge.Prove(t.Context(), f, property, hinge.ProveOptions{Work: hinge.Work{Threads: threads}})
+		stopOn(t, err)
+		first = cmp.Or(first, o.String())
+		if o.Verdict != hinge.Violated || o.String() != first {
+			t.Fatalf("one thread:\n%s\n%d threads:\n%v", first, threads, o)
+		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/check/relax"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -57,8 +58,9 @@ type prover struct {
 	property   *proof.Property
 	asRead     proof.Function
 	derivation evidence.Derivation
-	tested     *circuit.Circuit // gives the values of the atoms; it reads the outputs too unless it was composed
-	workspace  bounds.Workspace
+	tested     *circuit.Circuit   // gives the values of the atoms; it reads the outputs too unless it was composed
+	net        *relax.Net         // of tested, if boxes are bounded
+	workspaces []bounds.Workspace // one for each group that runs at a time
 	groups     []*group
 	replayed   sync.Map // the outputs at the witnesses so far, by their text
 }
@@ -68,7 +70,9 @@ type group struct {
 	proof.Group
 	terms   [][]proof.Atom
 	domain  polytope.Polyhedron
-	share   shard.Share // of the domain
+	share   shard.Share    // of the domain
+	signs   *shard.Signs   // if not nil, the search keeps to these, but takes a witness from anywhere
+	search  *bounds.Search // nil before its first turn, and once it is done
 	settled float64
 }
 
@@ -121,7 +125,9 @@ func (p *prover) run() (err error) {
 		return err
 	}
 	p.findGroups()
-	p.divide()
+	for _, g := range p.groups {
+		p.divide(g)
+	}
 	if p.boundsBoxes() {
 		err = p.byBoxes()
 	} else {

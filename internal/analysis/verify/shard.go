@@ -1,16 +1,32 @@
 package verify
 
 import (
-	"math"
-
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/search/bounds"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
-// boxesPerShard is few, since the complete search starts afresh in each.
-const boxesPerShard = 4
+// divide returns a shard's share of the common domain of two functions as they were read.
+func divide(s shard.Shard, left, right *function.Func) shard.Share {
+	// These are how many boxes each shard gets. More make the load even, but each starts afresh.
+	const (
+		boxesForBounds = 16
+		boxesForPieces = 4
+	)
+	if shard.FreeInputs(left.Domain) > bounds.FewInputs { // each box may take about as long as the whole
+		return s.Divide(left.Domain, 1, nil)
+	}
+	for _, f := range []*function.Func{left, right} {
+		if s.Partial() && f.Neural && !left.Piecewise() && !right.Piecewise() {
+			return s.Divide(f.Domain, boxesForBounds, shard.FindCreases(f.AsCircuit(), f.Domain))
+		}
+	}
+	return s.Divide(left.Domain, boxesForPieces, nil)
+}
 
 // searchShare runs a search on the shard's share of its domain.
 func (v *verifier) searchShare(s *extremum.Search) error {
@@ -18,22 +34,7 @@ func (v *verifier) searchShare(s *extremum.Search) error {
 		return s.Run(v.ctx)
 	}
 	s.Met = witness.SomePoint(s.F, s.G) != nil // in any share, so that all shards agree on it
-	s.Best = extremum.Peak{Value: s.Floor}
-	s.Ceiling = s.Floor.FloatAbove()
-	for part := range v.share.Parts(s.F.Domain) {
-		own := extremum.Search{F: s.F.On(part), G: s.G.On(part), Signs: s.Signs, Goal: s.Goal, Options: s.Options}
-		own.Floor = s.Best.Value
-		err := own.Run(v.ctx)
-		s.Ceiling = max(s.Ceiling, own.Ceiling)
-		if own.Best.Point != nil {
-			s.Best, s.Limit = own.Best, own.Limit
-		}
-		if err != nil || s.Best.Ray != nil || s.AnyPoint && s.Best.Point != nil {
-			s.Ceiling = math.Inf(1) // nothing is known of the other parts
-			return err
-		}
-	}
-	return nil
+	return s.RunWithin(v.ctx, v.share)
 }
 
 // widestBand returns the largest gap between the splines of the two sides, on the shard's share.

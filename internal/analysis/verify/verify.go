@@ -90,7 +90,7 @@ func newVerifier(ctx context.Context, a, b *function.Func, q Question) (*verifie
 		ctx:        ctx,
 		matched:    [2]*function.Func{left, right},
 		reaches:    [2]polytope.Polyhedron{a.Reach(), b.Reach()},
-		share:      q.Shard.Divide(left.Domain, boxesPerShard, nil),
+		share:      divide(q.Shard, left, right),
 	}
 	if q.Certify || a.Callees() != nil || b.Callees() != nil {
 		v.asRead = [2]proof.Function{a.Plain(), b.Plain()}

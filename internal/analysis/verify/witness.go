@@ -53,8 +53,14 @@ func (v *verifier) sampledGaps(points []float64, n int) []float64 {
 	dim, width := len(v.Left.Inputs), len(v.Left.Outputs)
 	a, b := v.sampler.Values(0, points, n), v.sampler.Values(1, points, n)
 	gaps := make([]float64, n)
+	inShare := v.share.Floats()
 	for p := range gaps {
-		radius := v.sampler.Radius(points[p*dim:][:dim])
+		x := points[p*dim:][:dim]
+		if !inShare(x) {
+			gaps[p] = math.NaN() // as outside the domain
+			continue
+		}
+		radius := v.sampler.Radius(x)
 		for i := p * width; i < (p+1)*width; i++ {
 			gaps[p] = max(gaps[p], math.Abs(a[i]-b[i]))
 			scale := math.Abs(a[i]) / radius

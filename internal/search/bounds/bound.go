@@ -11,15 +11,29 @@ import (
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
+// bounder refutes terms on one box, which the pass has just tightened.
+type bounder struct {
+	*worker
+	box   *box
+	whole []interval.Float // the inputs before the tightening; the lines were found on these
+	fresh bool             // the pass still has the weights of the lines
+}
+
+// combination is a sum of multiples of a term's rows. The term is refuted where that stays below 0.
+type combination struct {
+	term        int
+	rows        []*relax.Row
+	multipliers []float64
+}
+
 // bound drops the terms that it can refute on a box, and notes what the others lose to each neuron.
 func (w *worker) bound(b *box) {
-	whole := slices.Clone(b.Ranges[:w.Net.Inputs])
+	d := bounder{worker: w, box: b, whole: slices.Clone(b.Ranges[:w.Net.Inputs]), fresh: true}
 	w.pass.Tighten(w.terms, &b.Box)
 	clear(w.losses)
 	highest := math.Inf(-1)
-	fresh := true // the pass still has the weights of the lines
 	b.Live = slices.DeleteFunc(b.Live, func(term int) bool {
-		refutation, high := w.boundTerm(b, whole, term, &fresh)
+		refutation, high := d.boundTerm(term)
 		if refutation != nil && b.node != nil {
 			b.node.Refutations = append(b.node.Refutations, *refutation)
 		} else if refutation == nil {
@@ -32,55 +46,85 @@ func (w *worker) bound(b *box) {
 	}
 }
 
-// boundTerm returns a refutation of a term, or else a bound on its least atom. The lines were found on the whole box.
-func (w *worker) boundTerm(b *box, whole []interval.Float, term int, fresh *bool) (*proof.Refutation, float64) {
-	rows, lines := w.constraints(b, term)
-	high, least, atoms := math.Inf(1), 0, len(rows)-len(b.Shared)
-	for i, line := range lines[:atoms] {
-		if line.High < high {
-			high, least = line.High, i
-		}
-	}
+// boundTerm returns a refutation of a term or nil, and a bound on its least atom.
+func (d *bounder) boundTerm(term int) (*proof.Refutation, float64) {
+	rows, lines := d.constraints(d.box, term)
+	least, high := leastLine(lines[:len(rows)-len(d.box.Shared)])
 	if !(high < math.MaxFloat64) {
 		return nil, math.Inf(1)
 	}
-	multipliers := make([]float64, len(rows))
-	multipliers[least] = 1
-	if w.isCapped(rows[least]) {
-		*fresh = false
-		r := proof.Refutation{Term: term, Multipliers: exactly(multipliers), Exact: true}
-		if w.pass.Refutes(w.terms, b.Box, r) {
-			return &r, 0
+	sum := combination{term, rows, make([]float64, len(rows))}
+	sum.multipliers[least] = 1
+	if d.isCapped(rows[least]) {
+		capped := &proof.Refutation{Term: term, Multipliers: exactly(sum.multipliers), Exact: true}
+		if d.refutes(capped) {
+			return capped, high
 		}
 	}
-	inputs := b.Ranges[:w.Net.Inputs]
-	bound, lane, x := high, lines[least].Lane, corner(lines[least].Slopes, inputs)
-	if len(rows) > 1 {
-		multipliers, x = w.simplex.solve(lines, atoms, whole, inputs)
-		for i, multiplier := range multipliers {
-			multipliers[i] = short(multiplier)
+	d.chooseMultipliers(&sum, lines)
+	refutation := d.byPlainSlopes(sum, lines[least])
+	if refutation == nil && d.tunes(d.box) {
+		d.fresh = false
+		refutation = d.tune(d.box, term, rows, sum.multipliers)
+	}
+	return refutation, high
+}
+
+// leastLine returns the first line with the lowest bound, and that bound.
+func leastLine(lines []relax.Line) (least int, high float64) {
+	high = math.Inf(1)
+	for i, line := range lines {
+		if line.High < high {
+			least, high = i, line.High
 		}
 	}
-	w.points = append(w.points, x)
-	if len(rows) > 1 || !*fresh || len(w.terms.Lines) > lanes {
-		bound, lane, *fresh = w.boundSum(rows, multipliers), 0, false
+	return least, high
+}
+
+// chooseMultipliers finds those that are best for the lines, and notes the point that their sum favours.
+func (d *bounder) chooseMultipliers(sum *combination, lines []relax.Line) {
+	inputs := d.box.Ranges[:d.Net.Inputs]
+	if len(lines) == 1 {
+		d.points = append(d.points, corner(lines[0].Slopes, inputs))
+		return
 	}
-	refutation := &proof.Refutation{Term: term}
-	if bound < 0 && !w.Record {
-		return refutation, bound
+	multipliers, x := d.simplex.solve(lines, len(lines)-len(d.box.Shared), d.whole, inputs)
+	for i, multiplier := range multipliers {
+		multipliers[i] = short(multiplier)
 	}
-	w.noteLosses(b, lane, bound)
-	if bound < 0 || w.isTie(bound, rows, multipliers) {
-		refutation.Multipliers, refutation.Slopes, refutation.Exact = exactly(multipliers), w.plainSlopes(b), bound >= 0
-		if *fresh = false; w.pass.Refutes(w.terms, b.Box, *refutation) {
-			return refutation, bound
-		}
+	sum.multipliers = multipliers
+	d.points = append(d.points, x)
+}
+
+// byPlainSlopes returns a refutation with the slopes that the pass took, or nil. It notes the losses of its bound.
+// A single row needs no new bound while the pass still has the weights of its line.
+func (d *bounder) byPlainSlopes(sum combination, line relax.Line) *proof.Refutation {
+	bound, lane := line.High, line.Lane
+	if len(sum.rows) > 1 || !d.fresh || len(d.terms.Lines) > lanes {
+		bound, lane = d.boundSum(sum.rows, sum.multipliers), 0
+		d.fresh = false
 	}
-	if w.tunes(b) {
-		*fresh = false
-		return w.tune(b, term, rows, multipliers), high
+	refutation := &proof.Refutation{Term: sum.term}
+	if bound < 0 && !d.Record {
+		return refutation
 	}
-	return nil, high
+	d.noteLosses(d.box, lane, bound)
+	if !(bound < 0 || d.isTie(bound, sum.rows, sum.multipliers)) {
+		return nil
+	}
+	refutation.Multipliers = exactly(sum.multipliers)
+	refutation.Slopes = d.plainSlopes(d.box)
+	refutation.Exact = bound >= 0
+	if !d.refutes(refutation) {
+		return nil
+	}
+	return refutation
+}
+
+// refutes tests a refutation as the checker will.
+func (d *bounder) refutes(r *proof.Refutation) bool {
+	d.fresh = false
+	return d.pass.Refutes(d.terms, d.box.Box, *r)
 }
 
 // constraints returns what is at least 0 wherever a term holds on a box, with the lines above that.

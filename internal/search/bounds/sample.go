@@ -86,11 +86,14 @@ func (w *worker) sample(box []interval.Float, batches int, random *rand.Rand) ca
 // climb improves a candidate by steps along the signs of a gradient. Each step tries a length per lane, and takes
 // the best.
 func (w *worker) climb(c candidate, steps int) candidate {
-	if len(w.windows) != 1 { // without a bound it would only run away
+	if c.x == nil || w.parts == nil {
 		return c
 	}
-	box := w.windows[0]
-	for ; steps > 0 && c.x != nil && c.margin < math.MaxFloat64; steps-- {
+	box := w.nearestPart(c.x)
+	if slices.ContainsFunc(box, unbounded) { // it would only run away
+		return c
+	}
+	for ; steps > 0 && c.margin < math.MaxFloat64; steps-- {
 		w.machine.run([][]float64{c.x})
 		gradient, steepest := w.machine.gradient(c.atom), 0.0
 		for k, side := range box {
@@ -126,10 +129,12 @@ func (s *Search) seek() candidate {
 	const climbSteps = 12
 	w, random := s.worker(0), rand.New(rand.NewPCG(uint64(s.rounds), 1))
 	found := noCandidate
-	for _, window := range s.windows {
-		found = found.or(w.sample(window, 2+min(s.rounds, 64)*4, random))
-		if found.margin > 0 {
-			break
+	batches := 2 + min(s.rounds, 64)*4
+	for _, part := range s.parts {
+		for _, window := range windowsOn(part) {
+			if !(found.margin > 0) {
+				found = found.or(w.sample(window, max(batches/len(s.parts), 1), random))
+			}
 		}
 	}
 	if s.best.margin > s.climbed {
@@ -138,9 +143,10 @@ func (s *Search) seek() candidate {
 	return w.climb(found, climbSteps)
 }
 
+func unbounded(side interval.Float) bool { return math.IsInf(side.Hi-side.Lo, 0) }
+
 // windowsOn returns the boxes to sample in: the region itself or, if that is unbounded, ever larger parts of it.
 func windowsOn(region []interval.Float) (windows [][]interval.Float) {
-	unbounded := func(side interval.Float) bool { return math.IsInf(side.Hi-side.Lo, 0) }
 	if !slices.ContainsFunc(region, unbounded) {
 		return [][]interval.Float{region}
 	}
@@ -163,5 +169,5 @@ func (w *worker) confirm(c candidate) []rat.Rat {
 	if !(c.margin > 0) {
 		return nil
 	}
-	return w.Confirm(w.climb(c, climbSteps).x)
+	return w.Confirm(w.intoPart(w.climb(c, climbSteps).x))
 }

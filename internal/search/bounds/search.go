@@ -41,7 +41,7 @@ type Search struct {
 	shared   *relax.Terms
 	program  *program
 	region   []interval.Float   // around the domain; nil if that is empty
-	windows  [][]interval.Float // to sample in
+	parts    [][]interval.Float // of the region, to sample in: all of it, or a share
 	free     []int              // the inputs that it does not fix
 	workers  []*worker
 	frontier frontier
@@ -61,7 +61,7 @@ func New(p Problem) *Search {
 	domain := polytope.Polyhedron{Dim: p.Net.Inputs, Rows: p.Domain}
 	if !domain.Empty() {
 		s.region = domain.Bounds().Outward()
-		s.windows = windowsOn(s.region)
+		s.parts = [][]interval.Float{s.region}
 	}
 	for k, side := range s.region {
 		if !(side.Hi-side.Lo <= side.Magnitude()*0x1p-50) || math.IsInf(side.Magnitude(), 0) {

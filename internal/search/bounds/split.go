@@ -8,9 +8,12 @@ import (
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
+// FewInputs is the most inputs for which halving one always tightens a bound enough, and for which a cell has few
+// enough vertices that the enumerator of cells is quick.
+const FewInputs = 8
+
 const (
 	maxSplitInputs = 64   // with more, halving one never tightens a bound enough
-	fewInputs      = 8    // with so few, halving one always does
 	leadingShare   = 0.15 // of all losses: an input that causes this much is split rather than a neuron
 	maxDepth       = 1500 // within what the checker follows
 )
@@ -18,7 +21,7 @@ const (
 // tunes reports whether it pays to tune the slopes for a box. While many neurons are open, halving an input gains more.
 func (w *worker) tunes(b *box) bool {
 	const fewOpen = 40
-	return len(w.free) > fewInputs || b.fewest <= fewOpen
+	return len(w.free) > FewInputs || b.fewest <= fewOpen
 }
 
 // choose returns the node at which to split a box, or -1 if the exact search is to take it.
@@ -46,7 +49,7 @@ func (w *worker) choose(b *box) int {
 	}
 	stuck := b.stalled > patience
 	nearlyLinear := open < 3*len(w.free) && !w.Net.Paired
-	switch few := len(w.free) <= fewInputs; {
+	switch few := len(w.free) <= FewInputs; {
 	case few && nearlyLinear && !w.InputsOnly:
 		return worst
 	case few && (stuck || input < 0 || nearlyLinear && b.stalled > 0):

@@ -40,7 +40,7 @@ func (m *moment) step(gradient float64, round int) float64 {
 func (w *worker) tune(b *box, term int, rows []*relax.Row, multipliers []float64) *proof.Refutation {
 	const rounds = 40
 	trial, hope := 8, 3.0 // the last so many rounds, so many times over, must promise to close the gap
-	if len(w.free) <= fewInputs {
+	if len(w.free) <= FewInputs {
 		trial, hope = 2, 2
 	}
 	nodes := len(w.dense)

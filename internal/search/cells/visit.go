@@ -23,14 +23,14 @@ func (x *Complex) CountShard(ctx context.Context, o Options, s shard.Shard) (Sta
 type counter struct{ *walker }
 
 func (c counter) leaf(shape) {
-	if !c.inTop() || c.ownsCell() {
+	if c.node.OwnsLeaf() {
 		c.count(1)
 	}
 }
 
 // descend saves the last split, whose two halves need not be built to be counted.
 func (c counter) descend(_ shape, l int, pending []int32) bool {
-	if len(pending) == 1 && l == len(c.levels)-2 && len(c.levels[l].choices) == 0 && !c.inTop() {
+	if len(pending) == 1 && l == len(c.levels)-2 && len(c.levels[l].choices) == 0 && !c.node.Shared() {
 		c.count(2)
 		return false
 	}

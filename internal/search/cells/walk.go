@@ -53,8 +53,9 @@ type walker struct {
 	path    []branch // from the root to the current cell
 	forced  []int32  // the start of the path, where the task lies below the root
 
-	shard  shard.Shard // of a count
-	fanOut float64     // about how many cells like the current one the forks on its path make; see shard.go
+	// Every decision of the walk is exact, so its tree is the same on every machine, and shards can divide it.
+	shard shard.Shard
+	node  shard.Node // of the current cell
 
 	inner, outer []interval.Float // see floatBoxes
 
@@ -104,7 +105,7 @@ func (x *Complex) newWalker(pool *workerPool) *walker {
 // walk visits the subtree at the end of a path.
 func (w *walker) walk(path []int32) {
 	w.forced = path
-	w.fanOut = 1
+	w.node = w.shard.Root()
 	s := w.root()
 	w.enter(s, firstGates)
 	s.release(w)
@@ -171,14 +172,14 @@ func (w *walker) divide(s shape, l int, hinges []int32) {
 		copy(pending[middle:], pending[middle+1:])
 		g := &w.gates[i]
 		up, down := s.split(w, w.table.load(&w.plane, wall{g.test, none}), both)
-		fanOut := w.fanOut
+		parent := w.node
 		for depth := w.fork(2); w.more(depth); w.path[depth].at++ {
 			child := up
 			pick[i] = g.above
 			if w.path[depth].at == 1 {
 				child, pick[i] = down, g.below
 			}
-			if w.narrow(fanOut, 2) {
+			if w.takesChild(parent, w.path[depth].at, 2) {
 				w.divide(child, l, pending[:last])
 			}
 		}
@@ -203,7 +204,7 @@ func (w *walker) choose(s shape, l int, choices []int32) {
 		}
 	}
 	beaten := func(r int32) bool { return w.unitW && w.signedRange(r, g.sense).Hi < floor }
-	fanOut := w.fanOut
+	parent := w.node
 	for depth := w.fork(g.end - g.first); w.more(depth); w.path[depth].at++ {
 		winner := g.first + w.path[depth].at
 		if beaten(winner) {
@@ -219,7 +220,7 @@ func (w *walker) choose(s shape, l int, choices []int32) {
 			continue
 		}
 		w.pick[w.dim+int(choices[0])] = winner
-		if part == s || w.narrow(fanOut, g.end-g.first) { // a winner on all of s is the only one
+		if part == s || w.takesChild(parent, winner-g.first, g.end-g.first) { // a winner on all of s is the only one
 			w.choose(part, l, choices[1:])
 		}
 		if part != s {
@@ -268,6 +269,12 @@ func (w *walker) fork(n int32) (depth int) {
 		w.offerWork()
 	}
 	return depth
+}
+
+// takesChild moves to a child of a fork, and reports whether the walker's shard has a share in it.
+func (w *walker) takesChild(parent shard.Node, child, children int32) (walks bool) {
+	w.node, walks = parent.Child(child, children)
+	return walks
 }
 
 // more reports whether the branch at depth has a child to visit, and closes it if not.

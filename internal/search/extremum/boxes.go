@@ -15,6 +15,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/bounds"
 	"github.com/hinge-relu/hinge/internal/search/cells"
+	"github.com/hinge-relu/hinge/internal/search/shard"
 )
 
 // boxSearch looks for values above a floor with package bounds, and raises the floor to each that it finds.
@@ -23,6 +24,7 @@ type boxSearch struct {
 	circuit *circuit.Circuit
 	shape   polytope.Polyhedron
 	box     interval.Box
+	share   shard.Share // of the shape
 	peak    Peak
 }
 
@@ -34,16 +36,15 @@ func HasManyCells(gates int, domain polytope.Polyhedron) bool {
 }
 
 func (s *Search) suitsBoxes(c *circuit.Circuit, shape polytope.Polyhedron) bool {
-	const (
-		mostInputs = 8      // for a largest value, whose search splits no neurons
-		mostGates  = 10_000 // the cost of a box grows with the square
-	)
-	fits := len(c.Gates) <= mostGates && (s.AnyPoint || c.Inputs <= mostInputs) && !c.Conditional()
+	const mostGates = 10_000 // the cost of a box grows with the square
+	// The search for a largest value splits no neurons, so it needs few inputs.
+	fits := len(c.Gates) <= mostGates && (s.AnyPoint || c.Inputs <= bounds.FewInputs) && !c.Conditional()
 	return fits && !s.CellsOnly && HasManyCells(len(c.Gates), shape)
 }
 
 func (s *Search) newBoxSearch(c *circuit.Circuit, shape polytope.Polyhedron) *boxSearch {
-	b := &boxSearch{circuit: c, shape: shape, box: shape.Bounds(), peak: Peak{Value: s.Best.Value}}
+	b := &boxSearch{circuit: c, shape: shape, box: shape.Bounds(), share: shard.Whole(shape.Dim)}
+	b.peak = Peak{Value: s.Best.Value}
 	problem := bounds.Problem{Domain: shape.Rows, Confirm: b.confirm, Exact: b.byCells, Options: s.Options}
 	problem.Level, problem.InputsOnly = !s.AnyPoint, !s.AnyPoint
 	above := c.WithOutputs()
@@ -61,12 +62,8 @@ func (s *Search) newBoxSearch(c *circuit.Circuit, shape polytope.Polyhedron) *bo
 
 // byBoxes returns the best peak so far and a proved ceiling. It is not done if it sees that bounds
 // are too coarse, as they are for a difference that cancels: only the cells can then show how small that is.
-func (s *Search) byBoxes(ctx context.Context, c *circuit.Circuit, shape polytope.Polyhedron) (_ progress, err error) {
-	b := s.paused
+func (s *Search) byBoxes(ctx context.Context, b *boxSearch) (_ progress, err error) {
 	s.paused = nil
-	if b == nil {
-		b = s.newBoxSearch(c, shape)
-	}
 	for err == nil && !b.Done() && (s.G == nil || s.twins != nil || b.Promising()) {
 		var x []rat.Rat
 		if x, err = b.Run(ctx, b.Boxes+1); x == nil {
@@ -91,7 +88,7 @@ func (b *boxSearch) valueAt(x []rat.Rat) rat.Rat {
 
 func (b *boxSearch) confirm(point []float64) []rat.Rat {
 	x := bounds.Within(point, b.box)
-	if x == nil || !b.shape.Contains(x) || !b.peak.Value.Less(b.valueAt(x)) {
+	if x == nil || !b.shape.Contains(x) || !b.share.Contains(x) || !b.peak.Value.Less(b.valueAt(x)) {
 		return nil
 	}
 	return x

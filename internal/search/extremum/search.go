@@ -99,7 +99,11 @@ func (s *Search) maximize(ctx context.Context, c *circuit.Circuit, shape polytop
 	known := progress{peak: Peak{Value: s.Best.Value}, ceiling: math.Inf(1)}
 	var err error
 	if s.suitsBoxes(c, shape) {
-		known, err = s.byBoxes(ctx, c, shape)
+		b := s.paused
+		if b == nil {
+			b = s.newBoxSearch(c, shape)
+		}
+		known, err = s.byBoxes(ctx, b)
 	}
 	if !known.done && err == nil {
 		known, err = s.byCells(ctx, c, shape, known)

@@ -40,18 +40,6 @@ func (s Shard) itemIn(run uint64) uint64 {
 	return run*count + (uint64(s.Index-1)+mix(run)%count)%count
 }
 
-// OwnsPath reports whether a node of a tree falls to this shard. The path gives the child taken at each fork.
-func (s Shard) OwnsPath(path []int32) bool {
-	if !s.Partial() {
-		return true
-	}
-	var hash uint64
-	for _, child := range path {
-		hash = mix(hash + uint64(child) + 1)
-	}
-	return hash%uint64(s.Count) == uint64(s.Index-1)
-}
-
 // mix scatters a number, as the generator SplitMix64 does. It is written out because shares must never change with
 // the release of Go.
 func mix(x uint64) uint64 {
