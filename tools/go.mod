@@ -3,6 +3,7 @@ module github.com/hinge-relu/hinge/tools
 go 1.26.0
 
 require (
+	github.com/BurntSushi/toml v1.6.0
 	github.com/mmcloughlin/avo v0.6.0
 	golang.org/x/sync v0.25.0
 	golang.org/x/tools v0.54.0

@@ -1,4 +1,4 @@
-// Command release builds the archives for Linux, macOS and Windows, and their checksums:
+// Command release builds the archives and the Python wheels for Linux, macOS and Windows, and their checksums:
 //
 //	go run -C tools ./release -version v1.0.0
 //
@@ -56,15 +56,17 @@ func release(version, out string, targets []string) error {
 		if !ok {
 			return fmt.Errorf("%q is not a target such as linux/amd64", pair)
 		}
-		name, data, err := target{system, arch}.archive(version, manual)
+		products, err := target{system, arch}.products(version, manual)
 		if err != nil {
 			return fmt.Errorf("%s: %w", pair, err)
 		}
-		if err := os.WriteFile(filepath.Join(out, name), data, 0o644); err != nil {
-			return err
+		for _, product := range products {
+			if err := os.WriteFile(filepath.Join(out, product.name), product.data, product.mode); err != nil {
+				return err
+			}
+			sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(product.data), product.name)
+			fmt.Println(product.name)
 		}
-		sums = fmt.Appendf(sums, "%x  %s\n", sha256.Sum256(data), name)
-		fmt.Println(name)
 	}
 	return os.WriteFile(filepath.Join(out, "SHA256SUMS"), sums, 0o644)
 }
@@ -92,23 +94,36 @@ func manual() (files []file, err error) {
 	return files, nil
 }
 
-func (t target) archive(version string, manual []file) (name string, data []byte, err error) {
+// products returns the archive and the wheel of the target, which hold the same program.
+func (t target) products(version string, manual []file) ([]file, error) {
 	program, err := t.build(version)
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
 	notices, err := t.notices()
 	if err != nil {
-		return "", nil, err
+		return nil, err
 	}
-	files := append([]file{program, notices}, manual...)
+	archive, err := t.archive(version, append([]file{program, notices}, manual...))
+	if err != nil {
+		return nil, err
+	}
+	if platformTags[t] == nil {
+		log.Printf("%s/%s gets no wheel, since its platform tag is not listed", t.os, t.arch)
+		return []file{archive}, nil
+	}
+	wheel, err := t.wheel(version, program, notices)
+	return []file{archive, wheel}, err
+}
+
+func (t target) archive(version string, files []file) (file, error) {
 	folder := strings.Join([]string{"hinge", version, t.os, t.arch}, "_")
 	if t.os == "windows" {
-		data, err = packZip(folder, files)
-		return folder + ".zip", data, err
+		data, err := packZip(folder, files)
+		return file{folder + ".zip", 0o644, data}, err
 	}
-	data, err = packTar(folder, files)
-	return folder + ".tar.gz", data, err
+	data, err := packTar(folder, files)
+	return file{folder + ".tar.gz", 0o644, data}, err
 }
 
 func (t target) build(version string) (program file, err error) {
