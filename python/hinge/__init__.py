@@ -71,6 +71,11 @@ def __getattr__(name: str) -> str:
     """Look up `__version__` only on demand, since that takes longer than the import itself."""
     if name != "__version__":
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    from importlib import metadata
+
     from ._binary import version
 
-    return version()
+    try:
+        return metadata.version("hinge-relu")
+    except metadata.PackageNotFoundError:  # as in a clone
+        return version()

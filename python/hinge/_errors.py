@@ -1,8 +1,10 @@
 """Errors and warnings."""
 
+import importlib
 import os
 import sys
 import warnings
+from typing import Any
 
 
 class Error(Exception):
@@ -44,6 +46,14 @@ BY_KIND: dict[str, type[Error]] = {
     "timeout": TimeLimitError,
     "internal": InternalError,
 }
+
+
+def need(package: str, purpose: str) -> Any:
+    """Import an optional package."""
+    try:
+        return importlib.import_module(package)
+    except ImportError as error:
+        raise MissingPackageError(f"{purpose} needs the package {package}; install it") from error
 
 
 def warn(message: str) -> None:

@@ -20,17 +20,23 @@ _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns
 
 
 def given(flags: Mapping[str, Any]) -> dict[str, Any]:
-    """Return the keywords that have a value, with the file of a domain read, and iterators unrolled."""
+    """Return the keywords that have a value, as copies that can be pickled, and with the file of a domain read."""
     kept = {"output" if name == "o" else name: value for name, value in flags.items() if value is not None}
     for name, value in kept.items():
         if name in ("json", "events", "expression", "help"):
             raise InputError(f"{name}= is only for the command line")
-        if hasattr(value, "__next__"):
-            kept[name] = list(value)
+        if name in ("domain", "fix") and hasattr(value, "items"):
+            kept[name] = {key: _copy(item) for key, item in value.items()}
+        elif not isinstance(value, Mapping):
+            kept[name] = _copy(value)
     domain = kept.get("domain")
     if isinstance(domain, os.PathLike) or isinstance(domain, str) and is_property(domain):
         kept["domain"] = File.load(domain)
     return kept
+
+
+def _copy(value: Any) -> Any:
+    return [_copy(item) for item in value] if is_list(value) else value
 
 
 def is_property(path: str) -> bool:

@@ -2,7 +2,6 @@
 
 import dataclasses
 import functools
-import importlib
 import json
 import math
 import os
@@ -13,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 from numpy.typing import NDArray
 
-from ._errors import InputError, MissingPackageError
+from ._errors import InputError, need
 from ._flags import dtype_name, given, listed
 from ._function import Function
 from ._job import File, Reply, scratch
@@ -129,7 +128,7 @@ class Network(Function):
 
     def to_onnx(self, **flags: Unpack[Saving]) -> "onnx.ModelProto":
         """Return the network as an ONNX model, in float32 unless `dtype` says otherwise."""
-        load = _need("onnx").load_model_from_string
+        load = need("onnx", "to_onnx").load_model_from_string
         with scratch() as folder:
             self.save(folder / "network.onnx", **flags)
             model: onnx.ModelProto = load((folder / "network.onnx").read_bytes())
@@ -137,7 +136,7 @@ class Network(Function):
 
     def to_torch(self, dtype: Any = None) -> "torch.nn.Module":
         """Return the network as a Sequential of Linear and ReLU, in float32 unless `dtype` says otherwise."""
-        _need("torch")
+        need("torch", "to_torch")
         from ._torch import to_module
 
         return to_module(self.layers, self.skip, dtype_name(dtype or self._call.flags.get("dtype", "float32")))
@@ -172,10 +171,3 @@ def _matrix(triples: list[Any], shape: tuple[int, int], number: Callable[[str], 
 
 def _extension(path: Path) -> str:
     return os.path.splitext(path)[1].lower()
-
-
-def _need(package: str) -> Any:
-    try:
-        return importlib.import_module(package)
-    except ImportError as error:
-        raise MissingPackageError(f"this needs the package {package}; install it") from error

@@ -71,6 +71,8 @@ def exact(written: Any) -> Any:
 
 def array(data: Any, what: str) -> Array:
     """Return the same numbers as an array: of floats or integers where those hold them, and otherwise of objects."""
+    if hasattr(data, "__next__"):
+        data = list(data)
     if hasattr(data, "detach"):  # a tensor, whose type NumPy may not have
         data = data.detach().cpu()
         data = (data.double() if data.is_floating_point() else data).numpy()

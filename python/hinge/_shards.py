@@ -11,19 +11,22 @@ import os
 import sys
 import time
 from collections.abc import Callable
+from decimal import Decimal
 from typing import Any
 
 from ._binary import version
 from ._errors import BY_KIND, Error, InputError, TimeLimitError
-from ._flags import seconds
+from ._flags import listed, seconds
 from ._job import SECONDS_TO_STOP, Argument, Reply, run, scratch
-from ._numbers import exact
+from ._numbers import exact, fraction
 from ._options import Executor
 from ._progress import progress
 from ._source import Call
 
 DEFAULT_SHARDS = 16  # enough to even out unequal shares on a few workers, at little extra work
 SECONDS_BETWEEN_POLLS = 0.01  # futures of Dask and of the standard library have no common way to wait
+LONGEST_FRACTION = 16  # characters; a longer one is harder to read than its decimal
+_OF_SOURCE = ("Read ", "Function ", "Domain ")
 _REFUTED = ("violated", "different")
 _ON_THIS_MACHINE = (concurrent.futures.ThreadPoolExecutor, concurrent.futures.ProcessPoolExecutor)
 
@@ -138,9 +141,6 @@ class _Shards:
         return Reply(document, report, [] if self.call.flags.get("quiet") else list(warnings), error)
 
 
-_OF_SOURCE = ("Read ", "Function ", "Domain ")
-
-
 def _sum(replies: list[Reply]) -> tuple[dict[str, Any], str]:
     document = dict(replies[0].document)
     for key in ("cells", "knots"):
@@ -168,9 +168,16 @@ def _decide(replies: list[Reply], refuting: list[Reply], *, whole: bool) -> tupl
     report = f"Verdict    {document['verdict']}" + (", proved in every shard" if proved else "")
     for key in ("witness", "values", "left", "right", "gap"):
         if key in document:
-            numbers = document[key] if isinstance(document[key], list) else [document[key]]
-            report += f"\n{key.capitalize():10} {', '.join(numbers)}"
+            report += f"\n{key.capitalize():10} {', '.join(map(_brief, listed(document[key])))}"
     return document, report
+
+
+def _brief(written: str) -> str:
+    """Show a number as it is if that is short, and otherwise rounded, with the mark that the command uses."""
+    if len(written) <= LONGEST_FRACTION:
+        return written
+    value = fraction(written)
+    return f"~{Decimal(value.numerator) / value.denominator:.9g}"
 
 
 class _AbandonedError(Error):

@@ -51,7 +51,20 @@ def hooked() -> nn.Module:
     return module
 
 
+def assigning(h: torch.Tensor) -> torch.Tensor:
+    h[:, :2] *= 3
+    h[:, 5] = 1
+    return h.relu_()
+
+
+def through_a_view(h: torch.Tensor) -> torch.Tensor:
+    h.view(-1).relu_()
+    return h
+
+
 MODULES = {
+    "assigning": lambda: Custom(assigning),
+    "wrapped": lambda: nn.DataParallel(around(nn.Threshold(0.1, 0.1))),
     "linear": lambda: nn.Linear(3, 1),
     "chain": lambda: around(nn.Sequential(nn.ReLU(), nn.Dropout())),
     "leaky": lambda: around(nn.LeakyReLU(0.1, inplace=True)),
@@ -96,11 +109,16 @@ def test_a_module_in_training_is_read_in_eval_mode_and_left_as_it_was() -> None:
 
 @pytest.mark.parametrize(
     "step",
-    [lambda h: h if h.sum() > 0 else -h, lambda h: h * h.max().item(), lambda h: h.data, lambda h: torch.tensor(h)],
+    [lambda h: h if h.sum() > 0 else -h, lambda h: h * h.max().item(), lambda h: h.data, torch.tensor, through_a_view],
 )
 def test_a_trace_that_would_be_another_function_is_refused(step: Callable[..., torch.Tensor]) -> None:
-    with pytest.raises(hinge.InputError, match="into Python"):
+    with pytest.raises(hinge.InputError, match="a trace would"):
         hinge.read(Custom(step))
+
+
+def test_a_constant_that_the_exporter_rounds_is_reported() -> None:
+    with pytest.warns(hinge.HingeWarning, match="rounded to float32"):
+        hinge.read(Custom(lambda h: torch.add(h, 1.0, alpha=0.1)).double())
 
 
 def test_the_shape_of_the_input() -> None:

@@ -123,7 +123,6 @@ def test_running_shards_stop_when_they_are_not_needed(slow: hinge.Function, clie
         if running:
             raise KeyboardInterrupt
 
-    client.run(lambda: hinge.__version__)
     with pytest.raises(KeyboardInterrupt):
         hinge.pieces(slow, executor=client, timeout=100, progress=interrupt)
     eventually(lambda: all(map(has_ended, running)) and not any(map(children, workers)))
