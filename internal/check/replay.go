@@ -65,7 +65,8 @@ func Replay(ctx context.Context, c proof.Certificate) (proved *Proved, err error
 	if property := c.Claim.Property; property != nil {
 		second = &proof.Function{}
 		validateCircuit(property.Circuit, dim+outputs, nil)
-		require.That(c.Claim.Bound.IsZero() && outputs > 0, "a property has no bound")
+		require.That(c.Claim.Bound.IsZero() && c.Claim.Side == 0 && outputs > 0, "a property has no bound")
+		require.That(!property.Circuit.Smooth(), "a property is not piecewise linear")
 	} else {
 		require.That(len(second.Inputs) == dim && len(second.Outputs) == outputs && outputs > 0, "the functions do not match")
 		validateFunction(second)
@@ -88,6 +89,9 @@ func Replay(ctx context.Context, c proof.Certificate) (proved *Proved, err error
 		covers := r.box.Range(row).NotNegative() || slices.ContainsFunc(r.domain, row.Equal)
 		require.That(covers, "the network's domain leaves out part of its source's")
 	}
+	if c.Claim.Side != 0 {
+		r.keepsSide(c.Claim.Side)
+	}
 	proved = &Proved{&c, r.bounds}
 	require.That(!c.Claim.Bound.Less(proved.Bound()), "the bounds of the steps add up to more than is claimed")
 	return proved, nil
@@ -104,6 +108,7 @@ type replay struct {
 	regions      func() [2][]proof.Region // of the functions as read
 	sides        [2]*proof.Body
 	bounds       []rat.Rat
+	shifts       []rat.Rat // the constants that were added to the first side
 	normal       *normalForms
 	property     *proof.Property // if not nil, only a Refute leads to the second side
 	composed     bool            // the first side gives the values that the property tests
@@ -112,6 +117,7 @@ type replay struct {
 func newReplay(ctx context.Context, at *Refusal, dim, outputs int, domain []linear.Form, sides [2]*proof.Body) *replay {
 	r := &replay{ctx: ctx, at: at, dim: dim, outputs: outputs, sides: sides, bounds: make([]rat.Rat, outputs)}
 	r.regions = sync.OnceValue(func() [2][]proof.Region { return [2][]proof.Region{sides[0].AsRegions(), sides[1].AsRegions()} })
+	r.shifts = make([]rat.Rat, outputs)
 	r.normal = newNormalForms(dim)
 	r.normal.Poll = func() { require.Time(ctx) }
 	r.narrow(domain)
@@ -132,6 +138,9 @@ func (r *replay) add(bounds []rat.Rat) {
 	}
 }
 
+// rulesForSmooth are the only ones that know of functions that are not piecewise linear.
+var rulesForSmooth = []string{"smooth", "regrid", "same", "narrow"}
+
 // ends returns the functions that a step leads from and to, and requires what every rule needs of them.
 func (r *replay) ends(step proof.Step) (from, to *proof.Body) {
 	r.at.Rule = proof.Name(step.Rule)
@@ -141,6 +150,9 @@ func (r *replay) ends(step proof.Step) (from, to *proof.Body) {
 	if r.property != nil {
 		open := step.Result != nil && r.at.Rule != "difference" || r.at.Rule == "narrow" || r.at.Rule == "refute"
 		require.That(step.Side == 0 && open, "a property has no second function")
+	}
+	if from.Smooth() || to.Smooth() {
+		require.That(slices.Contains(rulesForSmooth, r.at.Rule), "the rule does not apply while a function is smooth")
 	}
 	if r.at.Rule == "compose" {
 		require.That(r.property != nil && !r.composed, "there is no property to apply")
@@ -191,6 +203,11 @@ func (r *replay) apply(step proof.Step) {
 	case proof.Narrow:
 		r.cases(step.Side, nil, nil, proof.Cases{Narrow: rule})
 		to = from
+	case proof.Smooth:
+		r.add(r.smooth(from, to, rule))
+	case proof.Shift:
+		require.That(step.Side == 0 && !r.composed, "only the first function can be shifted")
+		r.add(r.shift(from, to, rule))
 	case proof.Prune:
 		r.prune(from, to, rule)
 	case proof.Compose:

@@ -25,6 +25,7 @@ func validateFunction(f *proof.Function) {
 func validateResult(to *proof.Body, dim, outputs int) {
 	require.That(to.Regions == nil && to.Mesh == nil, "a step cannot lead to regions or to a mesh")
 	validateBody(to, dim, outputs)
+	require.That(!to.Smooth(), "a step cannot lead to a smooth function")
 	for _, s := range to.Splines {
 		require.That(s.Equal(spline.FromHinges(s.Intercept, s.Slopes[0], s.Hinges())), "a spline is not continuous")
 	}
@@ -113,6 +114,8 @@ func validateCircuit(c *circuit.Circuit, dim int, callees []proof.Function) {
 	for i, g := range c.Gates {
 		require.Forms(dim+i, g.Args...)
 		fits := len(g.Args) > 0 && g.Op <= circuit.Min || len(g.Args) == 3 && g.Op == circuit.Choice
+		fits = fits || len(g.Args) == 1 && g.Op >= circuit.Exp && g.Op <= circuit.Erf ||
+			len(g.Args) == 2 && (g.Op == circuit.Product || g.Op == circuit.Power && g.Args[1].IsConstant())
 		if g.Op == circuit.Call {
 			f, o := g.Callee()
 			numbers := []linear.Form{linear.Constant(rat.Int(int64(f))), linear.Constant(rat.Int(int64(o)))}
@@ -148,6 +151,6 @@ func gates(body *proof.Body, dim int) *circuit.Circuit {
 // continuous is gates for rules that know only maxima and minima.
 func continuous(body *proof.Body, dim int) *circuit.Circuit {
 	c := gates(body, dim)
-	require.That(!c.Conditional(), "the rule does not apply to a circuit that may jump")
+	require.That(!c.Conditional() && !c.Smooth(), "the rule does not apply to a circuit that may jump, or is smooth")
 	return c
 }

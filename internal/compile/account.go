@@ -34,13 +34,13 @@ type Account struct {
 	WangSun      bool     // the expression was first rewritten as a signed sum of minima
 	Padded       bool
 	Depth        int // that was asked for, or AnyDepth
+	Approximation
 
 	Splines []*spline.Spline // one input: what the network computes
 	Form    *circuit.Circuit // otherwise: the expression that was layered, unless the source was kept
 
 	Lattice     lattice.Counts    // if the source's regions became one
 	Grid        *grid.Grid        // if the hats are those of a whole grid: the part of it that matters
-	ThinnedFrom *int              // with MaxError: the knots of the source
 	Pruned      *prune.Counts     // with Prune
 	NotOneLayer *onelayer.Witness // if the least depth was asked for, and is 2
 }

@@ -10,11 +10,10 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check"
+	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/network"
-	"github.com/hinge-relu/hinge/internal/phrase"
 	"github.com/hinge-relu/hinge/internal/proof"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/search/evidence"
@@ -31,12 +30,12 @@ const DefaultMaxNeurons = 20_000_000
 
 // Options says what network is wanted.
 type Options struct {
-	Depth      int      // the most hidden layers, AnyDepth or LeastDepth
-	Skip       bool     // a direct affine term from inputs to outputs is allowed
-	Prune      bool     // remove the neurons that never switch on the domain
-	Accuracy   bool     // spend neurons to cut floating-point error
-	MaxError   *rat.Rat // one input: thin the knots within this band
+	Depth      int  // the most hidden layers, AnyDepth or LeastDepth
+	Skip       bool // a direct affine term from inputs to outputs is allowed
+	Prune      bool // remove the neurons that never switch on the domain
+	Accuracy   bool // spend neurons to cut floating-point error
 	MaxNeurons int
+	approximate.Goal
 	cells.Options
 }
 
@@ -64,7 +63,7 @@ type Draft struct {
 // Compile returns a network for f.
 func Compile(ctx context.Context, f *function.Func, o Options) (*Result, error) {
 	source := f.On(f.Reach()).Plain()
-	if o.MaxError != nil { // an error refers to a table's own range, though its network goes on beyond
+	if o.Wanted() { // an error refers to a table's own range, though its network goes on beyond
 		source = f.Plain()
 	}
 	draft, err := Construct(ctx, f, evidence.From(ctx, source).Lazy(), o)
@@ -73,10 +72,10 @@ func Compile(ctx context.Context, f *function.Func, o Options) (*Result, error) 
 	}
 	c := proof.Certificate{
 		Functions: [2]proof.Function{source, function.FromNetwork(draft.Network).Plain()},
-		Claim:     proof.Claim{Bound: draft.Derivation.Bound(), Compiled: true},
+		Claim:     proof.Claim{Bound: draft.Derivation.Bound(), Compiled: true, Side: o.Side},
 	}
-	if o.MaxError != nil {
-		c.Claim.Bound = *o.MaxError
+	if draft.Errors != nil {
+		c.Claim.Bound = slices.MaxFunc(draft.Errors, rat.Rat.Cmp)
 	}
 	if c.Steps, err = draft.Derivation.Close(); err != nil {
 		return nil, err
@@ -90,12 +89,9 @@ func Compile(ctx context.Context, f *function.Func, o Options) (*Result, error) 
 
 // Construct runs the passes on f, to which a derivation has led.
 func Construct(ctx context.Context, f *function.Func, from evidence.Lazy, o Options) (*Draft, error) {
-	if o.MaxError != nil && len(f.Inputs) != 1 {
-		return nil, fault.Inputf("--max-error needs a function of one input, and this has %s", phrase.Count(f.Inputs, "input"))
-	}
 	o.MaxNeurons = cmp.Or(o.MaxNeurons, DefaultMaxNeurons)
 	j := &job{Options: o, ctx: ctx, source: Derived{f, from}}
-	if err := j.run(); err != nil {
+	if err := j.run(passes); err != nil {
 		return nil, err
 	}
 	return j.draft, nil

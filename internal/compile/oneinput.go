@@ -1,9 +1,7 @@
 package compile
 
 import (
-	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/compile/construct/oneinput"
-	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
@@ -37,32 +35,6 @@ func (j *job) curve() (c curve, err error) {
 	return c, err
 }
 
-// thin drops knots, as far as the error that is left allows.
-func (j *job) thin(c *curve) error {
-	d := c.derivation()
-	if err := d.Err(); err != nil {
-		return err
-	}
-	budget := j.MaxError.Sub(d.Bound())
-	if budget.Sign() < 0 {
-		return fault.Inputf("--max-error %s is below the rounding in the regions themselves, %s",
-			literal.Brief(*j.MaxError), decimal.AtMost(d.Bound()))
-	}
-	thinned, err := approximate.Fit(j.ctx, c.splines, c.on, budget)
-	if err != nil {
-		return err
-	}
-	for o := range thinned {
-		thinned[o] = thinned[o].Within(c.on)
-		if j.source.Holds && j.source.Extends {
-			thinned[o] = splineops.Hold(thinned[o], c.on)
-		}
-	}
-	j.facts.ThinnedFrom = new(len(splineops.Knots(c.splines)))
-	c.splines = thinned
-	return nil
-}
-
 // offerKnots offers the constructions for splines. Where more layers are allowed, a source's own
 // gates may do better, and may serve even if its knots are too many to list.
 func (j *job) offerKnots() error {
@@ -71,9 +43,6 @@ func (j *job) offerKnots() error {
 	if err != nil && fault.KindOf(err) == fault.TooLarge && !j.closed {
 		j.tooLarge = err
 		return nil
-	}
-	if err == nil && j.MaxError != nil {
-		err = j.thin(&c)
 	}
 	if err != nil {
 		return err

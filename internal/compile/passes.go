@@ -21,8 +21,10 @@ type pass struct {
 // passes is the pipeline. A source goes through it once, from top to bottom.
 var passes = []pass{
 	// First the source becomes a continuous expression, or regions.
+	{(*job).always, (*job).vetGoal},
 	{(*job).hasCalls, (*job).replaceCalls},
 	{(*job).hasConditionals, (*job).removeConditionals},
+	{(*job).approximates, (*job).approximate},
 
 	// Then constructions offer networks. One that leaves nothing to gain closes the offers.
 	{(*job).canKeepNetwork, (*job).keepNetwork},
@@ -37,6 +39,9 @@ var passes = []pass{
 	{(*job).always, (*job).build},
 	{(*job).prunes, (*job).prune},
 }
+
+// sourcePasses is the number of passes that change the source, and offer no network.
+const sourcePasses = 4
 
 // job is the state of one compilation.
 type job struct {
@@ -59,7 +64,7 @@ type offer struct {
 	build          func() (*Draft, error)
 }
 
-func (j *job) run() error {
+func (j *job) run(passes []pass) error {
 	for _, p := range passes {
 		if !p.applies(j) {
 			continue
@@ -75,14 +80,15 @@ func (j *job) always() bool           { return true }
 func (j *job) prunes() bool           { return j.Prune }
 func (j *job) isOpen() bool           { return !j.closed }
 func (j *job) hasCalls() bool         { return j.source.Callees() != nil }
-func (j *job) hasConditionals() bool  { return j.source.Conditional() }
+func (j *job) hasConditionals() bool  { return j.source.Conditional() && !j.source.Smooth() }
+func (j *job) approximates() bool     { return j.Wanted() }
 func (j *job) needsRegionForms() bool { return j.source.HasRegions() }
 func (j *job) hasOneInput() bool      { return j.isOpen() && len(j.source.Inputs) == 1 }
 func (j *job) mayBeOneLayer() bool    { return j.isOpen() && len(j.source.Inputs) != 1 }
 func (j *job) isTooDeep() bool        { return j.best == nil && len(j.source.Inputs) != 1 }
 
-// reshaped reports whether the options ask for other knots, or another form, than the source has.
-func (j *job) reshaped() bool { return j.MaxError != nil || j.Accuracy && len(j.source.Inputs) == 1 }
+// reshaped reports whether the options ask for another form than the source has.
+func (j *job) reshaped() bool { return j.Accuracy && len(j.source.Inputs) == 1 }
 
 // fits reports whether a number of hidden layers is allowed. No function needs more than two.
 func (j *job) fits(depth int) bool { return j.Depth == AnyDepth || depth <= j.maxDepth() }
@@ -155,7 +161,8 @@ func (j *job) build() (err error) {
 		return err
 	}
 	a := &j.draft.Account
-	a.Lattice, a.Grid, a.ThinnedFrom, a.NotOneLayer = j.facts.Lattice, j.facts.Grid, j.facts.ThinnedFrom, j.facts.NotOneLayer
+	a.Lattice, a.Grid, a.NotOneLayer = j.facts.Lattice, j.facts.Grid, j.facts.NotOneLayer
+	a.Approximation = j.facts.Approximation
 	a.Depth = j.maxDepth()
 	return cmp.Or(j.draft.Derivation.Err(), j.admit(j.draft.Network.Neurons()))
 }

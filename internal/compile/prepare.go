@@ -26,9 +26,15 @@ func AsRead(ctx context.Context, f *function.Func) Derived {
 	return Derived{f, func() evidence.Derivation { return evidence.From(ctx, f.On(f.Reach()).Plain()) }}
 }
 
+// CompileFirst is the advice for a smooth function where only piecewise-linear ones will do.
+const CompileFirst = "compile it with --max-error first, and use that network"
+
 // Prepare runs the first passes alone, for the analyses: it returns f without calls and conditionals,
 // and by output how far that is from f. The error for a conditional that jumps has the point.
 func Prepare(ctx context.Context, f Derived) (prepared Derived, deviation []rat.Rat, err error) {
+	if err := f.RefuseSmooth(CompileFirst); err != nil {
+		return f, nil, err
+	}
 	f, deviation, err = WithoutCalls(f)
 	if err == nil && f.Conditional() {
 		f, err = withoutConditionals(ctx, f)
@@ -134,7 +140,7 @@ func (f Derived) Gates(relays bool) (*circuit.Circuit, evidence.Lazy) {
 
 // RefuseJumps returns the error for a conditional that jumps on its domain, or nil.
 func RefuseJumps(ctx context.Context, f *function.Func) error {
-	if !f.Conditional() {
+	if !f.Conditional() || f.Smooth() {
 		return nil
 	}
 	_, _, err := Prepare(ctx, AsRead(ctx, f.WithCircuit(f.AsCircuit())))

@@ -22,15 +22,24 @@ type preparation struct {
 	calls atomic.Int64
 	once  sync.Once
 	eval  evaluation
+
+	smoothOnce sync.Once
+	smooth     bool
+}
+
+// isSmooth is f.Smooth, without a look at every gate for every point.
+func (p *preparation) isSmooth(f *Func) bool {
+	p.smoothOnce.Do(func() { p.smooth = f.Smooth() })
+	return p.smooth
 }
 
 // Eval returns the outputs at x. A point in a rounding gap between regions gets the nearest region's law.
 func (f *Func) Eval(x []rat.Rat) ([]rat.Rat, error) {
-	if len(x) != len(f.Inputs) {
-		return nil, fault.Inputf("the point %s has %s, but the function has %s", literal.Point(x), phrase.Plural(len(x), "coordinate"), phrase.Count(f.Inputs, "input"))
+	if err := f.vetPoint(x); err != nil {
+		return nil, err
 	}
-	if !f.Reach().Contains(x) {
-		return nil, fault.Inputf("the point %s is outside the domain, %s", literal.Point(x), f.DomainText())
+	if f.prepared.isSmooth(f) {
+		return nil, f.RefuseSmooth("its values are not exact, so add --float")
 	}
 	eval := f.Body.eval
 	if p := f.prepared; p.calls.Load() >= unprepared || p.calls.Add(1) >= unprepared {
@@ -42,4 +51,14 @@ func (f *Func) Eval(x []rat.Rat) ([]rat.Rat, error) {
 		return nil, fault.Inputf("the point %s is outside the domain: no region contains it", literal.Point(x))
 	}
 	return y, nil
+}
+
+func (f *Func) vetPoint(x []rat.Rat) error {
+	if len(x) != len(f.Inputs) {
+		return fault.Inputf("the point %s has %s, but the function has %s", literal.Point(x), phrase.Plural(len(x), "coordinate"), phrase.Count(f.Inputs, "input"))
+	}
+	if !f.Reach().Contains(x) {
+		return fault.Inputf("the point %s is outside the domain, %s", literal.Point(x), f.DomainText())
+	}
+	return nil
 }

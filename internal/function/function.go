@@ -4,6 +4,7 @@ package function
 import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // Func is a function of any kind. It is immutable: methods return changed copies.
@@ -17,6 +18,8 @@ type Func struct {
 	Bare    bool   // a bare expression, whose inputs are just its variables
 	Neural  bool   // read from a network, so its pieces are activation cells
 	Hint    string // how the file was compiled; never trusted
+
+	SmoothPart string // for messages: the first part of the source that is not piecewise linear, with its place
 
 	prepared *preparation // of the body
 }
@@ -66,6 +69,21 @@ func (f *Func) Select(outputs []int) *Func {
 	g := f.With(f.Body.selectOutputs(outputs))
 	g.Outputs = pick(f.Outputs, outputs)
 	return g
+}
+
+// Shifted returns f, which is splines, a grid or a circuit, plus a constant for each output.
+func (f *Func) Shifted(by []rat.Rat) *Func {
+	plain := f.Body.plain()
+	shifted := plain.Shifted(by)
+	switch body := f.Body.(type) {
+	case Splines:
+		return f.With(Splines(shifted.Splines))
+	case Grid:
+		body.Grid = new(*body.Grid)
+		body.Grid.Values = shifted.Grid.Values
+		return f.With(body)
+	}
+	return f.WithCircuit(shifted.Circuit)
 }
 
 // Precompose returns f after an affine map of new inputs. Its domain may be empty.

@@ -23,6 +23,7 @@ type Certificate struct {
 type Claim struct {
 	Bound    rat.Rat   // on the difference of every output
 	Compiled bool      // the second function is a network, defined wherever the first function is
+	Side     int       // 1 if the second function is never below the first, -1 if never above, and otherwise 0
 	Property *Property // if not nil, there is no second function, and the claim is that this bad case never occurs
 }
 

@@ -1,5 +1,5 @@
 // Package approximate finds the spline with the fewest knots that stays within a given
-// distance of another.
+// distance of another, or of a smooth function of one input.
 //
 // The splines within e of the source are the paths through a band, and the one
 // with the fewest knots is a minimum-link path (Imai and Iri; Suri). A sweep from
@@ -35,16 +35,29 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
+// Tube is the set of points from Margin below Floor to Margin above Ceiling, which is nowhere below Floor.
+// Unless the two are one spline, it has no margin and lies over a bounded interval.
+type Tube struct {
+	Floor, Ceiling *spline.Spline
+	Margin         rat.Rat
+}
+
+// around reports whether t is the points within its margin of one spline.
+func (t Tube) around() bool { return t.Floor == t.Ceiling }
+
+func (t Tube) knots() []rat.Rat {
+	if t.around() {
+		return t.Floor.Knots
+	}
+	return splineops.Knots([]*spline.Spline{t.Floor, t.Ceiling})
+}
+
 // Fit returns splines with the fewest knots that stay within e >= 0 of the given
 // ones on the interval, knots free to move, in linear time. An end of the
 // interval may be missing: there the result keeps the source's end slope.
 //
 // A spline comes back unchanged on the interval if it cannot lose a knot. Beyond
 // the interval a result extends its end slopes.
-//
-// Several splines are each thinned alone, unless a greedy choice of common knots
-// leaves fewer distinct ones. That total is never above the sources', but it need
-// not be the least possible.
 func Fit(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat.Rat) ([]*spline.Spline, error) {
 	if e.Sign() < 0 {
 		return nil, fault.Inputf("the largest error is %s; give one that is 0 or more", literal.Brief(e))
@@ -52,18 +65,30 @@ func Fit(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat
 	if on.Empty() {
 		return nil, fault.Inputf("the domain %s is empty; put its lower end first", intervalops.Text(on))
 	}
-	sources, thinned := make([]*spline.Spline, len(splines)), make([]*spline.Spline, len(splines))
+	tubes := make([]Tube, len(splines))
 	for i, s := range splines {
+		s = s.Within(on)
+		tubes[i] = Tube{s, s, e}
+	}
+	return Through(ctx, tubes, on)
+}
+
+// Through returns a spline with the fewest knots in each of some tubes, whose own knots lie strictly inside the
+// interval. Each is found alone, unless a greedy choice of common knots leaves fewer distinct ones. That total
+// need not be the least possible.
+func Through(ctx context.Context, tubes []Tube, on interval.Exact) ([]*spline.Spline, error) {
+	thinned := make([]*spline.Spline, len(tubes))
+	exact := true
+	for i, tube := range tubes {
 		var err error
-		sources[i] = s.Within(on)
-		thinned[i], err = fit(ctx, sources[i], on, e)
-		if err != nil {
+		if thinned[i], err = through(ctx, tube, on); err != nil {
 			return nil, err
 		}
+		exact = exact && tube.around() && tube.Margin.IsZero()
 	}
 	knots := len(splineops.Knots(thinned))
-	if len(splines) > 1 && knots > 0 && !e.IsZero() {
-		shared, err := share(ctx, sources, on, e, knots)
+	if len(tubes) > 1 && knots > 0 && !exact {
+		shared, err := share(ctx, tubes, on, knots)
 		if shared != nil || err != nil {
 			return shared, err
 		}
@@ -71,18 +96,18 @@ func Fit(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat
 	return thinned, nil
 }
 
-// fit thins s, whose knots lie strictly inside the interval.
-func fit(ctx context.Context, s *spline.Spline, on interval.Exact, e rat.Rat) (*spline.Spline, error) {
-	if e.IsZero() || len(s.Knots) == 0 {
-		return s, nil
+func through(ctx context.Context, t Tube, on interval.Exact) (*spline.Spline, error) {
+	knots := t.knots()
+	if len(knots) == 0 || t.Margin.IsZero() && t.Floor.Equal(t.Ceiling) {
+		return t.Floor, nil
 	}
-	b := newBand(s, on, e)
+	b := newBand(t, knots, on)
 	windows, last, err := b.sweep(ctx)
 	if err != nil {
 		return nil, err
 	}
-	if len(windows) >= len(s.Knots) {
-		return s, nil
+	if t.around() && len(windows) >= len(knots) {
+		return t.Floor, nil
 	}
 	return b.place(ctx, windows, last)
 }

@@ -42,8 +42,8 @@ func checkedFit(t testing.TB, on interval.Exact, e rat.Rat, sources ...*spline.S
 	return thinned
 }
 
-// sample returns the spline through n points, and their range.
-func sample(n int, at func(i int) (x, y rat.Rat)) (*spline.Spline, interval.Exact) {
+// randomSource returns the spline through n points, and their range.
+func randomSource(n int, at func(i int) (x, y rat.Rat)) (*spline.Spline, interval.Exact) {
 	xs, ys := make([]rat.Rat, n), make([]rat.Rat, n)
 	for i := range n {
 		xs[i], ys[i] = at(i)
@@ -56,11 +56,11 @@ func whole(i int) rat.Rat { return rat.Int(int64(i)) }
 func decimal(f float64) rat.Rat { return rat.New(int64(math.Round(f*1e6)), 1e6) }
 
 func TestKnownCounts(t *testing.T) {
-	zigzag, teeth := sample(41, func(i int) (x, y rat.Rat) { return whole(i), whole(i % 2) })
-	vee, arms := sample(3, func(i int) (x, y rat.Rat) { return whole(i - 1), whole(i - 1).Abs() })
-	step, _ := sample(4, func(i int) (x, y rat.Rat) { return whole(i), whole(i / 2) })
+	zigzag, teeth := randomSource(41, func(i int) (x, y rat.Rat) { return whole(i), whole(i % 2) })
+	vee, arms := randomSource(3, func(i int) (x, y rat.Rat) { return whole(i - 1), whole(i - 1).Abs() })
+	step, _ := randomSource(4, func(i int) (x, y rat.Rat) { return whole(i), whole(i / 2) })
 	// The best line is w²/8 from x² over a width w, so e = 50 allows exactly 20.
-	parabola, bowl := sample(1001, func(i int) (x, y rat.Rat) { return whole(i), whole(i * i) })
+	parabola, bowl := randomSource(1001, func(i int) (x, y rat.Rat) { return whole(i), whole(i * i) })
 	half, hair := rat.New(1, 2), rat.Pow2(-200)
 	for _, c := range []struct {
 		name  string
@@ -143,7 +143,7 @@ func longest(s *spline.Spline) (bits int) {
 func TestNumbersStayShort(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for i, curve := range curves {
-		s, on := sample(10_000, func(i int) (x, y rat.Rat) { return whole(i), decimal(curve(float64(i)/1e4, random)) })
+		s, on := randomSource(10_000, func(i int) (x, y rat.Rat) { return whole(i), decimal(curve(float64(i)/1e4, random)) })
 		for _, e := range []rat.Rat{rat.New(1, 50), rat.New(1, 50_000)} {
 			if bits := longest(checkedFit(t, on, e, s)[0]); bits > 64 {
 				t.Errorf("curve %d within %v: a number of %d bits", i, e, bits)
@@ -161,7 +161,7 @@ func TestSeveralSplinesShareKnots(t *testing.T) {
 		var sources, alone []*spline.Spline
 		for range 2 + random.IntN(5) {
 			curve, gap := curves[random.IntN(len(curves))], 1+random.IntN(2)
-			s, _ := sample(n, func(i int) (x, y rat.Rat) {
+			s, _ := randomSource(n, func(i int) (x, y rat.Rat) {
 				return whole(i * gap),
 					decimal(curve(float64(i)/float64(n), random))
 			})
@@ -181,7 +181,7 @@ func TestSeveralSplinesShareKnots(t *testing.T) {
 }
 
 func TestRefusals(t *testing.T) {
-	s, on := sample(5, func(i int) (x, y rat.Rat) { return whole(i), whole(i % 2) })
+	s, on := randomSource(5, func(i int) (x, y rat.Rat) { return whole(i), whole(i % 2) })
 	sources := []*spline.Spline{s}
 	if _, err := Fit(t.Context(), sources, on, whole(-1)); err == nil {
 		t.Error("a negative error was accepted")
@@ -211,7 +211,7 @@ func BenchmarkMillionPoints(b *testing.B) {
 	} {
 		b.Run(c.name, func(b *testing.B) {
 			random := rand.New(rand.NewPCG(5, 5))
-			s, on := sample(n, func(i int) (x, y rat.Rat) {
+			s, on := randomSource(n, func(i int) (x, y rat.Rat) {
 				return rat.New(int64(i), 1000),
 					c.y(float64(i)/n, random.NormFloat64())
 			})

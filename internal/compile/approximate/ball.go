@@ -21,8 +21,8 @@ func rounded(mid, carried float64) ball {
 	return ball{mid, float64((carried+float64(perOperation()*math.Abs(mid)))*(1+interval.Rounding(0))) + interval.Tiny}
 }
 
-// enclose relies on Approx, which is within two operations.
-func enclose(r rat.Rat) ball {
+// ballOf relies on Approx, which is within two operations.
+func ballOf(r rat.Rat) ball {
 	f := r.Approx()
 	return rounded(f, float64(2*perOperation()*math.Abs(f)))
 }

@@ -25,50 +25,73 @@ func (s side) other() side { return 1 - s }
 // outward is the sign of a vertical step out of the band through s.
 func (s side) outward() int { return 2*int(s) - 1 }
 
-// band is the set of points within e of a spline. Each of its stations is a knot
-// or an end of the interval, and has a vertex on either side.
+// band is a tube over an interval. Each of its stations is a knot or an end of the interval, and has a
+// vertex on either side.
 type band struct {
-	x, y   []rat.Rat // the stations
-	fx, fy []ball
-	e      rat.Rat
-	shift  [2]ball // from the source to each side
+	x      []rat.Rat // the stations
+	fx     []ball
+	y      [2][]rat.Rat // by side, without the margin. Around a spline, the two are one slice
+	fy     [2][]ball
+	margin rat.Rat
+	shift  [2]ball // the margin, towards each side
+	e      rat.Rat // half the largest height of the band
 	origin rat.Rat // taken off every x, so that floats can tell timestamps apart
 
 	leftRay, rightRay     bool // whether the band goes on beyond its first and last station
 	leftSlope, rightSlope rat.Rat
 }
 
-func newBand(s *spline.Spline, on interval.Exact, e rat.Rat) *band {
-	k := len(s.Knots)
+func newBand(t Tube, knots []rat.Rat, on interval.Exact) *band {
+	k := len(knots)
 	b := &band{
-		x: make([]rat.Rat, 0, k+2), y: make([]rat.Rat, 0, k+2),
-		fx: make([]ball, 0, k+2), fy: make([]ball, 0, k+2),
-		e: e, shift: [2]ball{enclose(e.Neg()), enclose(e)},
-		leftRay: !on.HasLo, leftSlope: s.Slopes[0],
-		rightRay: !on.HasHi, rightSlope: s.Slopes[k],
+		x: make([]rat.Rat, 0, k+2), fx: make([]ball, 0, k+2),
+		margin: t.Margin, e: t.Margin, shift: [2]ball{ballOf(t.Margin.Neg()), ballOf(t.Margin)},
+		leftRay: !on.HasLo, leftSlope: t.Floor.Slopes[0],
+		rightRay: !on.HasHi, rightSlope: t.Floor.Slopes[len(t.Floor.Knots)],
 	}
+	b.y[floor], b.fy[floor] = make([]rat.Rat, 0, k+2), make([]ball, 0, k+2)
 	// A round origin keeps short decimals short.
-	span := s.Knots[k-1].Sub(s.Knots[0])
-	b.origin = literal.Shortest(s.Knots[0].Sub(span.Mul(rat.Int(10))), s.Knots[k-1])
+	span := knots[k-1].Sub(knots[0])
+	b.origin = literal.Shortest(knots[0].Sub(span.Mul(rat.Int(10))), knots[k-1])
 	if k == 1 {
 		b.origin = rat.Zero
 	}
 	if on.HasLo {
-		b.extend(on.Lo.Sub(b.origin), s.EvalPiece(0, on.Lo))
+		b.extend(on.Lo.Sub(b.origin), t.Floor.Eval(on.Lo))
 	}
-	for i, t := range s.Knots {
-		b.extend(t.Sub(b.origin), s.Values[i])
+	for i, x := range knots {
+		if len(t.Floor.Knots) == k {
+			b.extend(x.Sub(b.origin), t.Floor.Values[i])
+		} else {
+			b.extend(x.Sub(b.origin), t.Floor.Eval(x))
+		}
 	}
 	if on.HasHi {
-		b.extend(on.Hi.Sub(b.origin), s.EvalPiece(k, on.Hi))
+		b.extend(on.Hi.Sub(b.origin), t.Floor.Eval(on.Hi))
+	}
+	if !t.around() {
+		b.raiseCeiling(t.Ceiling)
 	}
 	return b
 }
 
-// extend adds a station on the right.
+// extend adds a station on the right of a band around a spline.
 func (b *band) extend(x, y rat.Rat) {
-	b.x, b.y = append(b.x, x), append(b.y, y)
-	b.fx, b.fy = append(b.fx, enclose(x)), append(b.fy, enclose(y))
+	b.x, b.fx = append(b.x, x), append(b.fx, ballOf(x))
+	b.y[floor], b.fy[floor] = append(b.y[floor], y), append(b.fy[floor], ballOf(y))
+	b.y[ceiling], b.fy[ceiling] = b.y[floor], b.fy[floor]
+}
+
+// raiseCeiling gives the band a ceiling of its own.
+func (b *band) raiseCeiling(s *spline.Spline) {
+	b.y[ceiling], b.fy[ceiling] = make([]rat.Rat, len(b.x)), make([]ball, len(b.x))
+	height := rat.Zero
+	for i, x := range b.x {
+		y := s.Eval(x.Add(b.origin))
+		b.y[ceiling][i], b.fy[ceiling][i] = y, ballOf(y)
+		height = rat.Max(height, y.Sub(b.y[floor][i]))
+	}
+	b.e = height.Div(rat.Int(2))
 }
 
 // point is a vertex of the band, or a free point with coordinates of its own.
@@ -86,11 +109,11 @@ type coordinates struct {
 }
 
 func (b *band) vertex(station int, s side) point {
-	return point{x: b.fx[station], y: b.fy[station].add(b.shift[s]), station: int32(station), side: s}
+	return point{x: b.fx[station], y: b.fy[s][station].add(b.shift[s]), station: int32(station), side: s}
 }
 
 func freePoint(x, y rat.Rat, station int) point {
-	return point{x: enclose(x), y: enclose(y), free: &coordinates{x: x, y: y}, station: int32(station)}
+	return point{x: ballOf(x), y: ballOf(y), free: &coordinates{x: x, y: y}, station: int32(station)}
 }
 
 // exact returns the coordinates of p.
@@ -103,9 +126,9 @@ func (b *band) exact(p *point) (x, y rat.Rat) {
 		}
 		return p.free.x, p.free.y
 	case p.side == floor:
-		return b.x[p.station], b.y[p.station].Sub(b.e)
+		return b.x[p.station], b.y[floor][p.station].Sub(b.margin)
 	}
-	return b.x[p.station], b.y[p.station].Add(b.e)
+	return b.x[p.station], b.y[ceiling][p.station].Add(b.margin)
 }
 
 // turn returns 1 if r lies left of the line from p to q, -1 if right of it, and
@@ -140,7 +163,7 @@ func (b *band) leftOf(p, q *point) bool {
 // stationOf returns the last station that is not right of x, or else the first.
 // It searches leftward from the given one.
 func (b *band) stationOf(x rat.Rat, from int) int {
-	for fx := enclose(x); from > 0; from-- {
+	for fx := ballOf(x); from > 0; from-- {
 		sign := fx.sub(b.fx[from]).sign()
 		if sign > 0 || sign == 0 && !x.Less(b.x[from]) {
 			break

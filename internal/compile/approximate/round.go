@@ -86,21 +86,21 @@ func (b *band) backTo(link floatLine, crossing float64, w, before *window) float
 	if before != nil {
 		first, limit = int(before.end.station), before.end.x.mid
 	}
-	e := b.shift[ceiling].mid
 	for i := int(w.end.station); i >= first; i-- {
-		off := link.at(b.fx[i].mid) - b.fy[i].mid
-		if b.fx[i].mid < crossing && math.Abs(off) > e {
-			edge := b.edge(i)
-			edge.y += math.Copysign(e, off)
-			return max(limit, edge.meet(link))
+		for _, s := range sides {
+			off := link.at(b.fx[i].mid) - b.fy[s][i].mid
+			if b.fx[i].mid < crossing && off*float64(s.outward()) > b.shift[ceiling].mid {
+				return max(limit, b.edge(i, s).meet(link))
+			}
 		}
 	}
 	return limit
 }
 
-// edge estimates the source between a station and the next.
-func (b *band) edge(i int) floatLine {
-	return floatLine{b.fx[i].mid, b.fy[i].mid, (b.fy[i+1].mid - b.fy[i].mid) / (b.fx[i+1].mid - b.fx[i].mid)}
+// edge estimates a side of the band between a station and the next.
+func (b *band) edge(i int, s side) floatLine {
+	y := b.fy[s]
+	return floatLine{b.fx[i].mid, y[i].mid + b.shift[s].mid, (y[i+1].mid - y[i].mid) / (b.fx[i+1].mid - b.fx[i].mid)}
 }
 
 // roundValue proposes a short value at x, on a line whose slope is within swing
@@ -109,8 +109,7 @@ func (b *band) roundValue(
 	x float64, station int, link floatLine, swing float64, chord floatLine, s side,
 ) (rat.Rat, bool) {
 	y, play := link.at(x), math.Abs(swing*(x-link.x))
-	source, e := b.edge(station).at(x), b.shift[ceiling].mid
-	lo, hi := max(y-play, source-e), min(y+play, source+e)
+	lo, hi := max(y-play, b.edge(station, floor).at(x)), min(y+play, b.edge(station, ceiling).at(x))
 	halfway := (y + chord.at(x)) / 2
 	if s == ceiling {
 		lo = max(lo, halfway)

@@ -13,21 +13,23 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
-// track is one spline being thinned at knots that all share.
+// track is a path through one tube, with knots that all share.
 type track struct {
-	source *spline.Spline
-	piece  int            // of the source, at the last station
-	y      rat.Rat        // the source there
+	Tube
+	pieces [2]int         // of its floor and ceiling, at the last station
+	y      rat.Rat        // its middle there
 	values []rat.Rat      // at the knots so far
 	slopes interval.Exact // that the link from the last knot may take
 }
 
-// share thins splines, whose knots lie strictly inside the interval, to a common
+// share finds paths through tubes, whose knots lie strictly inside the interval, at a common
 // subset of those knots. It greedily extends each link for as long as every
-// spline allows. It returns nil unless it needs fewer knots than limit.
-func share(
-	ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat.Rat, limit int,
-) ([]*spline.Spline, error) {
+// tube allows. It returns nil unless it needs fewer knots than limit.
+func share(ctx context.Context, tubes []Tube, on interval.Exact, limit int) ([]*spline.Spline, error) {
+	var splines []*spline.Spline
+	for _, t := range tubes {
+		splines = slices.Compact(append(splines, t.Floor, t.Ceiling))
+	}
 	stations := slices.Clone(splineops.Knots(splines))
 	if on.HasLo {
 		stations = slices.Insert(stations, 0, on.Lo)
@@ -35,10 +37,10 @@ func share(
 	if on.HasHi {
 		stations = append(stations, on.Hi)
 	}
-	tracks, next := make([]track, len(splines)), make([]track, len(splines))
-	for j, s := range splines {
-		y := s.Eval(stations[0])
-		tracks[j] = track{source: s, y: y, values: []rat.Rat{y}}
+	tracks, next := make([]track, len(tubes)), make([]track, len(tubes))
+	for j, t := range tubes {
+		y := ratops.Mid(t.Floor.Eval(stations[0]), t.Ceiling.Eval(stations[0]))
+		tracks[j] = track{Tube: t, y: y, values: []rat.Rat{y}}
 	}
 	xs := []rat.Rat{stations[0]}
 	bend := func(x rat.Rat) {
@@ -53,7 +55,7 @@ func share(
 		}
 		open, run := true, stations[i].Sub(xs[len(xs)-1])
 		for j := 0; open && j < len(tracks); j++ {
-			next[j] = tracks[j].through(stations[i], run, e)
+			next[j] = tracks[j].through(stations[i], run)
 			open = !next[j].slopes.Empty()
 		}
 		if open {
@@ -80,14 +82,26 @@ func share(
 }
 
 // through returns t with its link taken on to the next station x, which is run from the last knot.
-func (t track) through(x, run, e rat.Rat) track {
-	for t.piece < len(t.source.Knots) && !x.Less(t.source.Knots[t.piece]) {
-		t.piece++
+func (t track) through(x, run rat.Rat) track {
+	lo := evalFrom(t.Floor, &t.pieces[floor], x)
+	hi := lo
+	t.y = lo
+	if !t.around() {
+		hi = evalFrom(t.Ceiling, &t.pieces[ceiling], x)
+		t.y = ratops.Mid(lo, hi)
 	}
-	t.y = t.source.EvalPiece(t.piece, x)
-	rise := t.y.Sub(t.values[len(t.values)-1])
-	t.slopes = t.slopes.Intersect(interval.Between(rise.Sub(e).Div(run), rise.Add(e).Div(run)))
+	start := t.values[len(t.values)-1]
+	rises := interval.Between(lo.Sub(start).Sub(t.Margin), hi.Sub(start).Add(t.Margin))
+	t.slopes = t.slopes.Intersect(rises.Scale(run.Inv()))
 	return t
+}
+
+// evalFrom returns s(x), and moves a piece that is not right of x on to it.
+func evalFrom(s *spline.Spline, piece *int, x rat.Rat) rat.Rat {
+	for *piece < len(s.Knots) && !x.Less(s.Knots[*piece]) {
+		*piece++
+	}
+	return s.EvalPiece(*piece, x)
 }
 
 // bend ends the link at the last station, at the source or a short value near it.
@@ -108,12 +122,12 @@ func (t track) spline(xs []rat.Rat, on interval.Exact) *spline.Spline {
 	ys := t.values
 	if !on.HasLo {
 		xs = slices.Concat([]rat.Rat{xs[0].Sub(rat.One)}, xs)
-		ys = slices.Concat([]rat.Rat{ys[0].Sub(t.source.Slopes[0])}, ys)
+		ys = slices.Concat([]rat.Rat{ys[0].Sub(t.Floor.Slopes[0])}, ys)
 	}
 	if !on.HasHi {
 		last := len(xs) - 1
 		xs = slices.Concat(xs, []rat.Rat{xs[last].Add(rat.One)})
-		ys = append(ys, ys[last].Add(t.source.Slopes[len(t.source.Knots)]))
+		ys = append(ys, ys[last].Add(t.Floor.Slopes[len(t.Floor.Knots)]))
 	}
 	return splineops.FromPoints(xs, ys)
 }

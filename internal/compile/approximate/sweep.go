@@ -121,7 +121,7 @@ func (m *lineSet) followRay() {
 		x, y := m.exact(&v)
 		run := law{x, y, m.rightSlope}.meet(l).Sub(x)
 		run = rat.Pow2(run.Log2() + 2)
-		m.extend(x.Add(run), m.y[v.station].Add(run.Mul(m.rightSlope)))
+		m.extend(x.Add(run), m.y[floor][v.station].Add(run.Mul(m.rightSlope)))
 		return
 	}
 }

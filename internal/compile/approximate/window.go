@@ -44,10 +44,10 @@ func (b *band) newWindow(l line, station int, s side, before *window) *window {
 	t := dy.mul(u.x.sub(l.right.x)).sub(dx.mul(u.y.sub(l.right.y))).div(dx.mul(ey).sub(dy.mul(ex)))
 	w.end.x, w.end.y = u.x.add(t.mul(ex)), u.y.add(t.mul(ey))
 	w.end.x.radius += float64(shortening * (ex.mid + ex.radius))
-	w.end.y.radius += float64(shortening * (math.Abs(ey.mid) + ey.radius + b.shift[ceiling].mid))
+	w.end.y.radius += float64(shortening * (math.Abs(ey.mid) + ey.radius + b.e.Approx()))
 	if !(t.radius < maxDoubt) || station%maxPending == 0 || w.run%maxPending == maxPending-1 {
 		x, y := b.exact(&w.end)
-		w.end.x, w.end.y = enclose(x), enclose(y)
+		w.end.x, w.end.y = ballOf(x), ballOf(y)
 	}
 	return w
 }

@@ -100,6 +100,8 @@ func (d *decoder) claim() (c proof.Claim) {
 			c.Bound = d.number()
 		case "compiled":
 			c.Compiled = d.bool()
+		case "side":
+			c.Side = d.claimSide()
 		case "property":
 			c.Property = d.property()
 		default:

@@ -233,15 +233,15 @@ func (d *decoder) circuit() *circuit.Circuit {
 
 // gate reads an operation and its arguments. A call has the numbers of a callee and of an output between them.
 func (d *decoder) gate() (g circuit.Gate) {
-	const want = `"max", "min", "choice" or "call"`
+	const want = `an operation, such as "max", "min", "choice" or "call"`
 	start := d.open('[', `a gate, such as ["max", [], [0, "1"]]`)
 	name, at := d.string(want)
-	ops := []circuit.Op{circuit.Max, circuit.Min, circuit.Choice, circuit.Call}
-	i := slices.IndexFunc(ops, func(op circuit.Op) bool { return op.String() == name })
-	if i < 0 {
-		d.expected(at, want)
+	for g.Op.String() != name {
+		if g.Op == circuit.Erf { // the last
+			d.expected(at, want)
+		}
+		g.Op++
 	}
-	g.Op = ops[i]
 	g.Args = make([]linear.Form, 0, 2) // most gates are neurons
 	for g.Op == circuit.Call && len(g.Args) < 2 {
 		g.Args = append(g.Args, linear.Constant(rat.Int(int64(d.index()))))

@@ -19,6 +19,8 @@ type evidence struct {
 	cases   proof.Cases
 	refute  proof.Refute
 	prune   proof.Prune
+	smooth  proof.Smooth
+	shift   proof.Shift
 }
 
 // rule returns the rule of a name and the keys of its evidence, or nil.
@@ -55,6 +57,10 @@ func (e *evidence) rule(name string) (rule proof.Rule, keys []string) {
 		return e.cases, []string{"rows", "tree", "bounds", "dual"}
 	case "compose":
 		return proof.Compose{}, nil
+	case "smooth":
+		return e.smooth, []string{"outer", "curves", "products", "divisions"}
+	case "shift":
+		return e.shift, []string{"by"}
 	case "prune":
 		e.prune.Groups = e.refute.Groups
 		return e.prune, []string{"on", "off", "groups"}
@@ -139,6 +145,16 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 		e.prune.On = list(d, d.index)
 	case "off":
 		e.prune.Off = list(d, d.index)
+	case "outer":
+		e.smooth.Outer = d.circuit()
+	case "curves":
+		e.smooth.Curves = list(d, d.curve)
+	case "products":
+		e.smooth.Products = byGate(d, d.product)
+	case "divisions":
+		e.smooth.Divisions = list(d, d.index)
+	case "by":
+		e.shift.By = d.numbers()
 	case "groups":
 		e.refute.Groups = list(d, d.group)
 	default:

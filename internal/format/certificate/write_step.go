@@ -39,6 +39,10 @@ func (e *encoder) claim(c proof.Claim) {
 	if c.Compiled {
 		e.Text(`, "compiled": true`)
 	}
+	if c.Side != 0 {
+		e.Text(`, "side": `)
+		e.word(claimSides[max(c.Side, 0)])
+	}
 }
 
 func (e *encoder) steps(steps []proof.Step) { each(e, steps, onLines(e, e.step)) }
@@ -92,6 +96,10 @@ func (e *encoder) evidence(rule proof.Rule) {
 		optional(e, "bounds", r.Bounds, e.Number)
 		optional(e, "dual", r.Dual, func(dual bool) { e.Text(strconv.FormatBool(dual)) })
 		e.evidence(r.Narrow)
+	case proof.Smooth:
+		e.smooth(r)
+	case proof.Shift:
+		optional(e, "by", r.By, e.Number)
 	case proof.Prune:
 		optional(e, "on", r.On, e.Int)
 		optional(e, "off", r.Off, e.Int)

@@ -23,7 +23,7 @@ func (c *Circuit) Replace(standIns []StandIn, box interval.Box) (replaced *Circu
 	moves, ranges := make([]rat.Rat, c.Vars()), slices.Clone(box)
 	ok = true
 	replaced = c.Rewrite(func(out *Circuit, v int, g Gate) linear.Form {
-		moved := movesOf(c.Gate(v).Args, moves)
+		moved := MovesOf(c.Gate(v).Args, moves)
 		if g.Op == Call {
 			function, output := g.Callee()
 			s := standIns[function]
@@ -41,19 +41,20 @@ func (c *Circuit) Replace(standIns []StandIn, box interval.Box) (replaced *Circu
 		}
 		return out.Apply(g.Op, g.Args...)
 	})
-	return replaced.Prune(), movesOf(c.Outputs, moves), ok
+	return replaced.Prune(), MovesOf(c.Outputs, moves), ok
 }
 
 // Moves bounds how far the outputs of c move, given that for its inputs.
 func (c *Circuit) Moves(inputs []rat.Rat) []rat.Rat {
 	moves := slices.Clone(inputs)
 	for _, g := range c.Gates {
-		moves = append(moves, slices.MaxFunc(movesOf(g.Args, moves), rat.Rat.Cmp))
+		moves = append(moves, slices.MaxFunc(MovesOf(g.Args, moves), rat.Rat.Cmp))
 	}
-	return movesOf(c.Outputs, moves)
+	return MovesOf(c.Outputs, moves)
 }
 
-func movesOf(forms []linear.Form, moves []rat.Rat) []rat.Rat {
+// MovesOf bounds how far forms move, given that for their variables.
+func MovesOf(forms []linear.Form, moves []rat.Rat) []rat.Rat {
 	sums := make([]rat.Rat, len(forms))
 	for i, f := range forms {
 		for _, t := range f.Terms {

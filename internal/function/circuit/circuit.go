@@ -22,12 +22,28 @@ const (
 	Min              // the smallest argument
 	Choice           // Args[1] where Args[0] >= 0, else Args[2]
 	Call             // another function at the point Args[2:]. Args[0] and Args[1] are constants: see Callee
+
+	// The rest are smooth. A circuit with one is only enclosed or approximated.
+
+	Product // of two values
+	Power   // Args[0] to the constant Args[1]. If that is not an integer, a negative base counts as 0
+	Exp
+	Log
+	Sin
+	Cos
+	Atan
+	Tanh
+	Erf
 )
+
+var opNames = [...]string{
+	"max", "min", "choice", "call", "product", "power", "exp", "log", "sin", "cos", "atan", "tanh", "erf",
+}
 
 // Sense is 1 for Max and -1 for Min.
 func (op Op) Sense() rat.Rat { return rat.Int(1 - 2*int64(op)) }
 
-func (op Op) String() string { return [...]string{"max", "min", "choice", "call"}[op] }
+func (op Op) String() string { return opNames[op] }
 
 // Gate is one operation on earlier values.
 type Gate struct {
@@ -122,7 +138,11 @@ func (c *Circuit) Neuron(u linear.Form) linear.Form {
 func (c *Circuit) Apply(op Op, args ...linear.Form) linear.Form {
 	args = slices.Clone(args)
 	switch {
-	case op == Call:
+	case op == Product && args[0].IsConstant():
+		return args[1].Scale(args[0].Const)
+	case op == Product && args[1].IsConstant():
+		return args[0].Scale(args[1].Const)
+	case op >= Call:
 	case op != Choice:
 		if args = winners(op, args); len(args) == 1 {
 			return args[0]
@@ -195,6 +215,11 @@ func (c *Circuit) WithOutputs(outputs ...linear.Form) *Circuit {
 // Has reports whether c has a gate with the operation.
 func (c *Circuit) Has(op Op) bool {
 	return slices.ContainsFunc(c.Gates, func(g Gate) bool { return g.Op == op })
+}
+
+// Smooth reports whether c has a gate that is not piecewise linear.
+func (c *Circuit) Smooth() bool {
+	return slices.ContainsFunc(c.Gates, func(g Gate) bool { return g.Op >= Product })
 }
 
 // Conditional reports whether c has a gate that may jump.

@@ -78,10 +78,10 @@ func (c *Circuit) Ranges(inputs interval.Box) interval.Box {
 
 // Range returns an interval for the result of g, given one for each variable before it.
 func (g Gate) Range(ranges interval.Box) interval.Exact {
-	switch g.Op {
-	case Call:
+	switch {
+	case g.Op >= Call:
 		return interval.Exact{}
-	case Choice:
+	case g.Op == Choice:
 		return ranges.Range(g.Args[1]).Hull(ranges.Range(g.Args[2]))
 	}
 	sense := g.Op.Sense()
@@ -90,14 +90,15 @@ func (g Gate) Range(ranges interval.Box) interval.Exact {
 		r = r.Max(ranges.Range(a).Scale(sense))
 	}
 	r = r.Scale(sense)
-	r.Lo, r.Hi = shortenDown(r.Lo), shortenDown(r.Hi.Neg()).Neg()
+	r.Lo, r.Hi = ShortenUp(r.Lo.Neg()).Neg(), ShortenUp(r.Hi)
 	return r
 }
 
-func shortenDown(x rat.Rat) rat.Rat {
+// ShortenUp returns x if that is short, and otherwise a number of about 24 bits just above it.
+func ShortenUp(x rat.Rat) rat.Rat {
 	if x.Bits() <= 32 {
 		return x
 	}
 	step := rat.Pow2(x.Log2() - 24)
-	return x.Div(step).Floor().Mul(step)
+	return x.Neg().Div(step).Floor().Mul(step).Neg()
 }

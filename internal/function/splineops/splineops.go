@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 )
@@ -92,6 +93,42 @@ func Hold(s *spline.Spline, on interval.Exact) *spline.Spline {
 		held.Slopes = slices.Concat(held.Slopes, []rat.Rat{rat.Zero})
 	}
 	return &held
+}
+
+// Raise returns s + c.
+func Raise(s *spline.Spline, c rat.Rat) *spline.Spline {
+	if c.IsZero() {
+		return s
+	}
+	raised := *s
+	raised.Intercept, raised.Values = s.Intercept.Add(c), make([]rat.Rat, len(s.Values))
+	for j, y := range s.Values {
+		raised.Values[j] = y.Add(c)
+	}
+	return &raised
+}
+
+// Shorten returns a spline with the knots of s and slopes that are short decimals, which is within a positive
+// distance of s on a bounded interval that holds those knots.
+func Shorten(s *spline.Spline, on interval.Exact, distance rat.Rat) *spline.Spline {
+	if on.Lo.Equal(on.Hi) {
+		return s
+	}
+	// The first piece starts at a short point just left of the interval, where it is within the distance too.
+	width := on.Hi.Sub(on.Lo)
+	from := literal.Shortest(on.Lo.Sub(width.Div(rat.Int(1000))), on.Lo)
+	start := s.Eval(from)
+	x := slices.Concat([]rat.Rat{from}, s.Knots, []rat.Rat{on.Hi})
+	y := []rat.Rat{literal.Shortest(start.Sub(distance), start.Add(distance))}
+	for i, to := range x[1:] {
+		run, rise := to.Sub(x[i]), s.Eval(to).Sub(y[i])
+		if run.Sign() <= 0 {
+			return s
+		}
+		slope := literal.Shortest(rise.Sub(distance).Div(run), rise.Add(distance).Div(run))
+		y = append(y, y[i].Add(slope.Mul(run)))
+	}
+	return AdoptPoints(x, y)
 }
 
 // Compose returns x -> s(a x + b).

@@ -255,3 +255,9 @@ func Replay(ctx context.Context, c proof.Certificate) (*check.Proved, error) {
 	}
 	return proved, err
 }
+
+// Box returns what the rows of one variable in the domain say.
+func (d Derivation) Box() interval.Box {
+	box, _ := interval.SplitBounds(d.dim, d.domain)
+	return box
+}

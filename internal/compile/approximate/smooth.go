@@ -1,0 +1,212 @@
+package approximate
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"github.com/hinge-relu/hinge/internal/check/enclose"
+	"github.com/hinge-relu/hinge/internal/check/smooth"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/exact/ratops"
+	"github.com/hinge-relu/hinge/internal/fault"
+	"github.com/hinge-relu/hinge/internal/function/spline"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
+)
+
+// The share of the error that goes to enclosing a function. Half of that share is lost in knots.
+const (
+	Fine   = 1.0 / 1500 // for the fewest knots
+	Coarse = 1.0 / 64   // for one of many curves
+)
+
+// Spare is a share of the error by which a Coarse fit may move, and still be proved.
+var Spare = rat.New(1, 1024)
+
+// Smooth is functions of one input that have a value at every point of a bounded interval.
+type Smooth struct {
+	Functions []*enclose.Circuit
+	On        interval.Exact
+	Share     float64 // Fine or Coarse
+	Keep
+}
+
+// Fit returns splines that differ from the functions by less than the leeway. It encloses each function between two
+// splines, and takes the fewest knots through the corridor that this leaves. Subdivide then finds the evidence.
+func (s Smooth) Fit(ctx context.Context, leeway Leeway) ([]*spline.Spline, error) {
+	var tubes []Tube
+	middles, radii := leeway.Middles(), leeway.Radii()
+	for o, g := range s.Functions {
+		radius := radii[o].Approx()
+		if !(radius > interval.Tiny) {
+			return nil, ErrTooFine
+		}
+		samples, err := s.enclosed(ctx, g, min(radius, 1/interval.Tiny))
+		if err != nil {
+			return nil, err
+		}
+		if s.On.Lo.Equal(s.On.Hi) {
+			line := splineops.Line(shortValue(samples.samples[0].y).Add(middles[o]), rat.Zero)
+			tubes = append(tubes, Tube{Floor: line, Ceiling: line})
+			continue
+		}
+		tube, err := s.tube(samples, leeway[o])
+		if err != nil {
+			return nil, err
+		}
+		tubes = append(tubes, tube)
+	}
+	return Through(ctx, tubes, s.On)
+}
+
+// enclosed samples g as finely as the share asks, unless that would take too many points.
+func (s Smooth) enclosed(ctx context.Context, g *enclose.Circuit, radius float64) (*sampler, error) {
+	const (
+		rough  = 1.0 / 16 // the largest share
+		enough = 100_000  // points, above which time matters more than the last knots
+	)
+	samples := &sampler{ctx: ctx, g: g, sag: radius * rough, noise: radius / 64}
+	if err := samples.run(s.On); err != nil {
+		return nil, err
+	}
+	noise := 0.0
+	for _, p := range samples.samples {
+		noise = max(noise, p.y.Hi-p.y.Lo)
+	}
+	// The number of points grows with the inverse square root of the sag.
+	growth := float64(len(samples.samples)) / enough
+	finer := max(radius*s.Share, samples.sag*growth*growth, 4*noise)
+	if finer >= samples.sag {
+		return samples, nil
+	}
+	fine := &sampler{ctx: ctx, g: g, sag: finer, noise: samples.noise}
+	err := fine.run(s.On)
+	if _, jumps := err.(*Break); jumps { //nolint:errorlint // never wrapped. A jump within the rough share does no harm
+		return samples, nil
+	}
+	return fine, err
+}
+
+// tube returns the values that are within the leeway of the function, whatever it does between the samples.
+// It stays a little inside, so that the bound can be proved with few points.
+func (s Smooth) tube(enclosed *sampler, leeway interval.Exact) (Tube, error) {
+	samples := enclosed.samples
+	last := len(samples) - 1
+	grid := rat.Pow2(rat.FromFloat(enclosed.sag).Log2() - 5) // keeps the numbers short
+	var c corridor
+	for i, p := range samples {
+		sag := s.sagAt(samples, i)
+		if i < last {
+			sag = sag.Hull(s.sagAt(samples, i+1))
+		}
+		spare := enclosed.sag/8 + 2*(p.y.Hi-p.y.Lo)
+		y := p.y.Add(sag).Add(enclose.Interval{Lo: -spare, Hi: spare})
+		floor := ratops.Ceil(rat.FromFloat(y.Hi).Add(leeway.Lo).Div(grid)).Mul(grid)
+		ceiling := rat.FromFloat(y.Lo).Add(leeway.Hi).Div(grid).Floor().Mul(grid)
+		if ceiling.Less(floor) {
+			return Tube{}, ErrTooFine
+		}
+		c.x = append(c.x, p.x)
+		c.add(floor, ceiling)
+	}
+	var within interval.Exact
+	if s.Range {
+		within = innerRange(samples)
+	}
+	if s.Ends {
+		ends := [2]rat.Rat{endValue(samples[0].y, leeway, within), endValue(samples[last].y, leeway, within)}
+		c.pin(ends[0], ends[1])
+		within = within.Hull(interval.Between(rat.Min(ends[0], ends[1]), rat.Max(ends[0], ends[1])))
+	}
+	if s.Range && touches(leeway) { // a result that stays on one side cannot stay strictly inside the range
+		within.Lo = rat.Min(within.Lo, slices.MinFunc(c.ceiling, rat.Rat.Cmp))
+		within.Hi = rat.Max(within.Hi, slices.MaxFunc(c.floor, rat.Rat.Cmp))
+	}
+	return c.tube(within), nil
+}
+
+// sagAt returns how far to keep from the chords at the ends of the stretch before sample i. From an end that is
+// pinned, a line clears a parabola only if it aims four times as high.
+func (s Smooth) sagAt(samples []sample, i int) enclose.Interval {
+	if s.Ends && (i == 1 || i == len(samples)-1) {
+		return samples[i].sag.Mul(enclose.Point(4))
+	}
+	return samples[i].sag
+}
+
+// touches reports whether the leeway is all on one side of the source.
+func touches(leeway interval.Exact) bool { return leeway.Lo.Sign() >= 0 || leeway.Hi.Sign() <= 0 }
+
+// innerRange returns an interval within the range of a function, or one value if that is about constant.
+func innerRange(samples []sample) interval.Exact {
+	lo, hi := math.Inf(1), math.Inf(-1)
+	for _, p := range samples {
+		lo, hi = min(lo, p.y.Hi), max(hi, p.y.Lo)
+	}
+	if hi < lo {
+		value := shortValue(enclose.Interval{Lo: hi, Hi: lo})
+		return interval.Between(value, value)
+	}
+	// Ten digits of the range's width are as good as all, and much quicker.
+	spare := rat.FromFloat(hi - lo).Mul(rat.New(1, 1e10))
+	inner := interval.Between(rat.FromFloat(lo), rat.FromFloat(hi))
+	return interval.Between(
+		literal.Shortest(inner.Lo, inner.Lo.Add(spare)), literal.Shortest(inner.Hi.Sub(spare), inner.Hi))
+}
+
+func shortValue(y enclose.Interval) rat.Rat {
+	return literal.Shortest(rat.FromFloat(y.Lo), rat.FromFloat(y.Hi))
+}
+
+// endValue returns the value to keep at an end. A short decimal in the enclosure is most likely the very value.
+// On one side of the source it must be clear of the enclosure, by more than the rounding in its proof.
+func endValue(y enclose.Interval, leeway, within interval.Exact) rat.Rat {
+	const (
+		shortDigits = 10
+		clearance   = 16 // times the width of the enclosure
+	)
+	value := shortValue(y)
+	if !touches(leeway) {
+		if !decimal.Fits(value, shortDigits) && within.Bounded() {
+			return interval.Between(rat.FromFloat(y.Lo), rat.FromFloat(y.Hi)).Clamp(within.Clamp(value))
+		}
+		return value
+	}
+	height := leeway.Hi.Sub(leeway.Lo).Approx()
+	clear := rat.FromFloat(clearance*(y.Hi-y.Lo) + interval.Rounding(0)*clearance*(y.Magnitude()+height))
+	if leeway.Hi.Sign() <= 0 {
+		clear = clear.Neg()
+	}
+	near, far := value.Add(clear), value.Add(clear).Add(clear)
+	return literal.Shortest(rat.Min(near, far), rat.Max(near, far))
+}
+
+// RangeWidths returns a width that the range of each function has at least. It is short by 0.01% at most.
+func RangeWidths(ctx context.Context, functions []*enclose.Circuit, on interval.Exact) (widths []rat.Rat, err error) {
+	const accuracy = 2e-5 // of each extreme
+	for _, g := range functions {
+		start := smooth.Exact(g.At(enclose.Jet{Value: enclose.Of(on.Lo)}).Value)
+		// The value that is furthest from any other is one extreme, and the one furthest from that is the other.
+		var gap Gap
+		var from interval.Exact
+		for range 2 {
+			from = start
+			if gap, err = Subdivide(ctx, g, splineops.Line(start.Lo, rat.Zero), on, rat.Zero, accuracy); err != nil {
+				return nil, err
+			}
+			start = smooth.Exact(g.At(enclose.Jet{Value: enclose.Of(gap.At)}).Value)
+		}
+		width := rat.FromFloat(min(gap.Least, math.MaxFloat64)).Sub(from.Hi.Sub(from.Lo))
+		widths = append(widths, rat.Max(width, rat.Zero))
+	}
+	return widths, nil
+}
+
+// TooFine returns the error for users that ErrTooFine stands for.
+func TooFine() error {
+	return fault.Inputf("the error that is allowed is too small: a smooth function is enclosed in float64, " +
+		"so it must be above about 1e-12 of the function's values, and more where they cancel")
+}
