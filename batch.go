@@ -15,6 +15,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/points"
+	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/output"
 	"github.com/hinge-relu/hinge/internal/search/cells"
 	"github.com/hinge-relu/hinge/internal/source"
@@ -63,6 +64,9 @@ func evalBatch(ctx context.Context, f *Func, b Batch) (count int64, notes []stri
 	defer rescue(&err)
 	if err := f.continuous(); err != nil {
 		return 0, nil, err
+	}
+	if err := f.src.RefuseSmooth(function.AddFloat); err != nil && !b.Float {
+		return 0, nil, f.blame(err)
 	}
 	run, sources := &batchRun{Batch: b, f: f, in: &listed{b.Points}}, f.src.Files
 	if b.Path != "" || b.Reader != nil {
@@ -208,6 +212,9 @@ func (r *batchRun) floatStep(e *Evaluator) func() error {
 				return r.atPoint(fault.Inputf("the point %s is outside the domain, %s", floatPoint(x), r.f.Domain()))
 			}
 			if slices.ContainsFunc(y, func(v float64) bool { return v-v != 0 }) {
+				if r.f.Smooth() {
+					return r.atPoint(fault.Inputf("there is no value at %s, or it overflows float64", floatPoint(x)))
+				}
 				return r.atPoint(fault.Inputf("the value at %s overflows float64; leave out --float", floatPoint(x)))
 			}
 			if r.points++; r.Each != nil {

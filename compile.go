@@ -5,6 +5,7 @@ import (
 	"math/big"
 
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -26,10 +27,14 @@ type CompileOptions struct {
 	Depth          int
 	SkipConnection bool     // allow a direct affine term from inputs to outputs
 	PreferAccuracy bool     // spend neurons, and perhaps a layer, to cut floating-point error
-	MaxError       *big.Rat // for one input: use the fewest knots that stay within this
+	MaxError       *big.Rat // a small network that is within this of the source, which may then be smooth
 	Prune          bool     // remove the neurons that never switch on the domain
 	MaxNeurons     int      // refuse above this; 0 for 20 million
 	Work
+	Fit
+	// RoomFor, if it is Float32 or Float64, makes MaxError hold for files that are run in that type. If those need
+	// more than half of it, no room is left, and writing them gives a warning.
+	RoomFor Dtype
 }
 
 // Network is a ReLU network that was proved against its source.
@@ -49,19 +54,36 @@ func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err er
 	own := compile.Options{Depth: o.Depth, Skip: o.SkipConnection, Accuracy: o.PreferAccuracy, MaxNeurons: o.MaxNeurons, Options: o.options()}
 	own.Prune = o.Prune
 	switch {
-	case o.Depth < NoHiddenLayer || o.MaxNeurons < 0 || number(o.MaxError).Sign() < 0:
-		return nil, fault.Inputf("the depth, the largest error and the most neurons cannot be negative")
+	case o.Depth < NoHiddenLayer || o.MaxNeurons < 0:
+		return nil, fault.Inputf("the depth and the most neurons cannot be negative")
 	case o.Depth <= 0:
 		own.Depth = [...]int{compile.AnyDepth, compile.LeastDepth, 0}[-o.Depth]
 	}
-	if o.MaxError != nil {
-		own.MaxError = new(number(o.MaxError))
+	if own.Goal, err = o.goal(o.MaxError); err != nil {
+		return nil, err
 	}
-	result, err := compile.Compile(ctx, f.src.Func, own)
+	switch {
+	case o.RoomFor != "" && o.RoomFor != Float32 && o.RoomFor != Float64:
+		return nil, fault.Inputf("a network is run in float32 or float64, not in %q", o.RoomFor)
+	case o.RoomFor == "" || o.MaxError == nil:
+		return f.compile(ctx, own)
+	}
+	return approximate.WithRoom(own.Goal, func(goal approximate.Goal) (n *Network, run approximate.Run, err error) {
+		own.Goal = goal
+		if n, err = f.compile(ctx, own); err == nil {
+			run, err = n.writer(WriteOptions{Float64: o.RoomFor == Float64}).Run(ctx)
+		}
+		return n, run, err
+	})
+}
+
+func (f *Func) compile(ctx context.Context, o compile.Options) (*Network, error) {
+	result, err := compile.Compile(ctx, f.src.Func, o)
 	if err != nil {
 		return nil, f.blame(err)
 	}
-	return &Network{result, f.src, compile.Recipe{Options: own, Domain: f.src.Reach(), Regions: f.src.HasRegions()}}, nil
+	recipe := compile.Recipe{Options: o, Domain: f.src.Reach(), Regions: f.src.HasRegions(), Radii: result.Radii}
+	return &Network{result, f.src, recipe}, nil
 }
 
 // Widths returns the sizes of the hidden layers.
@@ -112,7 +134,7 @@ type Term struct {
 // regions they are as near to it as its network is.
 func WangSun(ctx context.Context, f *Func, w Work) (sums [][]Term, err error) {
 	defer rescue(&err)
-	if err := finite(f); err != nil {
+	if err := piecewiseLinear(f); err != nil {
 		return nil, err
 	}
 	forms, err := compile.WangSun(ctx, f.src.Func, 0, w.options())

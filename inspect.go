@@ -54,7 +54,7 @@ func (p Profile) String() string { return p.text }
 // it returns the error together with what is known.
 func Inspect(ctx context.Context, f *Func, w Work) (profiles []Profile, err error) {
 	defer rescue(&err)
-	if err := finite(f); err != nil {
+	if err := piecewiseLinear(f); err != nil {
 		return nil, err
 	}
 	own, err := inspect.Inspect(ctx, f.src.Func, w.options())

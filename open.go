@@ -16,10 +16,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/source"
 )
 
-// Func is a continuous piecewise-linear function, with named inputs and outputs and a domain.
+// Func is a continuous function, with named inputs and outputs and a domain. It is piecewise linear unless it is Smooth.
 type Func struct {
 	src        *source.Source
-	continuous func() error // proves it, for a conditional formula
+	continuous func() error          // proves it, for a conditional formula
+	near       *compile.Approximated // if Approximate made it
 }
 
 func newFunc(s *source.Source) *Func {
@@ -213,10 +214,14 @@ func (f *Func) Warnings() []string {
 	return slices.Concat(f.src.Warnings, report.CalleeWarnings(f.src.Func))
 }
 
-// Deviation is 0 unless f is built on regions that are continuous only to rounding. Compile, Pieces, Inspect,
+// Deviation is the proved distance from its source for a result of Approximate. Otherwise it is 0 unless f is
+// built on regions that are continuous only to rounding. Compile, Pieces, Inspect,
 // Plot and an Evaluator then work on a continuous function, which is proved to be within this distance of f
 // wherever the regions have values. It is nil if no bound is known. Eval and Verify take f itself.
 func (f *Func) Deviation() *big.Rat {
+	if f.near != nil {
+		return f.near.Proved.Bound().Big()
+	}
 	deviation, err := compile.Deviation(f.src.Func)
 	if err != nil {
 		return nil

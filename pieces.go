@@ -22,11 +22,12 @@ type Census struct {
 	Cells int64
 	Laws  int64      // the distinct affine maps; 0 from CountPieces, which does not compute them
 	Knots []*big.Rat // not nil for one input: where, inside the domain, a slope changes
-	// Deviation is 0 unless the function is built on regions that are continuous only to rounding, or is such
+	// Deviation is 0 unless the function is an approximation, or is built on regions that are continuous only to rounding, or is such
 	// regions of one input. The pieces, or else just the knots, are then those of a function within this distance.
 	Deviation *big.Rat
 
 	shard       shard.Shard
+	proved      string // what is proved of an approximation
 	listing     []string
 	knotsWithin rat.Rat // not 0 if the pieces are as read, but the knots are those of a nearby function
 }
@@ -37,7 +38,20 @@ func (c Census) String() string {
 	if c.Knots == nil {
 		knots = report.NoKnots
 	}
-	return report.Census(c.Cells, c.Laws, knots, c.knotsWithin, c.listing, c.shard)
+	text := report.Census(c.Cells, c.Laws, knots, c.knotsWithin, c.listing, c.shard)
+	if c.proved != "" {
+		text += "\n" + c.proved
+	}
+	return text
+}
+
+// of returns c as the census of f, which may stand in for a source.
+func (c Census) of(f *Func) Census {
+	if f.near != nil && c.Deviation != nil {
+		c.Deviation = new(big.Rat).Add(c.Deviation, f.Deviation())
+		c.proved = report.Approximation(f.near)
+	}
+	return c
 }
 
 func newCensus(p *pieces.Pieces) (c Census) {
@@ -66,7 +80,7 @@ func CountShard(ctx context.Context, f *Func, s Shard, w Work) (c Census, err er
 	if err != nil {
 		return c, f.blame(err)
 	}
-	c = newCensus(p)
+	c = newCensus(p).of(f)
 	c.shard = shard.Shard(s)
 	own := c.Knots[:0]
 	for i, knot := range c.Knots {

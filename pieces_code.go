@@ -6,7 +6,10 @@ import (
 	"math/big"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/compile/lookup/program"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/cheader"
@@ -19,7 +22,8 @@ import (
 // lookupCode is what the .c and .h files of one export share.
 type lookupCode struct {
 	options program.Options
-	program *program.Program // nil until the first of them is written
+	program *program.Program // nil until it is needed. Its errors are from the source, even if that was approximated
+	run     approximate.Run
 }
 
 // vetCode reads the options of lookup code.
@@ -67,14 +71,44 @@ func stepsFor(flag string, given []*big.Rat, names []string, noun string) (steps
 		flag, len(steps), phrase.Count(names, noun))
 }
 
+// buildCode finds the program, unless it has done so.
+func (e *piecesExport) buildCode() error {
+	if e.code.program != nil {
+		return nil
+	}
+	p, err := program.New(e.ctx, e.from.src.Func, e.code.options, e.options())
+	if err != nil {
+		return e.from.blame(err)
+	}
+	e.code.program = p
+	if e.from.near == nil {
+		return nil
+	}
+	e.code.run = approximate.Run{Allowed: e.from.near.Errors, Deviations: e.from.strayed()}
+	if intervalops.Bounded(p.Box) {
+		e.code.run.Errors = slices.Clone(p.Errors)
+	}
+	for o, deviation := range e.code.run.Deviations {
+		if rat.Finite(p.Errors[o]) {
+			p.Errors[o] = decimal.FloatAbove(rat.FromFloat(p.Errors[o]).Add(deviation))
+		}
+	}
+	return nil
+}
+
+// runOfCode returns what running the lookup code costs.
+func (e *piecesExport) runOfCode() (approximate.Run, error) {
+	_, err := e.vet()
+	if err == nil {
+		err = e.buildCode()
+	}
+	return e.code.run, err
+}
+
 // codeFor returns the code that a .c or .h file belongs to.
 func (e *piecesExport) codeFor(path string) (*clookup.Code, error) {
-	if e.code.program == nil {
-		p, err := program.New(e.ctx, e.from.src.Func, e.code.options, e.options())
-		if err != nil {
-			return nil, e.from.blame(err)
-		}
-		e.code.program = p
+	if err := e.buildCode(); err != nil {
+		return nil, err
 	}
 	return clookup.New(e.code.program, cmp.Or(e.Name, identifier.From(cheader.Stem(path, e.paths))))
 }
@@ -90,6 +124,9 @@ func (e *piecesExport) writeCode(w io.Writer, file *PiecesFile) error {
 	file.Multiplications = code.Cost.Multiplications
 	file.notes = report.Lookup(e.code.program, code)
 	file.Warnings = report.LookupWarnings(e.code.program)
+	if e.code.run.Exceeds() && rat.Finite(file.MaxError) {
+		file.Warnings = append(file.Warnings, report.NoRoomForCode(e.code.program))
+	}
 	return code.WriteSource(w)
 }
 

@@ -11,6 +11,8 @@ import (
 	"strings"
 
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
+	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/format/exactjson"
 	"github.com/hinge-relu/hinge/internal/format/table"
@@ -40,6 +42,10 @@ type PiecesOptions struct {
 	// A single step serves them all, and the default is 1.
 	InSteps, OutSteps []*big.Rat
 	Prefix            string // starts every name in a mixed-integer model
+	// MaxError, if not nil, asks for the pieces of a small function within it of the source, which may then be
+	// smooth. It holds for lookup code as that is run, unless the code needs more than half of it.
+	MaxError *big.Rat
+	Fit
 }
 
 // PiecesFile is what is known about a file of pieces.
@@ -116,11 +122,14 @@ func ExportPieces(
 ) (census Census, files []PiecesFile, err error) {
 	defer rescue(&err)
 	e := &piecesExport{PiecesOptions: o, ctx: ctx, from: f, paths: paths}
+	if err := e.approximate(); err != nil {
+		return census, nil, err
+	}
 	formats, err := e.vet()
 	if err != nil {
 		return census, nil, err
 	}
-	e.pieces, err = pieces.New(ctx, f.src.Func)
+	e.pieces, err = pieces.New(ctx, e.from.src.Func)
 	if err != nil {
 		return census, nil, f.blame(err)
 	}
@@ -141,7 +150,30 @@ func ExportPieces(
 	if err != nil {
 		return e.census, nil, err
 	}
-	return e.census, files, nil
+	return e.census.of(e.from), files, nil
+}
+
+// approximate replaces the function by one near it, if the options ask for that.
+func (e *piecesExport) approximate() error {
+	source := e.from
+	goal, err := e.goal(e.MaxError)
+	switch {
+	case err != nil:
+		return err
+	case e.MaxError == nil && e.Fit == Fit{}:
+		return source.blame(source.src.RefuseSmooth(compile.AddMaxError))
+	}
+	*e, err = approximate.WithRoom(goal, func(goal approximate.Goal) (piecesExport, approximate.Run, error) {
+		near := *e
+		var run approximate.Run
+		var err error
+		near.from, err = source.approximated(e.ctx, goal, e.Work)
+		if err == nil && goal.MaxError != nil && e.pathWith(".c") != "" {
+			run, err = near.runOfCode()
+		}
+		return near, run, err
+	})
+	return err
 }
 
 // vet returns the format of each path, unless one cannot be written.

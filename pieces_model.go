@@ -29,6 +29,6 @@ func (e *piecesExport) writeModel(w io.Writer, file *PiecesFile) error {
 	}
 	summary, err := milp.WriteGraph(w, graph, e.Prefix)
 	file.Warnings = summary.Warnings
-	file.notes = report.Model(summary, e.Prefix, rat.FromBig(largest(deviation)), e.pieces.IsUnion())
+	file.notes = report.Model(summary, e.Prefix, rat.FromBig(largest(deviation)).Add(rat.FromBig(largest(e.from.strayed()))), e.pieces.IsUnion())
 	return err
 }

@@ -69,7 +69,7 @@ func (o *Outcome) String() string { return o.text }
 // Given time it always answers. If the context ends first, it returns both the error and an Outcome that is Unknown.
 func Prove(ctx context.Context, f *Func, property Property, o ProveOptions) (outcome *Outcome, err error) {
 	defer rescue(&err)
-	if err := cmp.Or(o.Shard.vet(o.Certify), finite(f)); err != nil {
+	if err := cmp.Or(o.Shard.vet(o.Certify), piecewiseLinear(f)); err != nil {
 		return nil, err
 	}
 	p, err := property.read(ctx, f.src)

@@ -48,6 +48,7 @@ type Comparison struct {
 	Domain  string   // where they were compared, for a person
 	Inputs  []string // as matched: the coordinates of Witness and Ray
 	// Witness is a point, and Gap the largest absolute difference of outputs there.
+	// If a side is smooth, Gap is a proved lower bound, and that side's outputs are rounded.
 	// They are set for Different, for Worst, and with the best so far for Unknown.
 	Witness     []*big.Rat
 	Gap         *big.Rat
@@ -87,7 +88,7 @@ func Verify(ctx context.Context, f, g *Func, o VerifyOptions) (c *Comparison, er
 		return nil, blameEither(ctx, err, f, g)
 	}
 	var advice report.Advice
-	if err == nil && o.Advise && own.Verdict == verify.Different {
+	if err == nil && o.Advise && own.Verdict == verify.Different && !own.Smooth {
 		advice, err = advise(ctx, f, g, own, o.Work)
 	}
 	c = &Comparison{

@@ -49,7 +49,7 @@ another function of one input gets one layer; the rest get the fewest neurons at
 	flags.Var(choiceFlag(&c.writing.Sparse, "dense", "sparse"), "layout",
 		"for .onnx: sparse leaves out the weights that are 0 (default dense)")
 	flags.Var(choiceFlag(&c.options.PreferAccuracy, "size", "accuracy"), "prefer", "accuracy spends neurons to cut floating-point error (default size)")
-	flags.Var(numberFlag(&c.options.MaxError), "max-error", "for one input: the fewest knots that stay within E of the source")
+	approximationFlags(cmd, &c.options.MaxError, &c.options.Fit)
 	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
 	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c, .h and .smt2 (default: the file's stem)")
 	flags.StringVar(&c.writing.Prefix, "prefix", "", prefixUsage)
@@ -80,8 +80,12 @@ func (c *compileCommand) run(ctx context.Context) error {
 		return errors.New("--max-neurons must be at least 1; --depth 0 asks for no neurons")
 	}
 	for _, path := range c.paths {
-		if _, err := hinge.FormatOf(path); err != nil {
+		format, err := hinge.FormatOf(path)
+		if err != nil {
 			return err
+		}
+		if slices.Contains([]hinge.Format{hinge.ONNX, hinge.NNet, hinge.Safetensors, hinge.C}, format) {
+			c.options.RoomFor = map[bool]hinge.Dtype{false: hinge.Float32, true: hinge.Float64}[c.writing.Float64]
 		}
 	}
 	if err := vetFolders(append(slices.Clip(c.paths), c.writing.Certificate)...); err != nil {

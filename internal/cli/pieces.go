@@ -40,6 +40,7 @@ func (a *app) pieces() *cobra.Command {
 	flags.Var(stepsFlag(&c.options.InSteps), "in-step", "with int32: what one count of each input is worth (default 1)")
 	flags.Var(stepsFlag(&c.options.OutSteps), "out-step", "likewise for each output")
 	flags.StringVar(&c.options.Prefix, "prefix", "", prefixUsage)
+	approximationFlags(cmd, &c.options.MaxError, &c.options.Fit)
 	complete(cmd, "dtype", "float32", "float64", "int32")
 	flags.BoolVar(&c.count, "count", false, "only count the cells, which is much quicker")
 	a.registerShard(cmd, "with --count: count only the K-th of N shares of the cells; K counts from 1")
@@ -77,6 +78,11 @@ func (c *piecesCommand) run(ctx context.Context) error {
 	var census hinge.Census
 	var written []hinge.PiecesFile
 	c.options.Work = c.work()
+	if c.count && approximates(c.options.MaxError, c.options.Fit) {
+		if fs[0], err = hinge.Approximate(ctx, fs[0], c.options.MaxError, c.options.Fit, c.options.Work); err != nil {
+			return err
+		}
+	}
 	if c.count {
 		census, err = hinge.CountShard(ctx, fs[0], c.shard, c.options.Work)
 	} else {

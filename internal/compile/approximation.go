@@ -24,8 +24,9 @@ import (
 type Approximation struct {
 	Errors      []rat.Rat // by output: what MaxError allows, or nil
 	Side        int
-	ThinnedFrom *int // the knots of a piecewise-linear source of one input
-	Curves      int  // that stand for the parts of an expression of several inputs
+	ThinnedFrom *int      // the knots of a piecewise-linear source of one input
+	Radii       []rat.Rat // by output: what the parts of an expression of several inputs were fitted within
+	Curves      int       // that stand for those parts
 }
 
 // Approximated is a piecewise-linear function that is proved to be near a source.
@@ -66,7 +67,7 @@ func (j *job) vetGoal() error {
 	case !j.Wanted() && (keeps || j.Side != 0):
 		return fault.Inputf("--keep and --side shape an approximation; add --max-error or --max-knots")
 	case !j.Wanted():
-		return f.RefuseSmooth("add --max-error E for a result that is proved to be within E of it")
+		return f.RefuseSmooth(AddMaxError)
 	case len(f.Inputs) != 1 && (j.MaxKnots != nil || keeps):
 		return fault.Inputf("--max-knots and --keep need a function of one input, and this has %s; "+
 			"--max-error works alone", phrase.Count(f.Inputs, "input"))
@@ -167,7 +168,7 @@ func (j *job) fitRidges(errors []rat.Rat) error {
 	d = d.Step(result.Rule, &proof.Body{Circuit: result.Circuit}, result.Bounds...)
 	j.source = Derived{f.WithCircuit(result.Circuit), d.Lazy()}
 	j.source.Neural = false
-	j.facts.Curves = len(result.Rule.Curves)
+	j.facts.Curves, j.facts.Radii = len(result.Rule.Curves), errors
 	if j.hasConditionals() {
 		return j.removeConditionals()
 	}

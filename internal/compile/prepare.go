@@ -26,8 +26,11 @@ func AsRead(ctx context.Context, f *function.Func) Derived {
 	return Derived{f, func() evidence.Derivation { return evidence.From(ctx, f.On(f.Reach()).Plain()) }}
 }
 
-// CompileFirst is the advice for a smooth function where only piecewise-linear ones will do.
-const CompileFirst = "compile it with --max-error first, and use that network"
+// The advice for a smooth function, where a command can approximate it and where it cannot.
+const (
+	AddMaxError  = "add --max-error E for a result that is proved to be within E of it"
+	CompileFirst = "compile it with --max-error first, and use that network"
+)
 
 // Prepare runs the first passes alone, for the analyses: it returns f without calls and conditionals,
 // and by output how far that is from f. The error for a conditional that jumps has the point.

@@ -18,6 +18,9 @@ import (
 func (j *job) allowedErrors() ([]rat.Rat, error) {
 	const digits = 6 // of an error that would be longer
 	errors := slices.Repeat([]rat.Rat{*j.MaxError}, len(j.source.Outputs))
+	if j.ByOutput != nil {
+		return j.ByOutput, nil
+	}
 	if !j.Relative {
 		return errors, nil
 	}

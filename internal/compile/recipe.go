@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // Recipe is how a network was compiled. Files carry it as a hint for verify,
@@ -15,7 +16,8 @@ import (
 type Recipe struct {
 	Options
 	Domain  polytope.Polyhedron
-	Regions bool // the source was regions
+	Regions bool      // the source was regions
+	Radii   []rat.Rat // as in Approximation
 }
 
 // String writes the recipe as "depth=2 skip=false accuracy=false domain=0:1,:".
@@ -26,6 +28,9 @@ func (r Recipe) String() string {
 	}
 	if r.Regions {
 		text += " from=regions"
+	}
+	for i, radius := range r.Radii {
+		text += []string{" within=", ","}[min(i, 1)] + radius.String()
 	}
 	box, _ := r.Domain.AsBox()
 	if len(r.Domain.Rows) == 0 {
@@ -59,6 +64,11 @@ func ParseRecipe(text string, dim int) (r Recipe, ok bool) {
 			r.Prune = value == "true"
 		case "from":
 			r.Regions = value == "regions"
+		case "within":
+			for item := range strings.SplitSeq(value, ",") {
+				radius, _ := literal.Parse(item) // 0 is no hint
+				r.Radii = append(r.Radii, radius)
+			}
 		case "domain":
 			sides := strings.Split(value, ",")
 			for k := 0; k < dim && len(sides) == dim; k++ {

@@ -77,6 +77,9 @@ func Notes(a compile.Account, f *function.Func) (notes []string) {
 	if a.ThinnedFrom != nil {
 		notes = append(notes, fmt.Sprintf("thinned from %s to %d", phrase.Plural(*a.ThinnedFrom, "knot"), len(splineops.Knots(a.Splines))))
 	}
+	if a.Curves > 0 {
+		notes = append(notes, "the error is shared among "+phrase.Plural(a.Curves, "spline")+", each for a function of one value")
+	}
 	return notes
 }
 

@@ -48,7 +48,7 @@ func (s Subject) domain() polytope.Polyhedron {
 func (s Subject) Derivation(ctx context.Context) (explain.Subject, error) {
 	const mostTerms = 2000 // more could not be read anyway
 	shown := explain.SubjectOf(s.Result, s.Source)
-	if s.Result.Splines != nil {
+	if s.Result.Splines != nil || s.Result.Errors != nil { // the form would be of the source, which the network only nears
 		return shown, nil
 	}
 	var err error
@@ -82,6 +82,7 @@ type File struct {
 	// Observed is the largest such distance that was seen.
 	Bound, Observed float64
 
+	Exceeds      bool      // the float error takes the file past the error that was allowed
 	SparseSaves  bool      // the sparse layout was not asked for, and would be much smaller and quicker
 	ExactWeights bool      // no weight was rounded
 	Floats       *Rounding // nil unless the file is run in floats
@@ -145,6 +146,7 @@ func (w *Writer) Write(ctx context.Context, to io.Writer, f format.Format, stem 
 			return File{}, err
 		}
 		file.Floats = w.rounding
+		file.Exceeds = w.rounding.Bounded && w.run().Exceeds()
 		file.ExactWeights = floaterror.StoredExactly(w.stored)
 	}
 	if f.Weights == format.Floats || f.Weights == format.Exact {

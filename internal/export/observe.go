@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
 	"github.com/hinge-relu/hinge/internal/analysis/witness"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -64,21 +65,21 @@ func (w *Writer) observe(run func(x []rat.Rat) []rat.Rat, hardest [][]float64) f
 			return math.Inf(1)
 		}
 		for o := range want {
-			worst = rat.Max(worst, got[o].Sub(want[o]).Abs())
+			worst = rat.Max(worst, got[o].Sub(want[o].Clamp(got[o])).Abs())
 		}
 	}
 	return worst.FloatBelow()
 }
 
 // lastInDomain returns the last of the points that is exactly in the domain, and the outputs of the source there.
-func (w *Writer) lastInDomain(points [][]float64) (x, y []rat.Rat) {
+func (w *Writer) lastInDomain(points [][]float64) (x []rat.Rat, y []interval.Exact) {
 	source := w.subject.Source
 	for _, point := range slices.Backward(points) {
 		x = make([]rat.Rat, len(point))
 		for k, v := range point {
 			x[k] = w.box[k].Clamp(rat.FromFloat(v))
 		}
-		if y = witness.ValueAt(source, x); y != nil {
+		if y = witness.EnclosureAt(source, x); y != nil {
 			return x, y
 		}
 	}

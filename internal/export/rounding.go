@@ -7,6 +7,7 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/evaluate"
 	"github.com/hinge-relu/hinge/internal/analysis/floaterror"
+	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -19,9 +20,10 @@ type Rounding struct {
 	Dtype   network.Dtype
 	Bounded bool // the domain is bounded; otherwise nothing is measured
 
-	RunBound    float64 // a proved bound on the error, or +Inf
-	RunObserved float64 // the worst error of a simulated run
-	Scale       float64 // an estimate of the largest magnitude of an output
+	RunBounds   []float64 // RunBound, by output
+	RunBound    float64   // a proved bound on the error, or +Inf
+	RunObserved float64   // the worst error of a simulated run
+	Scale       float64   // an estimate of the largest magnitude of an output
 
 	Overflowing         *InputValue  // an end of the domain that the dtype cannot hold, or nil
 	Offsets             []InputValue // subtracting these would bring inputs near 0, where floats are denser
@@ -34,6 +36,19 @@ type Rounding struct {
 type InputValue struct {
 	Input string
 	Value rat.Rat
+}
+
+// Run returns what running the network in the dtype costs. On an unbounded domain it has no errors to give.
+func (w *Writer) Run(ctx context.Context) (approximate.Run, error) {
+	if err := w.round(ctx); err != nil {
+		return approximate.Run{}, err
+	}
+	return w.run(), nil
+}
+
+func (w *Writer) run() approximate.Run {
+	result := w.subject.Result
+	return approximate.Run{Allowed: result.Errors, Deviations: result.Proved.Bounds(), Errors: w.rounding.RunBounds}
 }
 
 // round stores the network in the dtype, and measures the error of that, unless it has done so.
@@ -64,7 +79,8 @@ func (w *Writer) measure() *Rounding {
 	if !r.Bounded {
 		return r
 	}
-	r.RunBound = slices.Max(floaterror.Run(w.stored, w.box))
+	r.RunBounds = floaterror.Run(w.stored, w.box)
+	r.RunBound = slices.Max(r.RunBounds)
 	r.RunObserved, r.hardest = floaterror.Observe(w.stored, w.box, w.accepts())
 	r.Scale = w.scale()
 	r.Overflowing = w.overflowing()

@@ -32,11 +32,11 @@ func (b Circuit) prepare() evaluation {
 }
 
 func (b Circuit) selectOutputs(outputs []int) Body {
-	return Circuit{b.Circuit.WithOutputs(pick(b.Circuit.Outputs, outputs)...), b.Callees}
+	return Circuit{circuitops.Fold(b.Circuit.WithOutputs(pick(b.Circuit.Outputs, outputs)...)), b.Callees}
 }
 
 func (b Circuit) precompose(inputs []string, affine []linear.Form, _ polytope.Polyhedron) Body {
-	return Circuit{b.Circuit.Precompose(len(inputs), affine), b.Callees}
+	return Circuit{circuitops.Fold(b.Circuit.Precompose(len(inputs), affine)), b.Callees}
 }
 
 // circuit has a stand-in for each callee, and so may be only near the body: compile.Prepare says how near.

@@ -13,6 +13,9 @@ import (
 // unprepared is how many points a body evaluates directly, before preparing a quicker way is worth its cost.
 const unprepared = 8
 
+// AddFloat is the advice for evaluating a smooth function.
+const AddFloat = "its values are not exact, so add --float"
+
 // evaluation returns the outputs at a point, or nil if no region has it.
 type evaluation func(x []rat.Rat) []rat.Rat
 
@@ -39,7 +42,7 @@ func (f *Func) Eval(x []rat.Rat) ([]rat.Rat, error) {
 		return nil, err
 	}
 	if f.prepared.isSmooth(f) {
-		return nil, f.RefuseSmooth("its values are not exact, so add --float")
+		return nil, f.RefuseSmooth(AddFloat)
 	}
 	eval := f.Body.eval
 	if p := f.prepared; p.calls.Load() >= unprepared || p.calls.Add(1) >= unprepared {

@@ -19,6 +19,9 @@ func Network(result *compile.Result, s *function.Func) string {
 	}
 	r.line("Network", "%s", size)
 	r.line("Proved", "%s", claim(s, result.Deviation()))
+	if result.Side != 0 {
+		r.more(sideText(result.Side))
+	}
 	if result.Splines != nil {
 		r.line("Knots", knotsText, len(splineops.Knots(result.Splines)))
 	}
@@ -34,6 +37,23 @@ func Network(result *compile.Result, s *function.Func) string {
 	}
 	for _, note := range explain.Notes(result.Account, s) {
 		r.line("Note", "%s", note)
+	}
+	return r.text()
+}
+
+func sideText(side int) string {
+	if side > 0 {
+		return "and never below it"
+	}
+	return "and never above it"
+}
+
+// Approximation says what was proved of a function that stands in for its source.
+func Approximation(near *compile.Approximated) string {
+	var r page
+	r.line("Proved", "%s", claim(near.Func, near.Proved.Bound()))
+	if near.Side != 0 {
+		r.more(sideText(near.Side))
 	}
 	return r.text()
 }

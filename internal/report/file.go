@@ -89,6 +89,10 @@ func overflow(f export.File) string {
 func FileWarnings(f export.File) []string {
 	const largeFile = 10_000_000 // bytes, past which a file is a burden to ship and to load
 	warnings := slices.Clip(floatWarnings(f))
+	if f.Exceeds && rat.Finite(f.Bound) {
+		warnings = append(warnings, fmt.Sprintf("no room was left in --max-error for the float error, which needs over "+
+			"half of it: as it is run, this file is proved only within %s. %s", floatText(f.Bound, 3, decimal.Up), remedy(f.Floats)))
+	}
 	if f.SparseSaves && f.Bytes > largeFile {
 		warnings = append(warnings, fmt.Sprintf("the file takes %d MB, nearly all for zeros; use --layout sparse", f.Bytes/1e6))
 	}

@@ -88,3 +88,17 @@ func stepWarning(name string, domain interval.Exact, step rat.Rat) string {
 	}
 	return ""
 }
+
+// NoRoomForCode warns that lookup code is further from its source than --max-error allows.
+func NoRoomForCode(p *program.Program) string {
+	remedy := "allow a larger error"
+	switch p.Type {
+	case program.Int32:
+		remedy = "use a smaller --out-step, or " + remedy
+	case program.Float32:
+		remedy = "use --dtype float64, or " + remedy
+	case program.Float64:
+	}
+	return fmt.Sprintf("no room was left in --max-error for the rounding of the code, which needs over half of it: "+
+		"the code is proved only within %s. To mend it, %s", floatText(p.MaxError(), 3, decimal.Up), remedy)
+}

@@ -81,6 +81,10 @@ func (r *page) gap(c *verify.Comparison, q verify.Question) {
 		r.line("Gap", "at least %s; no upper bound is known", least)
 	case c.Verdict == verify.Unknown:
 		r.line("Gap", "at least %s, and at most %s", least, floatText(c.Ceiling, 3, decimal.Up))
+	case c.Smooth && q.Worst:
+		r.line("Gap", "at least %s here, and at most %s anywhere", least, floatText(c.Ceiling, decimal.Digits, decimal.Up))
+	case c.Smooth && c.Gap.Point != nil:
+		r.line("Gap", "at least %s (--worst finds the largest)", least)
 	case c.Limit:
 		r.line("Gap", "%s, the least upper bound: it is approached here, on the border of two regions",
 			outward(gap, decimal.Up))
@@ -114,14 +118,16 @@ func (r *page) advice(a Advice) {
 // Method says how a verdict was reached.
 func Method(m verify.Method) string {
 	return map[verify.Method]string{
-		verify.SameAsRead:  "their being written the same",
-		verify.Knots:       "comparing the two at every knot",
-		verify.NormalForms: "their having the same normal form",
-		verify.Pruning:     "their having the same normal form, without the neurons that never switch on the domain",
-		verify.Sampling:    "a search in floats, replayed exactly",
-		verify.Rays:        "their slopes far out in one direction",
-		verify.Weights:     "a bound from the differences of their weights",
-		verify.Recompiling: "compiling the source again, which is proved, and comparing the two networks",
-		verify.Cells:       "branch and bound over the cells of their difference",
+		verify.SameAsRead:     "their being written the same",
+		verify.Knots:          "comparing the two at every knot",
+		verify.NormalForms:    "their having the same normal form",
+		verify.Pruning:        "their having the same normal form, without the neurons that never switch on the domain",
+		verify.Sampling:       "a search in floats, replayed exactly",
+		verify.Rays:           "their slopes far out in one direction",
+		verify.Weights:        "a bound from the differences of their weights",
+		verify.Recompiling:    "compiling the source again, which is proved, and comparing the two networks",
+		verify.Cells:          "branch and bound over the cells of their difference",
+		verify.Enclosures:     "enclosing the smooth function in intervals",
+		verify.Approximations: "comparing a piecewise-linear function that is proved to be near the smooth one",
 	}[m]
 }

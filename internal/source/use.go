@@ -39,6 +39,9 @@ func (o *opener) formula(s *Source, text, path string) error {
 		if err != nil {
 			return nil, err
 		}
+		if other.Smooth() && other.Expression() == nil {
+			return nil, other.RefuseSmooth("a formula cannot use it, so leave out between=multilinear")
+		}
 		return caller.Circuit(other.Func, other.Path), nil
 	}
 	value := func(callee, output int, x []rat.Rat) (rat.Rat, error) {
@@ -51,7 +54,7 @@ func (o *opener) formula(s *Source, text, path string) error {
 		return err
 	}
 	s.Func, s.Summary = function.New(f.Inputs, f.Outputs, function.Circuit{Circuit: f.Circuit, Callees: caller.Callees}), "a formula"
-	s.Bare = f.Bare
+	s.Bare, s.SmoothPart = f.Bare, f.SmoothPart
 	return nil
 }
 

@@ -33,6 +33,9 @@ func New(ctx context.Context, f *function.Func) (*Pieces, error) {
 	if err := f.Finite(); err != nil {
 		return nil, err
 	}
+	if err := f.RefuseSmooth(compile.AddMaxError); err != nil {
+		return nil, err
+	}
 	prepared, deviation, err := compile.Prepare(ctx, compile.AsRead(ctx, f.On(f.Domain)))
 	if err == nil {
 		prepared, err = compile.Straighten(ctx, prepared)

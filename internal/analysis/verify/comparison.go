@@ -25,15 +25,17 @@ type Method int
 
 // The methods.
 const (
-	SameAsRead  Method = iota + 1 // the functions are written the same
-	Knots                         // they were compared at every knot
-	NormalForms                   // they have the same normal form
-	Pruning                       // the same, without the neurons that never switch on the domain
-	Sampling                      // a search in floats found a witness, which was replayed exactly
-	Rays                          // their slopes differ far out in one direction
-	Weights                       // a bound from the differences of their weights
-	Recompiling                   // the source was compiled again, which is proved, and the two networks compared
-	Cells                         // branch and bound over the cells of their difference
+	SameAsRead     Method = iota + 1 // the functions are written the same
+	Knots                            // they were compared at every knot
+	NormalForms                      // they have the same normal form
+	Pruning                          // the same, without the neurons that never switch on the domain
+	Sampling                         // a search in floats found a witness, which was replayed exactly
+	Rays                             // their slopes differ far out in one direction
+	Weights                          // a bound from the differences of their weights
+	Recompiling                      // the source was compiled again, which is proved, and the two networks compared
+	Cells                            // branch and bound over the cells of their difference
+	Enclosures                       // of a smooth function, at a point or over the pieces of the other
+	Approximations                   // piecewise-linear functions that are proved to be near the smooth ones were compared
 )
 
 // Question is what Verify is asked.
@@ -53,6 +55,7 @@ type Comparison struct {
 	Matching    string         // how inputs and outputs were matched
 	Left, Right *function.Func // as matched
 	Gap         extremum.Peak  // Different, Worst or Unknown: the largest gap found, replayed exactly
+	Smooth      bool           // a side is smooth, so the gap is a lower bound, and its values are rounded
 	Limit       bool           // the gap is only approached at its point, on the border of two regions
 	Values      [2][]rat.Rat   // at Gap.Point
 	Ceiling     float64        // a proved bound on the gap, or +Inf

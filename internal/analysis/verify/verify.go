@@ -69,6 +69,9 @@ func Verify(ctx context.Context, a, b *function.Func, q Question) (*Comparison, 
 		}
 		deviation = deviation.Add(slices.MaxFunc(own, rat.Rat.Cmp))
 	}
+	if a.Smooth() || b.Smooth() {
+		return v.verifySmooth(deviation)
+	}
 	if !deviation.IsZero() {
 		return v.verifyRounded(deviation)
 	}
@@ -92,7 +95,7 @@ func newVerifier(ctx context.Context, a, b *function.Func, q Question) (*verifie
 		reaches:    [2]polytope.Polyhedron{a.Reach(), b.Reach()},
 		share:      divide(q.Shard, left, right),
 	}
-	if q.Certify || a.Callees() != nil || b.Callees() != nil {
+	if q.Certify || a.Callees() != nil || b.Callees() != nil || a.Smooth() || b.Smooth() {
 		v.asRead = [2]proof.Function{a.Plain(), b.Plain()}
 	}
 	v.start = evidence.Between(ctx, v.asRead[0], v.asRead[1])

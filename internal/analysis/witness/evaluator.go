@@ -10,6 +10,9 @@ func Evaluator(f *function.Func) *evaluate.Evaluator {
 	if body, ok := f.Body.(function.Periodic); ok {
 		return evaluate.Periodic(body.Splines, body.Period)
 	}
+	if c := f.Expression(); c != nil && f.Smooth() {
+		return evaluate.Smooth(f.AsCircuit())
+	}
 	if f.IsCurve() && !f.Conditional() {
 		splines := f.CheapSplines()
 		if splines != nil {

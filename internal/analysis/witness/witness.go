@@ -33,6 +33,18 @@ func ValueAt(f *function.Func, x []rat.Rat) []rat.Rat {
 	return linearops.EvalAll(f.Regions()[i].Laws, x)
 }
 
+// EnclosureAt is ValueAt for a function that may be smooth: it returns an interval for each output.
+func EnclosureAt(f *function.Func, x []rat.Rat) (y []interval.Exact) {
+	if f.Smooth() {
+		y, _ = f.On(f.Domain).Enclose(x)
+		return y
+	}
+	for _, value := range ValueAt(f, x) {
+		y = append(y, interval.Between(value, value))
+	}
+	return y
+}
+
 // SomePoint returns a point at which functions on one domain are all defined, or nil.
 func SomePoint(f *function.Func, others ...*function.Func) []rat.Rat {
 	within := func(shape polytope.Polyhedron) []rat.Rat {

@@ -53,7 +53,7 @@ func randomSource(n int, at func(i int) (x, y rat.Rat)) (*spline.Spline, interva
 
 func whole(i int) rat.Rat { return rat.Int(int64(i)) }
 
-func decimal(f float64) rat.Rat { return rat.New(int64(math.Round(f*1e6)), 1e6) }
+func shortDecimal(f float64) rat.Rat { return rat.New(int64(math.Round(f*1e6)), 1e6) }
 
 func TestKnownCounts(t *testing.T) {
 	zigzag, teeth := randomSource(41, func(i int) (x, y rat.Rat) { return whole(i), whole(i % 2) })
@@ -112,10 +112,10 @@ func TestCountIsInvariant(t *testing.T) {
 		xs, ys := make([]rat.Rat, n), make([]rat.Rat, n)
 		for i := range n {
 			at += 1 + random.IntN(1+round%5)
-			xs[i], ys[i] = whole(at), decimal(curves[round%len(curves)](float64(at)/float64(3*n), random))
+			xs[i], ys[i] = whole(at), shortDecimal(curves[round%len(curves)](float64(at)/float64(3*n), random))
 		}
 		on := interval.Exact{Lo: xs[0], Hi: xs[n-1], HasLo: random.IntN(3) > 0, HasHi: random.IntN(3) > 0}
-		e := decimal(math.Pow(10, -3*random.Float64()))
+		e := shortDecimal(math.Pow(10, -3*random.Float64()))
 		want := len(checkedFit(t, on, e, splineops.FromPoints(xs, ys))[0].Knots)
 
 		wide, high, right, up, shear := pick(scales), pick(scales), pick(shifts), pick(shifts), pick(shifts)
@@ -143,7 +143,7 @@ func longest(s *spline.Spline) (bits int) {
 func TestNumbersStayShort(t *testing.T) {
 	random := rand.New(rand.NewPCG(3, 3))
 	for i, curve := range curves {
-		s, on := randomSource(10_000, func(i int) (x, y rat.Rat) { return whole(i), decimal(curve(float64(i)/1e4, random)) })
+		s, on := randomSource(10_000, func(i int) (x, y rat.Rat) { return whole(i), shortDecimal(curve(float64(i)/1e4, random)) })
 		for _, e := range []rat.Rat{rat.New(1, 50), rat.New(1, 50_000)} {
 			if bits := longest(checkedFit(t, on, e, s)[0]); bits > 64 {
 				t.Errorf("curve %d within %v: a number of %d bits", i, e, bits)
@@ -156,14 +156,14 @@ func TestSeveralSplinesShareKnots(t *testing.T) {
 	random := rand.New(rand.NewPCG(4, 4))
 	shared := 0
 	for range 200 {
-		n, e := 2+random.IntN(30), decimal(math.Pow(10, -2*random.Float64()))
+		n, e := 2+random.IntN(30), shortDecimal(math.Pow(10, -2*random.Float64()))
 		on := interval.Exact{Lo: rat.New(1, 2), Hi: whole(n), HasLo: random.IntN(2) > 0, HasHi: random.IntN(2) > 0}
 		var sources, alone []*spline.Spline
 		for range 2 + random.IntN(5) {
 			curve, gap := curves[random.IntN(len(curves))], 1+random.IntN(2)
 			s, _ := randomSource(n, func(i int) (x, y rat.Rat) {
 				return whole(i * gap),
-					decimal(curve(float64(i)/float64(n), random))
+					shortDecimal(curve(float64(i)/float64(n), random))
 			})
 			sources, alone = append(sources, s), append(alone, checkedFit(t, on, e, s)...)
 		}
@@ -202,10 +202,10 @@ func BenchmarkMillionPoints(b *testing.B) {
 		name, e string
 		y       func(t, noise float64) rat.Rat
 	}{
-		{"noise-inside-band", "0.05", func(t, noise float64) rat.Rat { return decimal(math.Sin(50*t) + noise/100) }},
-		{"noise-beyond-band", "0.01", func(t, noise float64) rat.Rat { return decimal(math.Sin(50*t) + noise/100) }},
+		{"noise-inside-band", "0.05", func(t, noise float64) rat.Rat { return shortDecimal(math.Sin(50*t) + noise/100) }},
+		{"noise-beyond-band", "0.01", func(t, noise float64) rat.Rat { return shortDecimal(math.Sin(50*t) + noise/100) }},
 		{"binary-floats", "0.01", func(t, noise float64) rat.Rat { return rat.FromFloat(math.Sin(50*t) + noise/100) }},
-		{"large-offset", "0.01", func(t, noise float64) rat.Rat { return decimal(1e12 + math.Sin(50*t) + noise/100) }},
+		{"large-offset", "0.01", func(t, noise float64) rat.Rat { return shortDecimal(1e12 + math.Sin(50*t) + noise/100) }},
 		{"quantised", "1", func(t, noise float64) rat.Rat { return whole(int(100*math.Sin(50*t) + noise)) }},
 		{"convex", "1e-9", func(t, _ float64) rat.Rat { return rat.FromFloat(math.Exp(4 * t)) }},
 	} {

@@ -8,8 +8,9 @@ import (
 // Goal says how near to its source a result must be, and how small. The zero value asks for the source itself.
 type Goal struct {
 	MaxError *rat.Rat
-	Relative bool // MaxError is a share of each output's range
-	MaxKnots *int // one input: the least error that so many knots allow
+	Relative bool      // MaxError is a share of each output's range
+	ByOutput []rat.Rat // if not nil, the error of each output, of which MaxError is the largest
+	MaxKnots *int      // one input: the least error that so many knots allow
 
 	Keep
 	Side int       // 1 for never below the source, -1 for never above
@@ -37,7 +38,7 @@ func (g Goal) Leeway(errors, spent []rat.Rat) Leeway {
 		if g.Room != nil {
 			far = far.Sub(g.Room[o])
 		}
-		if g.Room != nil && g.Keep == (Keep{}) { // a result that must touch its source can leave no room there
+		if g.Room != nil && g.roomOnBothSides() {
 			near = near.Add(g.Room[o])
 		}
 		switch {

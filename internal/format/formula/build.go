@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // bitsPerNode makes a long number count as several nodes, so that the limit on
@@ -154,7 +155,7 @@ func (b *builder) inline(sub *circuit.Circuit, args []linear.Form) []linear.Form
 // fold adds a gate, unless it is a call at a constant point. That is a constant, and so may be a factor.
 func (b *builder) fold(g circuit.Gate) linear.Form {
 	if g.Op != circuit.Call || slices.ContainsFunc(g.Args, func(a linear.Form) bool { return !a.IsConstant() }) {
-		return b.circuit.Apply(g.Op, g.Args...)
+		return circuitops.Smooth{Circuit: b.circuit}.Apply(g.Op, g.Args...)
 	}
 	callee, output := g.Callee()
 	y, err := b.value(callee, output, linearops.EvalAll(g.Args[2:], nil))

@@ -108,7 +108,8 @@ func (p *parser) product() (c rat.Rat, v value) {
 		right.checkNumber()
 		switch {
 		case op.kind == '/' && !right.number().IsConstant():
-			fail(op.at, "a quotient by a variable is not piecewise linear; the divisor must be a constant")
+			a, b := v.number(), right.number()
+			v = value{at: v.at, form: p.smooth(op.at, "a quotient by a variable", a, b).Quotient(a, b)}
 		case op.kind == '/' && right.number().IsZero():
 			fail(op.at, "division by zero")
 		case op.kind == '/':
@@ -120,11 +121,13 @@ func (p *parser) product() (c rat.Rat, v value) {
 			v.form, v.total = right.form, right.total
 		case right.number().IsConstant():
 			c = c.Mul(right.number().Const)
-		case op.kind == '*':
-			fail(op.at, "a product of variables is not piecewise linear; one factor must be a constant")
 		default:
-			fail(op.at, "writing side by side multiplies, and a product of variables is not piecewise linear; "+
-				"is an operator or a comma missing, or is this a name that needs `backticks`?")
+			part := "a product of variables"
+			if op.kind != '*' {
+				part += " (side by side, unless an operator, a comma or `backticks` are missing)"
+			}
+			a, b := v.number(), right.number()
+			v = value{at: v.at, form: p.smooth(op.at, part, a, b).Product(a, b)}
 		}
 		if p.checked(c); factors > 2 { // a term such as 2/3 x is one node
 			p.spend(1)
@@ -151,20 +154,23 @@ func (p *parser) power() value {
 		return v
 	}
 	at := p.next().at
-	if !v.number().IsConstant() {
-		fail(at, "a power of a variable is not piecewise linear; ^ needs a constant base and an integer exponent")
-	}
+	base := v.number()
 	p.enter(at)
-	sign, exponent := p.signs(), p.power().number()
+	sign := p.signs()
+	exponent := p.power().number().Scale(sign)
 	p.leave()
+	var part string
 	switch {
+	case !base.IsConstant():
+		part = "a power of a variable"
 	case !exponent.IsConstant():
-		fail(at, "a power with a variable exponent is not piecewise linear; ^ needs a constant base and an integer exponent")
+		part = "a power with a variable exponent"
 	case !ratops.IsInt(exponent.Const):
-		fail(at, "the exponent %s is not an integer, so the power may have no exact value; write a decimal for it",
-			literal.Brief(exponent.Const))
+		part = "a power whose exponent is not an integer"
+	default:
+		return value{at: v.at, form: linear.Constant(p.raise(at, base.Const, exponent.Const))}
 	}
-	return value{at: v.at, form: linear.Constant(p.raise(at, v.number().Const, exponent.Const.Mul(sign)))}
+	return value{at: v.at, form: p.smoothPower(at, part, base, exponent)}
 }
 
 // raise returns base^exponent for an integer exponent.

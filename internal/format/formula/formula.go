@@ -36,7 +36,8 @@ type CallValue func(callee, output int, x []rat.Rat) (rat.Rat, error)
 type Formula struct {
 	Inputs, Outputs []string
 	Circuit         *circuit.Circuit
-	Bare            bool // a bare expression; its output is named y, or f if y is a variable
+	Bare            bool   // a bare expression; its output is named y, or f if y is a variable
+	SmoothPart      string // the first part that is not piecewise linear, with its place, or empty
 }
 
 // Parse reads a formula. With a nil load, use statements are refused.
@@ -45,7 +46,9 @@ func Parse(ctx context.Context, text string, load Loader, value CallValue) (f *F
 	p := newParser(ctx, text, 0)
 	p.load, p.value = load, value
 	defer p.catch(&err)
-	return p.file(), nil
+	f = p.file()
+	f.SmoothPart = p.smoothPart
+	return f, nil
 }
 
 // newParser leaves room for so many variables besides those in the text.

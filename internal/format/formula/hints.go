@@ -1,6 +1,7 @@
 package formula
 
 import (
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -33,7 +34,7 @@ func characterHint(r rune) string {
 	case r == '\uFFFD' || r == 0:
 		return "; save the file as UTF-8 text"
 	case strings.ContainsRune("⁰¹²³⁴⁵⁶⁷⁸⁹", r):
-		return "; a power of a variable is not piecewise linear, and that of a constant is written 10^3"
+		return "; a power is written x^2"
 	}
 	return "; to use it in a name, put the name in `backticks`"
 }
@@ -42,9 +43,16 @@ func characterHint(r rune) string {
 func functionHint(name string, defined []string) string {
 	lower := strings.ToLower(name)
 	switch lower {
-	case "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "sinh", "cosh", "tanh", "exp", "log", "ln", "log2", "log10",
-		"sqrt", "pow", "hypot", "sigmoid", "softplus", "softmax", "gelu", "elu":
-		return "it is not piecewise linear; sample it into a table, or use interp"
+	case "pow", "power":
+		return "a power is written x^2"
+	case "hypot":
+		return "write sqrt(x^2 + y^2)"
+	case "atan2":
+		return "it jumps; where x > 0, write atan(y/x)"
+	case "elu":
+		return `write "if x < 0 then exp(x) - 1 else x"`
+	case "arcsin", "arccos", "arctan":
+		return "did you mean " + show("a"+lower[3:]) + "?"
 	case "sign", "sgn", "floor", "ceil", "round", "mod", "step", "heaviside":
 		return "it jumps, and a ReLU network is continuous; use a steep ramp such as clamp(1000x, -1, 1)"
 	case "clip", "sat", "saturate", "hardtanh":
@@ -52,10 +60,10 @@ func functionHint(name string, defined []string) string {
 	case "maximum", "minimum", "fmax", "fmin", "fabs":
 		return "did you mean " + show(strings.TrimPrefix(lower, "f")[:3]) + "?"
 	}
-	if guess, ok := nearest(name, append(defined, strings.Fields(builtins)...)); ok {
+	if guess, ok := nearest(name, slices.Concat(defined, strings.Fields(builtins), slices.Sorted(maps.Keys(smoothFunctions)))); ok {
 		return "did you mean " + show(guess) + "?"
 	}
-	return "define it above this line, write * to multiply, or use one of: " + builtins
+	return "define it above this line, write * to multiply, or use one of: " + builtins + ", or a smooth function such as exp or sin"
 }
 
 // nearest returns the first of the candidates closest to name, if that could be a slip for it.

@@ -84,6 +84,10 @@ func (p *parser) reference(name token) value {
 	case d != nil:
 		p.mentionDefinition(name, d)
 		return d.value
+	case !isParameter && called && !name.quoted && smoothFunctions[name.text] != nil && name.text != p.defining:
+		return value{form: p.smoothCall(name)}
+	case !isParameter && isPi(name):
+		return value{form: p.smooth(name.at, "a formula with pi").Pi()}
 	case !isParameter:
 		p.checkFree(name, called, builtin)
 		p.checkGiven(name, s)

@@ -20,6 +20,8 @@ type parser struct {
 	copied    int  // the nodes that calls of defined functions have copied
 	counted   bool // the whole text is known not to be plainly too large
 
+	smoothPart string // the first that is not piecewise linear, with its place
+
 	// The statement being read.
 	statement int // its number, from 1
 	defining  string
