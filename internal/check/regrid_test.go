@@ -96,13 +96,13 @@ func TestOtherRulesRefuseAMultilinearGrid(t *testing.T) {
 	byLaws := byCases(t, claim(2, "", flat, flat, "0"))
 	mustProve(t, byLaws)
 	byLaws.Functions[0].Body = *smooth
-	mustRefuse(t, byLaws, 1, "has no laws")
+	mustRefuse(t, byLaws, 1, "while a function is smooth")
 
 	hats := (&grid.Grid{Axes: flat.Grid.Axes, Values: flat.Grid.Values}).Circuit(false)
 	byHats := claim(2, "", flat, &proof.Body{Circuit: hats}, "0", last(proof.Hats{Lines: [][2]int{{0, 1}, {0, 1}}}))
 	mustProve(t, byHats)
 	byHats.Functions[0].Body = *smooth
-	mustRefuse(t, byHats, 1, "needs triangles")
+	mustRefuse(t, byHats, 1, "while a function is smooth")
 }
 
 // randomGrid has two or three lines on each axis, at whole numbers from 0 to 6.

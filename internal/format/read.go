@@ -91,7 +91,7 @@ func readONNX(in Input) (*Contents, error) {
 		c.Func = function.New(m.Inputs, m.Outputs, function.Circuit{Circuit: m.Circuit})
 	}
 	c.Func.Neural = true
-	c.Func.Hint = m.Hint
+	c.Func.Hint, c.Func.SmoothPart = m.Hint, m.SmoothPart
 	return c, nil
 }
 

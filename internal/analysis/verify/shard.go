@@ -21,7 +21,7 @@ func divide(s shard.Shard, left, right *function.Func) shard.Share {
 		return s.Divide(left.Domain, 1, nil)
 	}
 	for _, f := range []*function.Func{left, right} {
-		if s.Partial() && f.Neural && !left.Piecewise() && !right.Piecewise() {
+		if s.Partial() && f.Neural && !f.Smooth() && !left.Piecewise() && !right.Piecewise() {
 			return s.Divide(f.Domain, boxesForBounds, shard.FindCreases(f.AsCircuit(), f.Domain))
 		}
 	}

@@ -76,7 +76,7 @@ var badInputs = [][3]string{
 	{splineBody, `"hinge":"regions","version":1,"regions":[]`, `the list of regions is empty`},
 	{splineBody, `"hinge":"regions","version":1,"regions":[{"A":[],"b":[],"F":[[]],"g":["0"]}]`, `must be 1 x 1`},
 	{splineBody, `"grid":{"axes":[["1","1"]],"through":[],"values":[[]]}`, `must ascend, but 1 follows 1`},
-	{splineBody, withGate(`["abs",[]]`), `expected "max", "min", "choice" or "call"`},
+	{splineBody, withGate(`["abs",[]]`), `expected an operation`},
 	{splineBody, withGate(`["max"]`), `a max cannot have 0 arguments`},
 	{splineBody, withGate(`["choice",[],[]]`), `a choice cannot have 2 arguments`},
 	{splineBody, withGate(`["call",0]`), `expected a whole number`},

@@ -86,6 +86,38 @@ func TestErrors(t *testing.T) {
 	}
 }
 
+func TestSmoothPartsAreNamed(t *testing.T) {
+	for _, c := range cases(t, "smooth.txt") {
+		place, part, _ := strings.Cut(c[1], " ")
+		place = "line " + strings.Replace(place, ":", ", column ", 1) + ":"
+		f := parse(t, c[0])
+		if !f.Circuit.Smooth() || !strings.HasPrefix(f.SmoothPart, place) || !strings.Contains(f.SmoothPart, part) {
+			t.Errorf("%q: got %q, want %s", c[0], f.SmoothPart, c[1])
+		}
+	}
+}
+
+func TestNamesOfSmoothFunctionsAreNotReserved(t *testing.T) {
+	for text, want := range map[string]string{ // at 2, and then 3
+		"f(exp) = exp(5)":                     "10",
+		"f(sin, cos) = sin (4) + cos":         "11",
+		"exp + 2 log":                         "8",
+		"let sqrt = 7; sqrt(x)":               "14",
+		"let tanh(u) = abs(u) + 1; tanh(-x)":  "3",
+		"let pi = 3; pi x":                    "6",
+		"f(pi) = 2 pi":                        "4",
+		"`pi` + x":                            "5",
+		"sqrt(9/4) x + 4^0.5 + x^1 + x^0":     "8",
+		"let sq(u) = u^2; f(x) = sq(3) x + 1": "19",
+	} {
+		f := parse(t, text)
+		at := []rat.Rat{rat.Int(2), rat.Int(3)}[:len(f.Inputs)]
+		if f.Circuit.Smooth() || circuitops.Eval(f.Circuit, at)[0].String() != want {
+			t.Errorf("%q is %v, want %s at %v", text, circuitops.Text(f.Circuit, f.Inputs, f.Outputs), want, at)
+		}
+	}
+}
+
 func TestConditionsAreStrict(t *testing.T) {
 	for text, want := range map[string]string{ // at x = -1, 0, 1, 2
 		"x < 0": "1000", "x <= 0": "1100", "x > 0": "0011", "x >= 0": "0111", "x == 0": "0100", "x = 0": "0100", "x != 0": "1011",

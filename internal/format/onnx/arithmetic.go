@@ -47,8 +47,10 @@ func div(n *node) (*tensor, error) {
 // divide returns a / b, rounded towards zero if the node computes in integers.
 func (n *node) divide(a, b linear.Form) (linear.Form, error) {
 	switch {
+	case !b.IsConstant() && n.element().integer:
+		return a, errSmoothIntegers
 	case !b.IsConstant():
-		return a, errNotLinear
+		return n.smooth("a quotient by a value that depends on the inputs").Quotient(a, b), nil
 	case b.IsZero():
 		return a, errZeroDivisor
 	case !n.element().integer:

@@ -1,7 +1,6 @@
 package onnx
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"math/big"
@@ -65,12 +64,17 @@ func celu(n *node) (*tensor, error) {
 	return n.exponentialUnit(1, alpha, alpha)
 }
 
-// selu has the specification's defaults, to which opset 6 added digits.
-func selu(n *node) (*tensor, error) {
-	if n.opset < 6 {
-		return n.exponentialUnit(n.float("gamma", 1.0507), n.float("alpha", 1.6732), 1)
+// seluDefaults are the specification's, to which opset 6 added digits.
+func seluDefaults(opset int64) (gamma, alpha float32) {
+	if opset < 6 {
+		return 1.0507, 1.6732
 	}
-	return n.exponentialUnit(n.float("gamma", 1.05070102), n.float("alpha", 1.67326319), 1)
+	return 1.05070102, 1.67326319
+}
+
+func selu(n *node) (*tensor, error) {
+	gamma, alpha := seluDefaults(n.opset)
+	return n.exponentialUnit(n.float("gamma", gamma), n.float("alpha", alpha), 1)
 }
 
 func gelu(n *node) (*tensor, error) {
@@ -90,7 +94,6 @@ func sqrt(n *node) (*tensor, error) {
 	return n.each(func(x linear.Form) linear.Form { return n.power(x.Const, rat.New(1, 2)) })
 }
 
-// pow raises constants to any power, and other values to the power 0 or 1.
 func pow(n *node) (*tensor, error) {
 	e := n.args[0].element
 	n.resultType = e
@@ -101,8 +104,10 @@ func pow(n *node) (*tensor, error) {
 			return base, nil
 		case exponent.IsZero():
 			return wholeNumber(1), nil
+		case (varies(base) || varies(exponent)) && e.integer:
+			return base, errSmoothIntegers
 		case varies(base) || varies(exponent):
-			return base, errors.New("a power of a value that depends on the inputs is not piecewise linear")
+			return n.gates().Raise(base, exponent), nil
 		}
 		result := n.power(base.Const, exponent.Const)
 		if e.integer && isFinite(result) {

@@ -29,10 +29,11 @@ type graph struct {
 	warnings  []string
 
 	circuit       *circuit.Circuit
-	widths        []int // of each Relu
-	paidGates     int   // how many the budget has seen
-	stepDepths    []int // per gate, as far as they were needed
-	hasSpareGates bool  // a sort has made gates that may not be read
+	widths        []int  // of each Relu
+	paidGates     int    // how many the budget has seen
+	stepDepths    []int  // per gate, as far as they were needed
+	hasSpareGates bool   // a sort has made gates that may not be read
+	smoothPart    string // the first that is not piecewise linear
 	activations   map[string]*spline.Spline
 }
 
@@ -130,7 +131,7 @@ func (g *graph) operatorOf(n *onnxpb.NodeProto) (operator, error) {
 }
 
 func errForeign(n *onnxpb.NodeProto) error {
-	return fmt.Errorf("the operator %s is not supported; hinge reads only piecewise-linear operators, "+
+	return fmt.Errorf("the operator %s is not supported; hinge reads piecewise-linear operators and the usual smooth ones, "+
 		"so export the model without it", operatorName(n))
 }
 

@@ -30,7 +30,7 @@ const (
 	takesInfinity trait = 1 << iota // an infinity or NaN may pass through it
 	needsSequence                   // its first argument is a list of tensors
 	takesSequence                   // any argument may be such a list
-	onlyConstants                   // it is not piecewise linear
+	onlyConstants                   // it is neither piecewise linear nor known as a smooth function
 
 	takesAnything = takesInfinity | takesSequence
 )
@@ -240,6 +240,9 @@ func constantOperators() map[string]operator {
 	for name, op := range table {
 		op.traits |= onlyConstants
 		table[name] = op
+	}
+	for name, smooth := range smoothOperators() {
+		table[name] = orSmooth(table[name], smooth)
 	}
 	return table
 }

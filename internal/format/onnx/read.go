@@ -35,6 +35,7 @@ type Model struct {
 	Circuit         *circuit.Circuit // with one gate per unit of each Relu
 	Network         *network.Network // nil unless the graph is a ReLU chain, with or without a skip connection
 	Hint            string           // what Write was given; it never changes the function
+	SmoothPart      string           // the first part that is not piecewise linear, or empty
 	Warnings        []string
 
 	// RecordedDomain is the domain that Write was given, and has no rows if there was none.
@@ -64,14 +65,14 @@ func Read(ctx context.Context, data []byte, dir fs.FS) (*Model, error) {
 		return nil, fault.Inputf("the graph has %d inputs and %d outputs, but a function needs at least one of each",
 			c.Inputs, len(c.Outputs))
 	}
-	if g.hasSpareGates || c.Conditional() { // most conditions have become activations, and are no longer read
+	if g.hasSpareGates || c.Conditional() || c.Smooth() { // most conditions have become activations, and are no longer read
 		c = c.Prune()
 	}
 	metadata := map[string]string{}
 	for _, entry := range file.MetadataProps {
 		metadata[entry.GetKey()] = entry.GetValue()
 	}
-	m := &Model{Circuit: c, Hint: metadata[hintKey], Warnings: g.warnings}
+	m := &Model{Circuit: c, Hint: metadata[hintKey], Warnings: g.warnings, SmoothPart: g.smoothPart}
 	m.Inputs, m.Outputs = weights.Names(metadata, c.Inputs, len(c.Outputs))
 	m.RecordedDomain = weights.RecordedDomain(metadata, c.Inputs)
 	if n, ok := network.FromCircuit(c, g.widths); ok {

@@ -17,7 +17,7 @@ var errNotLinear = errors.New("a factor, divisor or parameter depends on the inp
 // noStep is the depth of a value that is not a step function. Deeper ones count as none, which bounds recursion.
 const noStep = fault.MaxNesting
 
-// times returns a b, if one of them is a constant or a step function.
+// times returns a b, which is smooth unless one of them is a constant or a step function.
 func (g *graph) times(a, b linear.Form) (linear.Form, error) {
 	switch {
 	case a.IsConstant():
@@ -30,7 +30,7 @@ func (g *graph) times(a, b linear.Form) (linear.Form, error) {
 		a, b = b, a
 	}
 	if g.stepDepth(a) == noStep {
-		return a, errNotLinear
+		return g.smooth("a product of values that depend on the inputs").Product(a, b), nil
 	}
 	product, err := g.timesStep(a, b, map[int]linear.Form{})
 	return g.asActivation(product), err
@@ -43,7 +43,11 @@ func (g *graph) findSteps() {
 		if gate.Op == circuit.Choice {
 			values = values[1:]
 		}
-		g.stepDepths = append(g.stepDepths, min(1+g.stepDepth(values...), noStep))
+		depth := min(1+g.stepDepth(values...), noStep)
+		if gate.Op >= circuit.Product {
+			depth = noStep
+		}
+		g.stepDepths = append(g.stepDepths, depth)
 	}
 }
 

@@ -36,6 +36,9 @@ func (g *graph) asActivation(f linear.Form) linear.Form {
 func (g *graph) withoutChoice(f linear.Form, choice int) linear.Form {
 	for v, depth := choice, 0; v >= g.circuit.Inputs && depth < maxUnitDepth; depth++ {
 		gate := g.circuit.Gate(v)
+		if gate.Op >= circuit.Product {
+			break
+		}
 		u := gate.Args[0]
 		if gate.Op != circuit.Choice {
 			u = u.Sub(gate.Args[1])
@@ -94,7 +97,7 @@ func (p *projection) gate(v int) split {
 		return parts
 	}
 	opaque := split{rest: linear.Variable(v)}
-	if v < p.whole.Inputs || len(p.gates) >= maxUnitGates {
+	if v < p.whole.Inputs || len(p.gates) >= maxUnitGates || p.whole.Gate(v).Op >= circuit.Product {
 		return opaque
 	}
 	p.gates[v] = opaque
