@@ -56,10 +56,10 @@ var floors = [][]string{
 	{"format/table"},
 	{"format", "format/certificate"},
 	{"source", "export"},
-	{"report"},
+	{"report", "scene"},
 	{"."},
 	{"cli"},
-	{"cmd/hinge"},
+	{"cmd/hinge", "playground/wasm"},
 }
 
 // onlyImports lists, for some packages, all of ours that they may import.
@@ -86,6 +86,8 @@ func ownImports(t *testing.T) map[string][]string {
 		switch {
 		case err != nil:
 			return err
+		case entry.Name() == "node_modules":
+			return fs.SkipDir
 		case entry.IsDir() && file != "." && (file == "tools" || entry.Name() == "testdata" || strings.ContainsAny(entry.Name()[:1], "._")):
 			return fs.SkipDir
 		case !strings.HasSuffix(file, ".go") || strings.HasSuffix(file, "_test.go"):

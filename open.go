@@ -21,10 +21,14 @@ type Func struct {
 	src        *source.Source
 	continuous func() error          // proves it, for a conditional formula
 	near       *compile.Approximated // if Approximate made it
+	handle
 }
 
+// handle lets hinge's own programs reach the source of a Func, and adds nothing to its API.
+type handle = source.Handle
+
 func newFunc(s *source.Source) *Func {
-	f := &Func{src: s}
+	f := &Func{src: s, handle: source.NewHandle(s)}
 	f.continuous = sync.OnceValue(func() error {
 		return f.blame(compile.RefuseJumps(context.Background(), s.Func))
 	})

@@ -6,15 +6,12 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
-	"os/signal"
 	"runtime"
 	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
 	"sync/atomic"
-	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -54,6 +51,9 @@ type app struct {
 	cells    atomic.Int64 // seen so far, for --events
 
 	suggestedDomain string // what a source was compiled for, if the command has no domain
+
+	kept       Result            // what Run returns
+	onProgress func(cells int64) // if not nil, it takes the place of the bar
 }
 
 // Main runs the command and returns its exit code.
@@ -64,6 +64,10 @@ func Main(args []string, stdin io.Reader, stdout, stderr io.Writer) int {
 	if err != nil {
 		return a.finish(err)
 	}
+	return a.main(args)
+}
+
+func (a *app) main(args []string) int {
 	root := &cobra.Command{
 		Use:   "hinge",
 		Short: "An exact compiler between piecewise-linear functions and ReLU networks",
@@ -91,15 +95,18 @@ Exit codes: 0 done, 1 different, violated or invalid, 2 bad input, 3 no result, 
 	flags.BoolVar(&a.events, "events", false, "for a program: write standard error as lines of JSON, with progress")
 	flags.IntVar(&a.threads, "threads", 0, "use `N` threads (default: all cores)")
 	flags.Var(&a.timeout, "timeout", "give up after this long, as in 30s or 5m")
-	root.AddCommand(a.compile(), a.pieces(), a.verify(), a.prove(), a.check(), a.inspect(), a.eval(), a.plot())
+	root.AddCommand(a.compile(), a.pieces(), a.verify(), a.prove(), a.check(), a.inspect(), a.eval())
+	if runtime.GOOS != "js" { // the playground draws its own pictures, and loads faster without the fonts
+		root.AddCommand(a.plot())
+	}
 	root.AddCommand(a.describeSource())
 	for _, cmd := range root.Commands() {
 		cmd.DisableFlagsInUseLine = true
 	}
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
-	root.SetIn(stdin)
-	root.SetOut(stdout)
-	root.SetErr(stderr)
+	root.SetIn(a.stdin)
+	root.SetOut(a.stdout)
+	root.SetErr(a.stderr)
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		a.json = a.json || asksForJSON(args)
 		if strings.HasPrefix(err.Error(), "unknown shorthand") { // as in: hinge compile -x+1
@@ -107,7 +114,7 @@ Exit codes: 0 done, 1 different, violated or invalid, 2 bad input, 3 no result, 
 		}
 		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
 	})
-	signal.Ignore(syscall.SIGPIPE) // a closed pipe is then an error like any other, and nothing is left behind
+	ignoreClosedPipes()
 	cmd, err := root.ExecuteC()
 	a.json = a.json || cmd == root && err != nil && asksForJSON(args)
 	return a.finish(err)
@@ -137,11 +144,7 @@ func (a *app) run(work func(ctx context.Context) error) func(*cobra.Command, []s
 		if err := a.collect(paths, a.stdin); err != nil {
 			return err
 		}
-		signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
-		if !signal.Ignored(syscall.SIGHUP) { // nohup ignores it
-			signals = append(signals, syscall.SIGHUP)
-		}
-		ctx, stop := signal.NotifyContext(cmd.Context(), signals...)
+		ctx, stop := untilInterrupted(cmd.Context())
 		defer stop()
 		if a.timeout > 0 {
 			ctx, stop = context.WithTimeout(ctx, time.Duration(a.timeout))

@@ -22,7 +22,7 @@ func (a *app) progress() func(cells int64) {
 		return a.cells.Store
 	}
 	if file, ok := a.stderr.(*os.File); a.quiet || !ok || !term.IsTerminal(int(file.Fd())) {
-		return nil
+		return a.onProgress
 	}
 	start := time.Now()
 	return func(cells int64) {

@@ -18,6 +18,8 @@ import (
 	"regexp"
 	"runtime"
 	"strings"
+
+	"github.com/hinge-relu/hinge/tools/internal/notices"
 )
 
 const (
@@ -100,11 +102,12 @@ func (t target) products(version string, manual []file) ([]file, error) {
 	if err != nil {
 		return nil, err
 	}
-	notices, err := t.notices()
+	licences, err := notices.Of(command, t.runGo)
 	if err != nil {
 		return nil, err
 	}
-	archive, err := t.archive(version, append([]file{program, notices}, manual...))
+	terms := file{notices.File, 0o644, licences}
+	archive, err := t.archive(version, append([]file{program, terms}, manual...))
 	if err != nil {
 		return nil, err
 	}
@@ -112,7 +115,7 @@ func (t target) products(version string, manual []file) ([]file, error) {
 		log.Printf("%s/%s gets no wheel, since its platform tag is not listed", t.os, t.arch)
 		return []file{archive}, nil
 	}
-	wheel, err := t.wheel(version, program, notices)
+	wheel, err := t.wheel(version, program, terms)
 	return []file{archive, wheel}, err
 }
 

@@ -1,4 +1,5 @@
-package main
+// Package notices collects the licences of what a program is built from.
+package notices
 
 import (
 	"fmt"
@@ -13,17 +14,20 @@ import (
 // noticeName matches the files in which a project states its terms. FTL is the FreeType licence.
 var noticeName = regexp.MustCompile(`(?i)^(licen[cs]e|copying|copyright|notice|patents|ftl)([-_][\w-]+)?(\.txt|\.md)?$`)
 
-// notices collects the licences of Go and of all that the target's program is built from.
-// A dependency without one is an error.
-func (t target) notices() (file, error) {
-	goroot, err := t.runGo("env", "GOROOT")
+// File is the name under which the notices are handed out.
+const File = "THIRD-PARTY-NOTICES.txt"
+
+// Of returns the licences of Go and of all that a command is built from. A dependency without one is an error.
+// runGo runs the go command for the system that the program is for, and returns what it prints, trimmed.
+func Of(command string, runGo func(args ...string) (string, error)) ([]byte, error) {
+	goroot, err := runGo("env", "GOROOT")
 	if err != nil {
-		return file{}, err
+		return nil, err
 	}
 	const format = "{{with .Module}}{{if .Main}}.{{else}}{{.Path}}@{{.Version}}{{end}}\t{{.Dir}}\t{{$.Dir}}{{end}}"
-	packages, err := t.runGo("list", "-deps", "-f", format, command)
+	packages, err := runGo("list", "-deps", "-f", format, command)
 	if err != nil {
-		return file{}, err
+		return nil, err
 	}
 	paths := map[string]string{"Go/LICENSE": filepath.Join(goroot, "LICENSE")} // by heading
 	for line := range strings.SplitSeq(packages, "\n") {
@@ -31,7 +35,7 @@ func (t target) notices() (file, error) {
 		module, moduleDir, dir := fields[0], fields[1], fields[2]
 		found := noticesAbove(dir, moduleDir)
 		if len(found) == 0 && module != "." {
-			return file{}, fmt.Errorf("%s has no licence file", module)
+			return nil, fmt.Errorf("%s has no licence file", module)
 		}
 		for _, path := range found {
 			paths[module+filepath.ToSlash(strings.TrimPrefix(path, moduleDir))] = path
@@ -42,11 +46,11 @@ func (t target) notices() (file, error) {
 	for _, heading := range slices.Sorted(maps.Keys(paths)) {
 		terms, err := os.ReadFile(paths[heading])
 		if err != nil {
-			return file{}, err
+			return nil, err
 		}
 		text = fmt.Appendf(text, "\n%s\n%s\n\n%s", strings.Repeat("=", 78), heading, terms)
 	}
-	return file{"THIRD-PARTY-NOTICES.txt", 0o644, text}, nil
+	return text, nil
 }
 
 // noticesAbove returns the notices in dir, in its parents up to top, and in their folders named licenses.

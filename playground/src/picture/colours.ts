@@ -1,0 +1,24 @@
+// The colours of values in a map.
+
+/** Stops of the viridis scale, whose lightness rises evenly, so that it reads without colour vision too. */
+const stops = [
+  [68, 1, 84],
+  [59, 82, 139],
+  [33, 145, 140],
+  [94, 201, 98],
+  [253, 231, 37],
+] as const;
+
+/** Returns the colour of a share from 0 to 1. */
+export function colourAt(share: number): string {
+  const position = Math.min(1, Math.max(0, share)) * (stops.length - 1);
+  const low = stops[Math.floor(position)] ?? stops[0];
+  const high = stops[Math.ceil(position)] ?? low;
+  const channels = ([0, 1, 2] as const).map((c) => Math.round(low[c] + (position % 1) * (high[c] - low[c])));
+  return `rgb(${channels.join(' ')})`;
+}
+
+/** Returns the whole scale as a background. */
+export function colourBar(): string {
+  return `linear-gradient(to right, ${stops.map((stop) => `rgb(${stop.join(' ')})`).join(', ')})`;
+}
