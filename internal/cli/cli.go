@@ -52,8 +52,9 @@ type app struct {
 
 	suggestedDomain string // what a source was compiled for, if the command has no domain
 
-	kept       Result            // what Run returns
-	onProgress func(cells int64) // if not nil, it takes the place of the bar
+	// The playground draws these after a run.
+	functions []*hinge.Func
+	network   *hinge.Network
 }
 
 // Main runs the command and returns its exit code.

@@ -100,7 +100,7 @@ func (c *compileCommand) run(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	c.kept.Network = n
+	c.network = n
 	var derivation bytes.Buffer
 	if c.explain {
 		if err := n.Explain(ctx, &derivation); err != nil {

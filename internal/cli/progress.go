@@ -1,3 +1,5 @@
+//go:build !js
+
 package cli
 
 import (
@@ -22,7 +24,7 @@ func (a *app) progress() func(cells int64) {
 		return a.cells.Store
 	}
 	if file, ok := a.stderr.(*os.File); a.quiet || !ok || !term.IsTerminal(int(file.Fd())) {
-		return a.onProgress
+		return nil
 	}
 	start := time.Now()
 	return func(cells int64) {

@@ -146,7 +146,7 @@ func (a *app) open(ctx context.Context, least, most int) (fs []*hinge.Func, err 
 	if err != nil {
 		return nil, err
 	}
-	a.kept.Sources = fs
+	a.functions = fs
 	a.noteSuggestedDomain(fs)
 	a.warn(append(fs[0].Warnings(), fs[len(fs)-1].Warnings()...)...)
 	return fs, nil

@@ -5,7 +5,6 @@ import (
 	"math"
 
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
@@ -97,7 +96,7 @@ func (f frame) contours(lines []contour) {
 		taken = append(taken, at)
 		f.SetColor(color.NRGBA{0xff, 0xff, 0xff, 0xd8})
 		f.Fill(vg.Rectangle{Min: at.Sub(half), Max: at.Add(half)}.Path())
-		f.text(label{line.label, ink}, small, at.Sub(vg.Point{Y: 3}), draw.XCenter, 0)
+		f.text(label{line.label, ink}, small, at.Sub(vg.Point{Y: 3}), centred, 0)
 	}
 }
 

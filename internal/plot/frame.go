@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 // point is a place in a panel, which is the unit square.
@@ -34,7 +33,7 @@ func uprightTicks(height vg.Length) int64 { return max(int64(height/tickRoom), 7
 // upright draws an axis on the left for side -1, and on the right for 1.
 func (f frame) upright(a axis, side vg.Length, grid bool) {
 	edge := float64(float64(1+side) / 2)
-	align := draw.XAlignment(side-1) / 2
+	align := alignment(side-1) / 2
 	var widest vg.Length
 	ticks, before, after := a.ticks(uprightTicks(f.Size().Y))
 	for _, t := range ticks {
@@ -50,7 +49,7 @@ func (f frame) upright(a axis, side vg.Length, grid bool) {
 		widest = max(widest, 26) // so that the names of stacked panels line up
 	}
 	at := f.at(point{edge, 0.5}).Add(vg.Point{X: vg.Length(side*(widest+15)) + 3})
-	f.text(label{around(before, a.name, after, f.Size().Y+30), ink}, normal, at, draw.XCenter, math.Pi/2)
+	f.text(label{around(before, a.name, after, f.Size().Y+30), ink}, normal, at, centred, math.Pi/2)
 }
 
 // polyline joins the points, in short runs: the rasteriser's time is quadratic in the crossings of one path.

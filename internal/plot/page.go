@@ -10,9 +10,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
-	"gonum.org/v1/plot/vg/vgimg"
-	"gonum.org/v1/plot/vg/vgsvg"
 )
 
 // Lengths are in points, of which a PNG has two pixels each.
@@ -66,14 +63,7 @@ func (p *page) write(ctx context.Context, w io.Writer, svg bool) error {
 	}
 	width := cell.X * vg.Length(min(p.columns, len(p.panels)))
 	height := vg.Length(cell.Y * vg.Length((len(p.panels)+p.columns-1)/p.columns))
-	var out vg.CanvasWriterTo
-	if svg {
-		out = vgsvg.New(width, height)
-		out.SetColor(white)
-		out.Fill(vg.Rectangle{Max: vg.Point{X: width, Y: height}}.Path())
-	} else {
-		out = vgimg.PngCanvas{Canvas: vgimg.NewWith(vgimg.UseWH(width, height), vgimg.UseDPI(72*pixels))}
-	}
+	out := newCanvas(width, height, svg)
 	pen := &pen{Canvas: out, ownFont: !svg}
 	for i, panel := range p.panels {
 		if err := ctx.Err(); err != nil {
@@ -114,10 +104,10 @@ func (p panel) draw(f frame) {
 			f.line(faint, 0.5, foot, f.at(point{t.at, 1}))
 		}
 		f.line(grey, 0.5, foot, foot.Sub(vg.Point{Y: 3}))
-		f.text(label{t.label, grey}, small, foot.Sub(vg.Point{Y: 14}), draw.XCenter, 0)
+		f.text(label{t.label, grey}, small, foot.Sub(vg.Point{Y: 14}), centred, 0)
 	}
 	name := label{around(before, p.x.name, after, size.X), ink}
-	f.text(name, normal, f.at(point{0.5, 0}).Sub(vg.Point{Y: 30}), draw.XCenter, 0)
+	f.text(name, normal, f.at(point{0.5, 0}).Sub(vg.Point{Y: 30}), centred, 0)
 	f.upright(p.y, -1, p.bar == nil)
 	p.paint(frame{f.pen, f.Rectangle, p.x.warp, p.y.warp})
 	f.outline()
@@ -137,11 +127,11 @@ func (p panel) drawHeading(f frame) {
 		end += barMargin / 3
 	}
 	remark := label{fit(p.remark.text, small, (end-at.X)*0.75), p.remark.colour}
-	f.text(remark, small, vg.Point{X: end, Y: at.Y}, draw.XRight, 0)
+	f.text(remark, small, vg.Point{X: end, Y: at.Y}, flushRight, 0)
 	end -= textWidth(remark.text, small) + 8
 	for i, l := range p.heading {
 		l.text = fit(l.text, normal, (end-at.X)/vg.Length(len(p.heading)-i))
-		f.text(l, normal, at, draw.XLeft, 0)
+		f.text(l, normal, at, flushLeft, 0)
 		at.X += textWidth(l.text, normal) + 12
 	}
 }

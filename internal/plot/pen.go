@@ -7,11 +7,9 @@ import (
 	"sync"
 	"unicode"
 
-	"codeberg.org/go-fonts/liberation/liberationsansregular"
 	"golang.org/x/image/font/opentype"
 	"gonum.org/v1/plot/font"
 	"gonum.org/v1/plot/vg"
-	"gonum.org/v1/plot/vg/draw"
 )
 
 // Sizes of text.
@@ -21,7 +19,7 @@ const (
 )
 
 var typeface = sync.OnceValue(func() *opentype.Font {
-	face, err := opentype.Parse(liberationsansregular.TTF)
+	face, err := opentype.Parse(fontFile())
 	if err != nil {
 		panic(err) // the font is part of the program
 	}
@@ -74,7 +72,7 @@ type pen struct {
 }
 
 // text writes l with its baseline through a point. No markup is read in it.
-func (p *pen) text(l label, size vg.Length, at vg.Point, align draw.XAlignment, angle float64) {
+func (p *pen) text(l label, size vg.Length, at vg.Point, align alignment, angle float64) {
 	if l.text == "" {
 		return
 	}
@@ -113,3 +111,12 @@ func (p *pen) line(c color.Color, width vg.Length, points ...vg.Point) {
 	}
 	p.stroke(c, width, path)
 }
+
+// alignment is the share of its width by which a text is moved to the right of its place.
+type alignment float64
+
+const (
+	flushLeft  alignment = 0
+	centred    alignment = -0.5
+	flushRight alignment = -1
+)

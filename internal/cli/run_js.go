@@ -8,7 +8,6 @@ import (
 
 // Result is all that one run of the command gave.
 type Result struct {
-	Code           int
 	Stdout, Stderr string
 	Document       map[string]any // what --json would have printed
 	Sources        []*hinge.Func  // nil unless they could be read
@@ -19,11 +18,7 @@ type Result struct {
 // Standard input is empty, and progress is called now and then with the number of cells seen so far.
 func Run(args []string, progress func(cells int64)) Result {
 	var stdout, stderr strings.Builder
-	a := &app{stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr, onProgress: progress}
-	code := a.main(args)
-	result := a.kept
-	result.Code = code
-	result.Stdout, result.Stderr = stdout.String(), stderr.String()
-	result.Document = a.document
-	return result
+	a := &app{stdin: strings.NewReader(""), stdout: &stdout, stderr: &stderr, bar: progress}
+	a.main(args) // the document tells all that the exit code does
+	return Result{stdout.String(), stderr.String(), a.document, a.functions, a.network}
 }
