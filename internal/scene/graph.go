@@ -40,7 +40,7 @@ type Piece struct {
 
 // graphOf returns the graph of f, whose domain is bounded by the window.
 func graphOf(ctx context.Context, f *function.Func, window [][2]float64) (Graph, error) {
-	if f.LeastPieces() > maxPieces {
+	if f.Smooth() || f.LeastPieces() > maxPieces {
 		return sample(f, window)
 	}
 	regions, err := regionsOf(ctx, f)
