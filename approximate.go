@@ -66,7 +66,7 @@ func (f *Func) approximated(ctx context.Context, goal approximate.Goal, w Work) 
 	if err := finite(f); err != nil {
 		return nil, err
 	}
-	near, err := compile.Approximate(ctx, f.src.Func, compile.Options{Goal: goal, Options: w.options()})
+	near, err := compile.Approximate(ctx, f.src.Func, compile.Options{Goal: goal, Depth: compile.AnyDepth, Options: w.options()})
 	if err != nil {
 		return nil, f.blame(err)
 	}

@@ -7,6 +7,8 @@ import (
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/export"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/report"
@@ -39,9 +41,10 @@ type CompileOptions struct {
 
 // Network is a ReLU network that was proved against its source.
 type Network struct {
-	result *compile.Result
-	from   *source.Source
-	recipe compile.Recipe
+	result  *compile.Result
+	from    *source.Source
+	recipe  compile.Recipe
+	rounded *export.Rounded // nil, or the network in floats, if that was needed already
 }
 
 // Compile returns a network for f. Its error is Impossible if there is none of
@@ -68,12 +71,20 @@ func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err er
 	case o.RoomFor == "" || o.MaxError == nil:
 		return f.compile(ctx, own)
 	}
-	return approximate.WithRoom(own.Goal, func(goal approximate.Goal) (n *Network, run approximate.Run, err error) {
+	if f.Smooth() && len(f.src.Inputs) > 1 { // such a network is slow to build twice, and this costs 1% more neurons
+		own.Spare = rat.New(1, 50)
+	}
+	return approximate.WithRoom(own.Goal, func(goal approximate.Goal) (*Network, approximate.Run, error) {
 		own.Goal = goal
-		if n, err = f.compile(ctx, own); err == nil {
-			run, err = n.writer(WriteOptions{Float64: o.RoomFor == Float64}).Run(ctx)
+		n, err := f.compile(ctx, own)
+		if err != nil {
+			return nil, approximate.Run{}, err
 		}
-		return n, run, err
+		n.rounded, err = n.writer(WriteOptions{Float64: o.RoomFor == Float64}).Round(ctx)
+		if err != nil {
+			return nil, approximate.Run{}, err
+		}
+		return n, n.rounded.Run, nil
 	})
 }
 
@@ -83,7 +94,7 @@ func (f *Func) compile(ctx context.Context, o compile.Options) (*Network, error)
 		return nil, f.blame(err)
 	}
 	recipe := compile.Recipe{Options: o, Domain: f.src.Reach(), Regions: f.src.HasRegions(), Radii: result.Radii}
-	return &Network{result, f.src, recipe}, nil
+	return &Network{result: result, from: f.src, recipe: recipe}, nil
 }
 
 // Widths returns the sizes of the hidden layers.
@@ -111,6 +122,7 @@ func (n *Network) Pad(depth int) *Network {
 		return &padded
 	}
 	var err error
+	padded.rounded = nil
 	padded.result, err = n.result.Become(context.Background(), n.result.Network().Pad(depth))
 	if err != nil {
 		panic(err)

@@ -78,7 +78,7 @@ func newWritten(file export.File) Written {
 }
 
 func (n *Network) subject() export.Subject {
-	return export.Subject{Result: n.result, Source: n.from.Func, Recipe: n.recipe}
+	return export.Subject{Result: n.result, Source: n.from.Func, Recipe: n.recipe, Rounded: n.rounded}
 }
 
 func (n *Network) writer(o WriteOptions) *export.Writer {

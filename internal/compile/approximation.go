@@ -158,7 +158,7 @@ func (j *job) hasRidges() bool {
 
 func (j *job) fitRidges(errors []rat.Rat) error {
 	f := j.source
-	task := ridge.Task{Circuit: f.Expression(), Errors: errors}
+	task := ridge.Task{Circuit: f.Expression(), Errors: errors, AnyDepth: j.Depth == AnyDepth}
 	d := f.Derivation().NarrowTo(f.Domain.Bounds())
 	task.Box, task.Domain = d.Box(), d.Domain()
 	result, err := ridge.Fit(j.ctx, task)
@@ -169,6 +169,7 @@ func (j *job) fitRidges(errors []rat.Rat) error {
 	j.source = Derived{f.WithCircuit(result.Circuit), d.Lazy()}
 	j.source.Neural = false
 	j.facts.Curves, j.facts.Radii = len(result.Rule.Curves), errors
+	j.relays = result.Relays
 	if j.hasConditionals() {
 		return j.removeConditionals()
 	}

@@ -138,6 +138,8 @@ func (j *job) findExpressions() (err error) {
 		j.facts.Grid = body.Cropped(f.Reach())
 	case f.isMesh():
 		e.Construction, e.fixed, e.hats = Stars, true, true
+	case j.relays:
+		e.fixed = true
 	case len(f.Inputs) > 1:
 		e.circuit, e.derivation, err = simplify.Winners(j.ctx, e.circuit, e.derivation, f.Reach())
 	}

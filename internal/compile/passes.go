@@ -52,6 +52,7 @@ type job struct {
 
 	regions     *regionForms
 	expressions []expression
+	relays      bool  // the source has neurons that never switch, but save weights
 	closed      bool  // no further offer is wanted
 	tooLarge    error // why a construction made no offer
 	best        *offer

@@ -28,9 +28,10 @@ import (
 
 // Subject is a compiled network, and what it was compiled from.
 type Subject struct {
-	Result *compile.Result
-	Source *function.Func
-	Recipe compile.Recipe
+	Result  *compile.Result
+	Source  *function.Func
+	Recipe  compile.Recipe
+	Rounded *Rounded // nil, or what another writer has worked out
 }
 
 // network returns the network that is written. It comes out of a check.Proved, and in no other way.

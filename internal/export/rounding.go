@@ -38,12 +38,19 @@ type InputValue struct {
 	Value rat.Rat
 }
 
-// Run returns what running the network in the dtype costs. On an unbounded domain it has no errors to give.
-func (w *Writer) Run(ctx context.Context) (approximate.Run, error) {
+// Rounded is a network in floats, and what running it costs. On an unbounded domain the run has no errors.
+type Rounded struct {
+	Run      approximate.Run
+	stored   *network.Stored
+	rounding *Rounding
+}
+
+// Round rounds the network to the dtype.
+func (w *Writer) Round(ctx context.Context) (*Rounded, error) {
 	if err := w.round(ctx); err != nil {
-		return approximate.Run{}, err
+		return nil, err
 	}
-	return w.run(), nil
+	return &Rounded{w.run(), w.stored, w.rounding}, nil
 }
 
 func (w *Writer) run() approximate.Run {
@@ -53,6 +60,9 @@ func (w *Writer) run() approximate.Run {
 
 // round stores the network in the dtype, and measures the error of that, unless it has done so.
 func (w *Writer) round(ctx context.Context) error {
+	if known := w.subject.Rounded; known != nil && known.stored.Dtype == w.options.Dtype {
+		w.stored, w.rounding = known.stored, known.rounding
+	}
 	if w.stored != nil {
 		return nil
 	}

@@ -23,6 +23,7 @@ type Curve struct {
 	Spline   *spline.Spline
 	Points   []rat.Rat // between these and the knots, enclosures show the bound
 	Bound    rat.Rat
+	Floor    *rat.Rat // if not nil, a call reads max(u, Floor) for its argument u, which is never below that
 }
 
 // Product writes a product as a difference of two squares, after it has centred both factors and scaled the first.

@@ -97,7 +97,7 @@ func (v *verifier) byApproximations(deviation rat.Rat) error {
 			e = v.Tolerance.Div(rat.Int(2))
 		}
 		e = decimal.Round(e, 2, decimal.Down)
-		if err := v.compareWithin(approximate.Goal{MaxError: &e}, deviation); err != nil {
+		if err := v.compareWithin(approximate.Goal{MaxError: &e}, compile.AnyDepth, deviation); err != nil {
 			return err
 		}
 		if v.Verdict != Unknown && (!v.Worst || e.Mul(rat.Int(worstShare)).Less(rat.Max(v.Gap.Value, v.Tolerance))) {
@@ -142,14 +142,14 @@ func (v *verifier) byOwnApproximation(deviation rat.Rat) error {
 		if slices.MinFunc(recipe.Radii, rat.Rat.Cmp).Sign() <= 0 || v.Tolerance.Less(e) {
 			continue
 		}
-		return v.compareWithin(approximate.Goal{MaxError: &e, ByOutput: recipe.Radii}, deviation)
+		return v.compareWithin(approximate.Goal{MaxError: &e, ByOutput: recipe.Radii}, recipe.Depth, deviation)
 	}
 	return nil
 }
 
 // compareWithin compares stand-ins that meet a goal. It may leave the verdict as it is.
-func (v *verifier) compareWithin(goal approximate.Goal, deviation rat.Rat) error {
-	near, err := v.withStandIns(goal)
+func (v *verifier) compareWithin(goal approximate.Goal, depth int, deviation rat.Rat) error {
+	near, err := v.withStandIns(goal, depth)
 	if err != nil {
 		return err
 	}
@@ -191,7 +191,7 @@ func (v *verifier) certifyFrom(near *verifier) error {
 }
 
 // withStandIns returns a comparison with a piecewise-linear function in the place of each smooth one.
-func (v *verifier) withStandIns(goal approximate.Goal) (*verifier, error) {
+func (v *verifier) withStandIns(goal approximate.Goal, depth int) (*verifier, error) {
 	near := *v
 	near.Comparison = Comparison{Matching: v.Matching, Ceiling: math.Inf(1)}
 	for side, f := range v.matched {
@@ -203,7 +203,7 @@ func (v *verifier) withStandIns(goal approximate.Goal) (*verifier, error) {
 			own = approximate.Goal{MaxError: new(goal.MaxError.Div(rat.Int(2)))}
 		}
 		from := compile.Derived{Func: f, Derivation: near.start.On(side).Lazy()}
-		standIn, _, err := compile.Derive(v.ctx, from, compile.Options{Goal: own, Options: v.Options})
+		standIn, _, err := compile.Derive(v.ctx, from, compile.Options{Goal: own, Depth: depth, Options: v.Options})
 		if err != nil {
 			return nil, err
 		}

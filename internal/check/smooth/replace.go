@@ -47,7 +47,12 @@ func Replace(rule proof.Smooth, ranges [][]enclose.Interval, supply Supplier) (*
 			number, _ := g.Callee()
 			curve := supply(number, Exact(own[2]))
 			steepest := slices.MaxFunc(curve.Spline.Slopes, func(a, b rat.Rat) int { return a.Abs().Cmp(b.Abs()) })
-			value, moves[v] = hinges(out, curve.Spline, g.Args[2]), steepest.Abs().Mul(moved[2]).Add(curve.Bound)
+			u := g.Args[2]
+			if floor := curve.Floor; floor != nil { // this takes u' no further from u
+				require.That(floor.FloatAbove() <= own[2].Lo, "an argument may be below its floor")
+				u = out.Relu(u.Shift(floor.Neg())).Shift(*floor)
+			}
+			value, moves[v] = hinges(out, curve.Spline, u), steepest.Abs().Mul(moved[2]).Add(curve.Bound)
 		case circuit.Product:
 			value, moves[v] = product(out, rule.Products[v-c.Inputs], g.Args, own, moved, supply)
 		default:

@@ -13,8 +13,9 @@ type Goal struct {
 	MaxKnots *int      // one input: the least error that so many knots allow
 
 	Keep
-	Side int       // 1 for never below the source, -1 for never above
-	Room []rat.Rat // nil, or by output the part of the error that is left for running the result
+	Side  int       // 1 for never below the source, -1 for never above
+	Room  []rat.Rat // nil, or by output the part of the error that is left for running the result
+	Spare rat.Rat   // without Room, the share of the error that is left for that
 }
 
 // Keep says what a result of one input has in common with its source.
@@ -37,6 +38,8 @@ func (g Goal) Leeway(errors, spent []rat.Rat) Leeway {
 		near, far := spent[o], e.Sub(spent[o])
 		if g.Room != nil {
 			far = far.Sub(g.Room[o])
+		} else {
+			far = far.Sub(e.Mul(g.Spare))
 		}
 		if g.Room != nil && g.roomOnBothSides() {
 			near = near.Add(g.Room[o])

@@ -30,14 +30,16 @@ type Result struct {
 	Circuit *circuit.Circuit
 	Rule    proof.Smooth
 	Bounds  []rat.Rat // by output
+	Relays  bool      // some arguments pass through a neuron of their own, which a layout should keep
 }
 
 // Task is a circuit without calls, on a bounded domain.
 type Task struct {
-	Circuit *circuit.Circuit
-	Box     interval.Box
-	Domain  []linear.Form
-	Errors  []rat.Rat // by output: what is allowed
+	Circuit  *circuit.Circuit
+	Box      interval.Box
+	Domain   []linear.Form
+	Errors   []rat.Rat // by output: what is allowed
+	AnyDepth bool      // layers may be added to save weights
 }
 
 // Applies reports whether c has a part that Fit would approximate.
@@ -57,7 +59,7 @@ func Fit(ctx context.Context, t Task) (_ *Result, err error) {
 	const work = 1 << 17 // terms times parts, in the first try
 	for _, parts := range []int{256, 4096, 65536} {
 		rule.Divisions = divisions(t.Box, min(parts, parts/256*work/terms(rule.Outer)))
-		result, err := fitOnRanges(ctx, rule, smooth.Ranges(ctx, rule, t.Box, t.Domain), t.Errors)
+		result, err := fitOnRanges(ctx, rule, smooth.Ranges(ctx, rule, t.Box, t.Domain), t)
 		if !errors.Is(err, errNoRange) {
 			return result, err
 		}
@@ -108,7 +110,7 @@ func divisions(box interval.Box, parts int) []int {
 	return counts
 }
 
-func fitOnRanges(ctx context.Context, rule proof.Smooth, ranges [][]enclose.Interval, allowed []rat.Rat) (*Result, error) {
+func fitOnRanges(ctx context.Context, rule proof.Smooth, ranges [][]enclose.Interval, t Task) (*Result, error) {
 	for i, g := range rule.Outer.Gates {
 		unbounded := slices.ContainsFunc(ranges[i], func(a enclose.Interval) bool { return !smooth.Exact(a).Bounded() })
 		switch {
@@ -118,7 +120,8 @@ func fitOnRanges(ctx context.Context, rule proof.Smooth, ranges [][]enclose.Inte
 			rule.Products[i] = balanced(rule.Products[i].Curve, ranges[i][0], ranges[i][1])
 		}
 	}
-	b := newBudget(ctx, rule, ranges, allowed)
+	b := newBudget(ctx, rule, ranges, t.Errors)
+	relays := t.AnyDepth && b.addRelays()
 	best, err := b.search()
 	if _, jumps := errors.AsType[*approximate.Break](err); jumps {
 		return nil, errNoRange
@@ -133,6 +136,7 @@ func fitOnRanges(ctx context.Context, rule proof.Smooth, ranges [][]enclose.Inte
 			return nil, err
 		}
 	}
+	best.Relays = relays
 	return &best.Result, nil
 }
 

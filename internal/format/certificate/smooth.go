@@ -33,6 +33,10 @@ func (e *encoder) smooth(r proof.Smooth) {
 func (e *encoder) curve(c proof.Curve) {
 	e.open("bound")
 	e.Number(c.Bound)
+	if c.Floor != nil {
+		e.key("floor")
+		e.Number(*c.Floor)
+	}
 	if c.Function != nil {
 		e.key("function")
 		e.circuit(c.Function)
@@ -51,6 +55,8 @@ func (d *decoder) curve() (c proof.Curve) {
 		switch key {
 		case "bound":
 			c.Bound = d.number()
+		case "floor":
+			c.Floor = new(d.number())
 		case "function":
 			c.Function = d.circuit()
 		case "spline":

@@ -10,9 +10,11 @@ import (
 
 	"google.golang.org/protobuf/proto"
 
+	"github.com/hinge-relu/hinge/internal/check/enclose"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
+	"github.com/hinge-relu/hinge/internal/function/circuit"
 	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/testfiles"
 )
@@ -71,7 +73,7 @@ func conform(t *testing.T, dir string, variable bool) error {
 	if err != nil {
 		return err
 	}
-	variables := circuitops.Values(g.circuit, x)
+	variables := valuesAt(g.circuit, x)
 	for i, output := range outputs {
 		source, values, err := storedTensor(t, dir, "output", i)
 		if err != nil {
@@ -92,6 +94,24 @@ func conform(t *testing.T, dir string, variable bool) error {
 		weightstest.Close(t, got, want, tolerance)
 	}
 	return nil
+}
+
+// valuesAt returns every variable of a circuit: exactly, or for a smooth one in the middle of its enclosure.
+func valuesAt(c *circuit.Circuit, x []rat.Rat) (values []rat.Rat) {
+	if !c.Smooth() {
+		return circuitops.Values(c, x)
+	}
+	inputs := make([]enclose.Jet, len(x))
+	for k := range x {
+		inputs[k].Value = enclose.Of(x[k])
+	}
+	for _, v := range enclose.NewCircuit(c).Variables(inputs...) {
+		if !rat.Finite(v.Value.Middle()) {
+			v.Value = enclose.Point(math.MaxFloat64) // so that any comparison with it fails
+		}
+		values = append(values, rat.FromFloat(v.Value.Middle()))
+	}
+	return values
 }
 
 func TestConformance(t *testing.T) {

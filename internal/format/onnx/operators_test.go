@@ -107,16 +107,14 @@ func refusals() map[string]sketch {
 	shapeless := newSketch(13).node("y = Relu x")
 	shapeless.Graph.Input[0].Type.GetTensorType().Shape = nil
 	return map[string]sketch{
-		`node 1 (Tanh "unused"): the operator Tanh`: newSketch(13, 1).node("unused = Tanh x").node("y = Relu x"),
-		"operator com.example.Relu":                 newSketch(13, 1).node("y = com.example.Relu x"),
-		`attribute "alpha" is not supported`:        newSketch(13, 1).node("y = Relu x", floatAttr("alpha", 1)),
-		`attribute "axis" is not supported`:         newSketch(7, 1).node("y = Add x,x", intAttr("axis", 0)),
-		`"alpha" has type INT`:                      newSketch(13, 1).node("y = LeakyRelu x", intAttr("alpha", 1)),
+		"operator com.example.Relu":          newSketch(13, 1).node("y = com.example.Relu x"),
+		`attribute "alpha" is not supported`: newSketch(13, 1).node("y = Relu x", floatAttr("alpha", 1)),
+		`attribute "axis" is not supported`:  newSketch(7, 1).node("y = Add x,x", intAttr("axis", 0)),
+		`"alpha" has type INT`:               newSketch(13, 1).node("y = LeakyRelu x", intAttr("alpha", 1)),
 		`"value_string" is not supported`: newSketch(13, 1).
 			node("y = Constant", textAttr("value_string", "a")),
-		"which opset":          newSketch(0, 1).node("y = Relu x"),
-		"not piecewise linear": newSketch(13, 1).node("y = Mul x,x"),
-		"divisor is 0":         newSketch(13, 1).floats("c", nil, 0).node("y = Div x,c"),
+		"which opset":  newSketch(0, 1).node("y = Relu x"),
+		"divisor is 0": newSketch(13, 1).floats("c", nil, 0).node("y = Div x,c"),
 		"cast to int32": newSketch(13, 1).
 			node("y = Cast x", castTo(onnxpb.TensorProto_INT32)),
 		"overflows float16": newSketch(13, 1).doubles("c", 65520).
@@ -137,12 +135,11 @@ func refusals() map[string]sketch {
 		"at least one of each":  newSketch(13, 1).floats("y", dims(0)),
 		"limit of 1000000 bits": squares,
 
-		"the operator LSTM is not":        newSketch(13, 1).node("y = LSTM x"),
-		"with only its weights quantised": newSketch(13, 1).floats("s", nil, 1).node("y = QuantizeLinear x,s"),
-		"a power of a value":              newSketch(13, 1).floats("c", nil, 2).node("y = Pow x,c"),
-		"the 2-norm of values":            newSketch(13, 1, 1, 2).node("y = GlobalLpPool x"),
-		`(Einsum "y"): a factor`:          newSketch(13, 2).node("y = Einsum x,x", textAttr("equation", "i,i")),
-		"do not add up to 3":              newSketch(13, 3).node("y,z = Split x"),
+		`node 1 (Floor "unused"): the operator Floor`: newSketch(13, 1).node("unused = Floor x").node("y = Relu x"),
+		"the operator LSTM is not":                    newSketch(13, 1).node("y = LSTM x"),
+		"with only its weights quantised":             newSketch(13, 1).floats("s", nil, 1).node("y = QuantizeLinear x,s"),
+		"the 2-norm of values":                        newSketch(13, 1, 1, 2).node("y = GlobalLpPool x"),
+		"do not add up to 3":                          newSketch(13, 3).node("y,z = Split x"),
 		`post_transform "LOGISTIC"`: newSketch(13, 1).
 			node("y = ai.onnx.ml.LinearRegressor x", textAttr("post_transform", "LOGISTIC")),
 		"chooses an infinity": newSketch(13, 1).doubles("c", math.Inf(1)).node("n = Neg x").

@@ -66,8 +66,10 @@ func TestPublicFilesLoad(t *testing.T) {
 			t.Errorf("%s has the warnings %q", name, m.Warnings)
 		}
 	}
-	_, err := Read(t.Context(), testfiles.Read(t, "corpus/networks/refuse_sigmoid.onnx"), nil)
-	weightstest.Refused(t, err, fault.Input, "node 3 (Sigmoid ")
+	m := open(t, testfiles.Path(t, "corpus/networks/refuse_sigmoid.onnx"))
+	if !m.Circuit.Smooth() || m.SmoothPart != "the operator Sigmoid" {
+		t.Errorf("the smooth part is %q", m.SmoothPart)
+	}
 }
 
 func TestSpellingsOfOneNetworkKeepItsWeights(t *testing.T) {
