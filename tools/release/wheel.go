@@ -98,7 +98,8 @@ func pythonVersion(version string) string {
 	if stage := regexp.MustCompile(`^(alpha|beta|rc)\.?(\d+)$`).FindStringSubmatch(suffix); stage != nil {
 		return release + map[string]string{"alpha": "a", "beta": "b", "rc": "rc"}[stage[1]] + stage[2]
 	}
-	return release + ".dev0+" + strings.Join(regexp.MustCompile(`[a-z\d]+`).FindAllString(strings.ToLower(suffix), -1), ".")
+	words := regexp.MustCompile(`[a-z\d]+`).FindAllString(strings.ToLower(suffix), -1)
+	return release + ".dev0+" + strings.Join(words, ".")
 }
 
 // module returns the files of the Python module.
