@@ -50,12 +50,15 @@ another function of one input gets one layer; the rest get the fewest neurons at
 		"for .onnx: sparse leaves out the weights that are 0 (default dense)")
 	flags.Var(choiceFlag(&c.options.PreferAccuracy, "size", "accuracy"), "prefer", "accuracy spends neurons to cut floating-point error (default size)")
 	approximationFlags(cmd, &c.options.MaxError, &c.options.Fit)
+	flags.StringVar((*string)(&c.options.RoomFor), "room-for", "",
+		"leave room in --max-error for the rounding of `DTYPE`, whatever files are written")
 	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
 	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c, .h and .smt2 (default: the file's stem)")
 	flags.StringVar(&c.writing.Prefix, "prefix", "", prefixUsage)
 	flags.Var(pathFlag(&c.writing.Certificate), "certificate", "write the proof to `FILE`, for hinge check")
 	flags.BoolVar(&c.explain, "explain", false, "print the derivation")
 	complete(cmd, "dtype", "float32", "float64")
+	complete(cmd, "room-for", "float32", "float64")
 	complete(cmd, "layout", "dense", "sparse")
 	complete(cmd, "prefer", "size", "accuracy")
 	complete(cmd, "depth", "min", "1", "2", "3")
@@ -84,7 +87,8 @@ func (c *compileCommand) run(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		if slices.Contains([]hinge.Format{hinge.ONNX, hinge.NNet, hinge.Safetensors, hinge.C}, format) {
+		inFloats := slices.Contains([]hinge.Format{hinge.ONNX, hinge.NNet, hinge.Safetensors, hinge.C}, format)
+		if inFloats && c.options.RoomFor == "" {
 			c.options.RoomFor = map[bool]hinge.Dtype{false: hinge.Float32, true: hinge.Float64}[c.writing.Float64]
 		}
 	}

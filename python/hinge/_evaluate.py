@@ -55,7 +55,10 @@ def _in_order(points: Any, inputs: list[str]) -> Array:
 
 def _as_text(call: Call, rows: Array, *, exactly: bool) -> Array:
     points = [",".join(row) for row in texts(rows, "points")]
-    values = call.but(at=points, float=not exactly).run().accept().document["values"]
+    reply = call.but(at=points, float=not exactly).run()
+    if isinstance(reply.error, InputError):  # here, floats are the default rather than a flag
+        raise InputError(str(reply.error).replace("add --float", "give exact=False"))
+    values = reply.accept().document["values"]
     return np.array(exact(values), dtype=object) if exactly else np.array(values, dtype=np.float64)
 
 

@@ -1,10 +1,7 @@
 """A compiled network, and the forms that it can take."""
 
-import dataclasses
 import functools
 import json
-import math
-import os
 from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import TYPE_CHECKING, Any, Unpack
@@ -15,19 +12,14 @@ from numpy.typing import NDArray
 from ._errors import InputError, need
 from ._flags import dtype_name, given, listed
 from ._function import Function
-from ._job import File, Reply, scratch
+from ._job import File, scratch
 from ._numbers import Array, fraction, nearest
-from ._options import Path, Reading, Saving
+from ._options import Compiling, Path, Reading, Saving
 from ._source import RUNNING, Call, Source
 
 if TYPE_CHECKING:
     import onnx
     import torch
-
-_IN_FLOATS = {".onnx", ".nnet", ".safetensors", ".c", ".h"}
-_EXACT = {".json", ".pwl", ".smt2"}
-_OF_FILES = {"dtype", "layout", "name", "prefix"}
-_ROOM = "room-for-rounding.onnx"
 
 
 class Network(Function):
@@ -43,7 +35,13 @@ class Network(Function):
     """
 
     def __init__(self, call: Call) -> None:
-        reply, self._exact = _compile(call)
+        if "max_error" in call.flags:
+            # The command leaves room for rounding only in the files that it writes, but these may be saved later.
+            call = call.but(room_for=dtype_name(call.flags.get("room_for", call.flags.get("dtype", "float32"))))
+        with scratch() as folder:
+            path = folder / "network.json"
+            reply = call.but(output=[*listed(call.flags.get("output")), path]).run(folder).accept()
+            self._exact = path.read_bytes()
         file = File("network.json", {"network.json": self._exact}, "the network")
         super().__init__(Source(file), reply.document, reply.report)
         self.widths: list[int] = reply.document["widths"] or []
@@ -53,9 +51,8 @@ class Network(Function):
         self.explanation: str | None = reply.document.get("explanation")
         self.json = reply.document
         self._call = call.but(output=None, certificate=None, explain=None, progress=None, timeout=None)
-        self._original = call.sources[0].under(reading(call.flags))
         if self._plot:
-            self._plot = Call("plot", (self._original, self._source))
+            self._plot = Call("plot", (call.sources[0].under(reading(call.flags)), self._source))
 
     @functools.cached_property
     def layers(self) -> list[tuple[NDArray[np.float64], NDArray[np.float64]]]:
@@ -83,48 +80,15 @@ class Network(Function):
         return layers
 
     def save(self, *paths: Path, **flags: Unpack[Saving]) -> list[dict[str, Any]]:
-        """Write files in the formats of their extensions, and return what is known of each, such as `float_error`."""
-        options = given(flags)
-        if not paths and "certificate" not in options:
+        """Write files in the formats of their extensions, and return what is known of each, such as `float_error`.
+
+        This compiles the source again, to the same network, since the bounds and some formats need the source.
+        """
+        if not paths and "certificate" not in flags:
             raise InputError("name a file to write, as in save('network.onnx')")
-        if not self._call.flags.keys() & {"max_error", "max_knots"}:
-            return self._recompile(paths, options)
-        # An approximation may take long to find and depends on the files, so it is converted rather than found again.
-        in_floats = [path for path in paths if _extension(path) in _IN_FLOATS]
-        in_fractions = [path for path in paths if _extension(path) in _EXACT]
-        of_source = [path for path in paths if _extension(path) not in _IN_FLOATS | _EXACT]
-        files = []
-        if of_source or "certificate" in options:
-            files += self._recompile(of_source, {name: options[name] for name in options.keys() - {"dtype"}})
-        if in_floats:
-            files += self._convert(in_floats, options | {"domain": self._box()})
-        if in_fractions:
-            files += self._convert(in_fractions, options)
-        order = [os.fsdecode(path) for path in paths]
-        return sorted(files, key=lambda file: order.index(file["path"]))
-
-    def _recompile(self, paths: Any, options: Mapping[str, Any]) -> list[dict[str, Any]]:
-        """Write the very files that the command writes for the source, which it compiles to the same network again."""
-        reply, _ = _compile(self._call.but(output=paths, **options), repeated=True)
-        return list(reply.document["files"])
-
-    def _convert(self, paths: list[Path], options: Mapping[str, Any]) -> list[dict[str, Any]]:
-        kept = {name: self._call.flags[name] for name in (_OF_FILES | RUNNING) & self._call.flags.keys()}
-        self._call.but(output=paths).arguments()  # refuses to write over the source
-        call = Call("compile", (self._source,), kept | dict(options)).but(output=paths, certificate=None)
-        files: list[dict[str, Any]] = call.but(max_neurons=max(self.neurons, 1)).run().accept().document["files"]
-        # The command measured from the exact network, and the caller asks about the source.
-        for file in files:
-            if self.deviation and file["float_error"] is not None:
-                file["float_error"] = math.nextafter(float(Fraction(file["float_error"]) + self.deviation), math.inf)
-                file["observed_error"] = None
-        return files
-
-    def _box(self) -> list[list[str | None]] | None:
-        """Return the box of a table, on which errors are bounded although its network goes on beyond it."""
-        if "domain" in json.loads(self._exact):
-            return None
-        return Call("describe", (self._original,), {"quiet": True}).run().accept().document["box"] or None
+        for name in flags.keys() & Compiling.__optional_keys__ - Saving.__optional_keys__:
+            raise InputError(f"{name}= is for compile, not for saving its network")
+        return list(self._call.but(output=paths, **given(flags)).run().accept().document["files"])
 
     def to_onnx(self, **flags: Unpack[Saving]) -> "onnx.ModelProto":
         """Return the network as an ONNX model, in float32 unless `dtype` says otherwise."""
@@ -147,27 +111,8 @@ def reading(flags: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in flags.items() if name in Reading.__optional_keys__ - RUNNING}
 
 
-def _compile(call: Call, *, repeated: bool = False) -> tuple[Reply, bytes]:
-    """Run compile, and also return the exact network as JSON."""
-    paths = listed(call.flags.get("output"))
-    call.arguments()  # refuses what is not a path
-    with scratch() as folder:
-        extra = [] if repeated and paths else [folder / "network.json"]
-        # The command leaves room for rounding only in the files that it writes, and a network here is saved later.
-        if "max_error" in call.flags and not any(_extension(path) in _IN_FLOATS for path in paths):
-            extra.append(folder / _ROOM)
-            call = call.but(layout="sparse")
-        reply = call.but(output=paths + extra).run(folder)
-        reply = dataclasses.replace(reply, warnings=[text for text in reply.warnings if _ROOM not in text]).accept()
-        return reply, b"" if repeated else (folder / "network.json").read_bytes()
-
-
 def _matrix(triples: list[Any], shape: tuple[int, int], number: Callable[[str], Any], dtype: Any) -> Array:
     matrix = np.full(shape, number("0"), dtype=dtype)
     for unit, column, value in triples:
         matrix[unit, column] = number(value)
     return matrix
-
-
-def _extension(path: Path) -> str:
-    return os.path.splitext(path)[1].lower()

@@ -91,6 +91,7 @@ class Compiling(Reading, NetworkFiles, Approximating, total=False):
     skip_connection: bool
     prefer: Literal["size", "accuracy"]
     max_neurons: int
+    room_for: Any
     explain: bool
 
 

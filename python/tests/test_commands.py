@@ -144,6 +144,28 @@ def test_an_approximation_is_saved_as_it_is() -> None:
     assert hinge.check("proof.json", THERMISTOR, net)
 
 
+def test_smooth_formulas() -> None:
+    f = hinge.formula("exp(x)", domain=(0, 1))
+    x = np.linspace(0, 1, 101)
+    assert np.allclose(f(x), np.exp(x), rtol=1e-14, atol=0)
+    net = hinge.compile(f, max_error="0.5%", keep=["range"], side="above")
+    assert 0 < (net(x) - np.exp(x)).max() <= net.deviation <= 0.005 * (math.e - 1)
+    assert hinge.verify(net, net.to_onnx(dtype="float64", quiet=True), tol=1e-14, domain=(0, 1))
+    assert hinge.pieces(f, max_knots=3).knots == 3
+    assert hinge.pieces(f, max_error=0.01, shards=2).cells == hinge.pieces(f, max_error=0.01).cells
+    with pytest.raises(hinge.InputError, match="max-error"):
+        hinge.compile(f)
+    with pytest.raises(hinge.InputError, match="exact=False"):
+        f(Fraction(1))
+
+
+def test_a_file_beyond_the_error_warns_when_it_is_saved() -> None:
+    net = hinge.compile(hinge.formula("1000000 + sin(x)"), domain=(0, 1), max_error=0.01)
+    with pytest.warns(hinge.HingeWarning) as caught:
+        net.save("f.onnx")
+    assert any("no room" in str(warning.message) for warning in caught)
+
+
 def test_layers_compute_the_network() -> None:
     f = hinge.formula("max(x, y/3, 0) + x")
     net = hinge.compile(f)

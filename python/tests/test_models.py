@@ -182,6 +182,19 @@ def test_pipelines(step: Any) -> None:
     assert getattr(step, "clip", False) or net.widths == [5, 4]
 
 
+def test_smooth_models() -> None:
+    torch.manual_seed(0)
+    x = np.linspace(-2, 2, 201)[:, None]
+    for activation in (nn.Tanh(), nn.GELU()):
+        module = nn.Sequential(nn.Linear(1, 4), activation, nn.Linear(4, 1)).double()
+        net = hinge.compile(module, domain=(-2, 2), max_error=1e-3)
+        assert np.abs(net(x) - module(torch.tensor(x)).detach().numpy()).max() <= 1e-3
+    for model in (mlp(activation="tanh"), mlp(activation="logistic", loss="poisson")):
+        model.fit(x, x.ravel() ** 2)
+        net = hinge.compile(model, domain=(-2, 2), max_error=1e-3)
+        assert np.abs(net(x.ravel()) - model.predict(x)).max() <= 1e-3
+
+
 def test_a_scaler_is_not_rounded() -> None:
     model = make_pipeline(preprocessing.StandardScaler(), mlp()).fit(POINTS, TARGET)
     weight = hinge.compile(model).exact_layers[0][0][1, 2]
