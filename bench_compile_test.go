@@ -123,6 +123,17 @@ func gridCases() []compileCase {
 	return []compileCase{{name: "100x100", file: file, flags: gridColumns}}
 }
 
+func scatteredCases() (cases []compileCase) {
+	for _, c := range []struct{ points, inputs int }{{1000, 2}, {10_000, 2}, {1000, 3}} {
+		file := func(t testing.TB) string {
+			return scratchFile(t, "points.csv", []byte(strings.Join(randomRows(c.points, c.inputs), "\n")))
+		}
+		flags := []string{"scattered=true", "x=1", "x=2", "x=3"}[:1+c.inputs]
+		cases = append(cases, compileCase{name: fmt.Sprintf("%d_in_%d_inputs", c.points, c.inputs), file: file, flags: flags})
+	}
+	return cases
+}
+
 func fewLayerCases() (cases []compileCase) {
 	two := hinge.CompileOptions{Depth: 2}
 	cases = []compileCase{solarSpectrum.compileCase(two), doubleIntegrator.compileCase(two), twoMasses.compileCase(two)}
@@ -184,4 +195,5 @@ func BenchmarkTable(b *testing.B) {
 func BenchmarkThinning(b *testing.B)   { timeEach(b, thinningCases()) }
 func BenchmarkController(b *testing.B) { timeEach(b, controllerCases()) }
 func BenchmarkGrid(b *testing.B)       { timeEach(b, gridCases()) }
+func BenchmarkScattered(b *testing.B)  { timeEach(b, scatteredCases()) }
 func BenchmarkFewLayers(b *testing.B)  { timeEach(b, fewLayerCases()) }

@@ -65,6 +65,13 @@ func (c *Cell) Cut(rows []linear.Form, strict int) *Cell {
 	for _, law := range laws {
 		part.add(law)
 	}
+	if part.cone != nil && part.cone.loose && len(c.Box) <= 3 { // a small part of a cell of many walls has few
+		part.cone = wholeSpace(len(c.Box))
+		for _, row := range slices.Backward(part.Rows) {
+			part.cone = part.cone.cut(NewLaw(row))
+		}
+		part.void = part.void || !part.cone.hasVertex()
+	}
 	return &part
 }
 

@@ -20,6 +20,8 @@ const (
 	// One that needs more is larger than the regions themselves.
 	testsPerPiece = 5
 	spareTests    = 256
+	// The other form of a mesh visits every point at every call, so a far larger tree is worth having.
+	testsPerSimplex = 100
 
 	// A node tries as many planes as this number of evaluations at vertices pays for, but at least fewestTried.
 	rankingWork = 100_000
@@ -44,9 +46,10 @@ type grower struct {
 	count int
 }
 
-// grow returns a tree for pieces within a bounded box. Where they overlap, the first wins.
-func grow(ctx context.Context, pieces []partition.Region, box interval.Box, t tolerance) (*Tree, error) {
-	g := &grower{tolerance: t, ctx: ctx, budget: testsPerPiece * float64(len(pieces))}
+// grow returns a tree for pieces within a bounded box, with at most so many tests for each.
+// Where they overlap, the first wins.
+func grow(ctx context.Context, pieces []partition.Region, box interval.Box, t tolerance, tests int) (*Tree, error) {
+	g := &grower{tolerance: t, ctx: ctx, budget: float64(tests * len(pieces))}
 	for _, side := range box {
 		g.widths = append(g.widths, cmp.Or(side.Hi.Sub(side.Lo).Approx(), 1))
 	}

@@ -39,7 +39,11 @@ func asTree(ctx context.Context, f compile.Derived, o Options) (evidence.Derivat
 	if err != nil {
 		return evidence.Derivation{}, err
 	}
-	tree, err := grow(ctx, pieces, box, tolerance{})
+	tests := testsPerPiece
+	if f.Piecewise() {
+		tests = testsPerSimplex
+	}
+	tree, err := grow(ctx, pieces, box, tolerance{}, tests)
 	if err != nil {
 		return evidence.Derivation{}, err
 	}
@@ -47,14 +51,20 @@ func asTree(ctx context.Context, f compile.Derived, o Options) (evidence.Derivat
 	return f.Derivation().Cases(to, evidence.Goal{}), nil
 }
 
-// cellsOf returns the cells of a formula or a network, with their laws.
+// cellsOf returns the cells of a mesh, a formula or a network, with their laws.
 func cellsOf(ctx context.Context, f compile.Derived, box interval.Box, o cells.Options) ([]partition.Region, error) {
+	var pieces []partition.Region
+	if f.Piecewise() {
+		for tile := range f.Tiles() {
+			pieces = append(pieces, partition.Region{Shape: tile.Shape, Laws: tile.Circuit.Outputs})
+		}
+		return pieces, nil
+	}
 	gates := simplify.Flatten(simplify.ByIntervals(f.AsCircuit().Prune(), box).Circuit, false).Circuit
 	all, err := cells.New(gates, f.Domain)
 	if err != nil {
 		return nil, err
 	}
-	var pieces []partition.Region
 	describe := func(c *cells.Cell) partition.Region { return partition.Region{Shape: c.Shape(), Laws: c.Laws()} }
 	err = cells.Ordered(ctx, all, o, describe, func(piece partition.Region) error {
 		if len(pieces) == maxCells {
@@ -83,7 +93,7 @@ func treeOfRegions(ctx context.Context, f compile.Derived, resolution rat.Rat) (
 	if f.IsUnion() {
 		rounding = toleranceFor(survey, resolution)
 	}
-	tree, err := grow(ctx, pieces, survey.Box, rounding)
+	tree, err := grow(ctx, pieces, survey.Box, rounding, testsPerPiece)
 	if err != nil {
 		return evidence.Derivation{}, err
 	}

@@ -109,7 +109,7 @@ func (c *Code) header() cheader.Header {
 	if c.Contains != nil {
 		h.Comment = append(h.Comment, "",
 			c.Name+" returns numbers outside the regions too, where they mean nothing.",
-			c.Name+"_contains returns 1 for a point in a region, or within rounding of one, and otherwise 0.")
+			c.Name+"_contains returns 1 for a point in the domain, or within rounding of it, and otherwise 0.")
 		h.Prototypes = append(h.Prototypes, fmt.Sprintf("int %s_contains(const %s *in);", c.Name, number))
 	}
 	return h

@@ -32,6 +32,11 @@ func Delaunay(ctx context.Context, points [][]rat.Rat) (*Mesh, error) {
 	if err != nil {
 		return nil, err
 	}
+	return New(points, simplices), nil
+}
+
+// New returns the mesh of the given simplices.
+func New(points [][]rat.Rat, simplices [][]int) *Mesh {
 	m := &Mesh{Points: points, Simplices: simplices}
 	plain := &proof.Mesh{Points: points}
 	for _, corners := range simplices {
@@ -40,7 +45,7 @@ func Delaunay(ctx context.Context, points [][]rat.Rat) (*Mesh, error) {
 	m.stars = sync.OnceValue(m.findStars)
 	m.hull = sync.OnceValue(m.findHull)
 	m.index = sync.OnceValue(m.newIndex)
-	return m, nil
+	return m
 }
 
 // Dim returns the number of coordinates of a point.

@@ -29,7 +29,7 @@ type Row struct {
 	Negated bool
 }
 
-// membership stores the source's regions, or their envelope if they fill it.
+// membership stores the source's regions, or their envelope if they fill it, or the domain of a mesh.
 //
 // A row is scaled so that no coefficient is above its input's weight, and the constant not above 1. Each is then
 // rounded to a multiple of grain times that. So neighbours share their planes, and both storing a row and each
@@ -46,7 +46,9 @@ func (b *builder) membership() (*Membership, error) {
 	for _, region := range b.source.Regions {
 		regions = append(regions, slices.Concat(region.Rows, b.source.Domain))
 	}
-	if envelope, filled := b.envelope(regions, m, grain); filled {
+	if b.source.Mesh != nil { // it has values on all of its domain
+		regions = [][]linear.Form{b.source.Domain}
+	} else if envelope, filled := b.envelope(regions, m, grain); filled {
 		regions = [][]linear.Form{envelope}
 	}
 	numbers := map[string]int{}

@@ -120,7 +120,7 @@ func fromProof(ctx context.Context, proved *check.Proved, domain polytope.Polyhe
 	p := &Program{Options: o, Inputs: b.source.Inputs, Outputs: b.source.Outputs, Box: b.box}
 	var err error
 	p.Body, err = b.body()
-	if err == nil && b.source.Regions != nil && o.Type != Int32 {
+	if err == nil && (b.source.Regions != nil || b.source.Mesh != nil) && o.Type != Int32 {
 		p.Contains, err = b.membership()
 	}
 	if err != nil {

@@ -10,6 +10,7 @@ from itertools import pairwise
 
 from circuits import Circuit, Gate
 from forms import Form, Json, constant, read_forms, read_matrix, require, total, variable, variables
+from meshes import Mesh, read_mesh
 
 
 def ascending(items: Json) -> list[Fraction]:
@@ -62,6 +63,7 @@ class Body:
 
     splines: list[Spline] = field(default_factory=list)
     grid: Grid | None = None
+    mesh: Mesh | None = None  # its simplices are also in regions
     regions: list[Region] = field(default_factory=list)
     layers: list[list[Form]] = field(default_factory=list)
     skip: list[Form] = field(default_factory=list)
@@ -98,7 +100,7 @@ def read_function(data: Json) -> Function:
 
 def read_body(data: Json, inputs: int, outputs: int) -> Body:
     body = Body(callees=[read_function(callee) for callee in data.get("callees", [])])
-    require(all(callee.body.regions for callee in body.callees), "a callee must be regions")
+    require(all(callee.body.regions and not callee.body.mesh for callee in body.callees), "a callee must be regions")
     if "splines" in data:
         require(inputs == 1, "a spline has one input")
         for s in data["splines"]:
@@ -108,6 +110,10 @@ def read_body(data: Json, inputs: int, outputs: int) -> Body:
     elif "grid" in data:
         body.grid = read_grid(data["grid"], inputs)
         counts = {len(body.grid.values)}
+    elif "mesh" in data:
+        body.mesh = read_mesh(data["mesh"], inputs)
+        body.regions = [Region(rows, laws) for rows, laws in body.mesh.pieces()]
+        counts = {len(body.mesh.values)}
     elif "regions" in data:
         body.regions = [Region(read_rows(r, inputs), read_matrix(r["F"], r["g"], inputs, 1)) for r in data["regions"]]
         counts = {len(region.laws) for region in body.regions}

@@ -68,6 +68,7 @@ class State:
         a = self.sides[side]
         outputs = len(self.property.circuit.outputs if self.property and step["rule"] == "compose" else self.totals)
         b = self.sides[1 - side] if self.ended else read_body(step["result"], self.inputs, outputs)
+        require(self.ended or not b.mesh, "a step cannot lead to a mesh")
         require(not b.callees or b.callees == a.callees, "the functions call different functions")
         if step["rule"] == "difference":
             require(not self.ended, "a difference needs a result")
@@ -159,6 +160,14 @@ class State:
         for o, bound in enumerate(bounds):
             within = all(-bound <= lo and hi <= bound for lo, hi in gaps(a.grid, b.grid, o, cuts, self.box))
             require(within, "the grids may differ by more")
+
+    def by_stars(self, step: Json, a: Body, b: Body) -> None:
+        require(a.mesh, "the rule needs a mesh")
+        assert a.mesh is not None
+        a.mesh.require_triangulation()
+        outputs = self.table.read(b.continuous())
+        levels = list(map(Fraction, step["levels"]))
+        require(outputs == a.mesh.sums(levels, self.box, self.table.relu), "the circuit is not the sum of hats")
 
     def edited(self, built: Builder, gate: Gate, edit: Json) -> Gate:
         if edit.get("extremum"):
