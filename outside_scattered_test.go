@@ -35,7 +35,7 @@ func TestScatteredPointsAgreeWithScipy(t *testing.T) {
 		for line := range strings.Lines(string(weightstest.Python(t, dir, byScipy))) {
 			point, value, _ := strings.Cut(strings.TrimSpace(line), " ")
 			x := ratios(point)
-			y, err := f.Eval(x)
+			y, err := f.Eval(x...)
 			if (err != nil) != (value == "nan") {
 				t.Fatalf("at %s scipy gives %s, and hinge %v, %v", point, value, y, err)
 			}

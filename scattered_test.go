@@ -83,10 +83,10 @@ func TestScatteredPointsAreInterpolatedWhateverTheirOrder(t *testing.T) {
 			for _, row := range rows {
 				numbers := ratios(row)
 				x, want := numbers[:inputs], numbers[inputs]
-				if got := succeeded(f.Eval(x))[0]; got.Cmp(want) != 0 {
+				if got := succeeded(f.Eval(x...))[0]; got.Cmp(want) != 0 {
 					t.Errorf("at %s: got %v", row, got)
 				}
-				if got := succeeded(n.Func().Eval(x))[0]; got.Cmp(want) != 0 {
+				if got := succeeded(n.Func().Eval(x...))[0]; got.Cmp(want) != 0 {
 					t.Errorf("at %s: the network gives %v", row, got)
 				}
 				floats := make([]float64, len(numbers))
@@ -130,10 +130,10 @@ func TestAMatrixMayHaveEmptyCells(t *testing.T) {
 	} {
 		f, err := readScattered(t, text, "grid=true")
 		stopOn(t, err)
-		if got := succeeded(f.Eval(ratios("0,1")))[0]; got.Cmp(big.NewRat(2, 1)) != 0 {
+		if got := succeeded(f.Eval(ratios("0,1")...))[0]; got.Cmp(big.NewRat(2, 1)) != 0 {
 			t.Errorf("%q: got %v, want 2", text, got)
 		}
-		if _, err := f.Eval(ratios("2,1")); err == nil || !strings.Contains(err.Error(), "convex hull") {
+		if _, err := f.Eval(ratios("2,1")...); err == nil || !strings.Contains(err.Error(), "convex hull") {
 			t.Errorf("%q: beyond the hull, got %v", text, err)
 		}
 	}
@@ -142,7 +142,7 @@ func TestAMatrixMayHaveEmptyCells(t *testing.T) {
 func TestScatteredPointsWithTwoValuesFollowTheirRule(t *testing.T) {
 	for rule, want := range map[string]int64{"first": 2, "last": 6, "mean": 4} {
 		f := succeeded(readScattered(t, "0,0,2\n1,0,0\n0,1,0\n0,0,6\n", "duplicates="+rule))
-		if got := succeeded(f.Eval(ratios("0,0")))[0]; got.Cmp(big.NewRat(want, 1)) != 0 {
+		if got := succeeded(f.Eval(ratios("0,0")...))[0]; got.Cmp(big.NewRat(want, 1)) != 0 {
 			t.Errorf("%s: got %v, want %d", rule, got, want)
 		}
 	}

@@ -10,7 +10,6 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/hinge-relu/hinge/internal/check/cases"
 	"github.com/hinge-relu/hinge/internal/check/require"
@@ -104,8 +103,8 @@ type replay struct {
 	at           *Refusal
 	dim, outputs int
 	domain       []linear.Form
-	box          interval.Box             // of the domain's rows of one variable
-	regions      func() [2][]proof.Region // of the functions as read
+	box          interval.Box // of the domain's rows of one variable
+	asRead       [2]*proof.Body
 	sides        [2]*proof.Body
 	bounds       []rat.Rat
 	shifts       []rat.Rat // the constants that were added to the first side
@@ -115,9 +114,8 @@ type replay struct {
 }
 
 func newReplay(ctx context.Context, at *Refusal, dim, outputs int, domain []linear.Form, sides [2]*proof.Body) *replay {
-	r := &replay{ctx: ctx, at: at, dim: dim, outputs: outputs, sides: sides, bounds: make([]rat.Rat, outputs)}
-	r.regions = sync.OnceValue(func() [2][]proof.Region { return [2][]proof.Region{sides[0].AsRegions(), sides[1].AsRegions()} })
-	r.shifts = make([]rat.Rat, outputs)
+	r := &replay{ctx: ctx, at: at, dim: dim, outputs: outputs, asRead: sides, sides: sides}
+	r.bounds, r.shifts = make([]rat.Rat, outputs), make([]rat.Rat, outputs)
 	r.normal = newNormalForms(dim)
 	r.normal.Poll = func() { require.Time(ctx) }
 	r.narrow(domain)
@@ -222,6 +220,10 @@ func (r *replay) apply(step proof.Step) {
 		require.That(false, "there is no such rule")
 	}
 	r.sides[step.Side] = to
+}
+
+func (r *replay) regions() [2][]proof.Region {
+	return [2][]proof.Region{r.asRead[0].AsRegions(), r.asRead[1].AsRegions()}
 }
 
 func (r *replay) cases(side int, from, to *proof.Body, rule proof.Cases) {

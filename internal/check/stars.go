@@ -9,25 +9,17 @@ import (
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
-// face is some corners of a simplex: their numbers plus 1, descending, and then zeros.
-type face [4]int
-
-func faceOf(corners ...int) (f face) {
-	for i, corner := range corners {
-		f[i] = corner + 1
-	}
-	slices.SortFunc(f[:], func(a, b int) int { return b - a })
-	return f
+// faceWithout returns all corners but one in ascending order, and then -1 for each that is missing.
+func faceWithout(corners []int, i int) [3]int {
+	rest := slices.Delete(slices.Clone(corners), i, i+1)
+	slices.Sort(rest)
+	return [3]int(append(rest, -1, -1, -1))
 }
-
-func without(corners []int, i int) []int { return slices.Delete(slices.Clone(corners), i, i+1) }
 
 // stars requires a circuit to be the sum, over the points of a mesh, of value times hat.
 //
-// Let F be a face, and w one of its corners. The simplices that have F without w make a fan of cones, and share(F, w)
-// is the barycentric coordinate of w in the cone that holds the point, or 0 if that cone lacks w. With L any form
-// that is 1 at w and 0 on the rest of F, it is relu(L - the sum of L(u) share(F and u, u)), over the corners u that
-// extend F. The hat of a point v is share(v, v). docs/constructions.md has the proof.
+// For a face F with a corner w, and a form L that is 1 at w and 0 on the rest of F, share(F, w) is
+// relu(L - the sum of L(u) share(F and u, u)). The hat of v is share(v, v), as docs/constructions.md proves.
 func (r *replay) stars(m *proof.Mesh, to *proof.Body, rule proof.Stars) {
 	require.That(m != nil && len(rule.Levels) == r.outputs, "the rule needs a mesh, and a level for each output")
 	outputs, forms, stars := r.read(to), make([][]linear.Form, len(m.Simplices)), make([][]int, len(m.Points))
@@ -39,11 +31,11 @@ func (r *replay) stars(m *proof.Mesh, to *proof.Body, rule proof.Stars) {
 		}
 	}
 	requireTriangulation(m, forms)
-	shares := map[[2]face]linear.Form{}
+	shares := map[[2][3]int]linear.Form{}
 	var share func(corners, star []int) linear.Form // w is the last corner, and the star the simplices that have all
 	share = func(corners, star []int) linear.Form {
 		w := corners[len(corners)-1]
-		key := [2]face{faceOf(corners...), {w}}
+		key := [2][3]int{faceWithout(corners, len(corners)-1), {w}}
 		if known, ok := shares[key]; ok {
 			return known
 		}
@@ -77,14 +69,14 @@ func (r *replay) stars(m *proof.Mesh, to *proof.Body, rule proof.Stars) {
 	}
 }
 
-// misses reports whether the hat of v is 0 on the box: along some axis, v lies beyond the box and its star beyond or on it.
+// misses reports whether the hat of v is 0 on the box: along some axis v lies beyond it, and its star does not enter.
 func (r *replay) misses(m *proof.Mesh, v int, star []int) bool {
 	for k, x := range m.Through {
-		on := r.box.Range(x)
-		end := on.Clamp(m.Points[v][k])
+		end := r.box.Range(x).Clamp(m.Points[v][k])
 		side := end.Cmp(m.Points[v][k])
 		crosses := func(u int) bool { return end.Cmp(m.Points[u][k]) == -side }
-		if side != 0 && !slices.ContainsFunc(star, func(s int) bool { return slices.ContainsFunc(m.Simplices[s], crosses) }) {
+		enters := func(s int) bool { return slices.ContainsFunc(m.Simplices[s], crosses) }
+		if side != 0 && !slices.ContainsFunc(star, enters) {
 			return true
 		}
 	}
@@ -97,6 +89,7 @@ func (r *replay) misses(m *proof.Mesh, v int, star []int) bool {
 // Seen from the centre of the first, which no other holds, every other facet is only ever left. So each ray from there
 // is covered once, up to where it leaves for good. Such a set is convex if it is so at every ridge of its border.
 func requireTriangulation(m *proof.Mesh, forms [][]linear.Form) {
+	const reason = "the simplices overlap, or do not fill a convex set"
 	type side struct {
 		form   linear.Form // 0 on the facet or ridge
 		corner int         // the one that is not on it
@@ -107,28 +100,28 @@ func requireTriangulation(m *proof.Mesh, forms [][]linear.Form) {
 			centre[k] = centre[k].Add(x.Div(rat.Int(int64(len(centre) + 1))))
 		}
 	}
-	facets, ridges := map[face][]side{}, map[face][]side{}
+	facets, ridges := map[[3]int][]side{}, map[[3]int][]side{}
 	for s, corners := range m.Simplices {
 		apart := slices.ContainsFunc(forms[s], func(f linear.Form) bool { return f.Eval(centre).Sign() < 0 })
-		require.That(s == 0 || apart, "the simplices overlap")
+		require.That(s == 0 || apart, reason)
 		for i, corner := range corners {
-			facet := faceOf(without(corners, i)...)
+			facet := faceWithout(corners, i)
 			facets[facet] = append(facets[facet], side{forms[s][i], corner})
 		}
 	}
 	sign := func(two []side) int { return two[0].form.Eval(m.Points[two[1].corner]).Sign() }
 	for facet, sides := range facets {
 		if len(sides) > 1 {
-			require.That(len(sides) == 2 && sign(sides) < 0, "the simplices overlap")
+			require.That(len(sides) == 2 && sign(sides) < 0, reason)
 			continue
 		}
-		require.That(sides[0].form.Eval(centre).Sign() > 0, "the simplices do not fill a convex set")
+		require.That(sides[0].form.Eval(centre).Sign() > 0, reason)
 		for i, corner := range facet[:len(centre)] {
-			ridge := face(append(without(facet[:], i), 0))
-			ridges[ridge] = append(ridges[ridge], side{sides[0].form, corner - 1})
+			ridge := faceWithout(facet[:len(centre)], i)
+			ridges[ridge] = append(ridges[ridge], side{sides[0].form, corner})
 		}
 	}
 	for _, sides := range ridges {
-		require.That(len(sides) == 2 && sign(sides) >= 0, "the simplices do not fill a convex set")
+		require.That(len(sides) == 2 && sign(sides) >= 0, reason)
 	}
 }

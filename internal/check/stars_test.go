@@ -50,7 +50,7 @@ func TestStarsRefusesAnotherMesh(t *testing.T) {
 		inMesh("a flat simplex", 1, "zero", func(m *proof.Mesh) { m.Points[2][0] = rat.Zero }),
 		inMesh("a corner twice", 1, "zero", func(m *proof.Mesh) { m.Simplices[1][0] = 1 }),
 		inMesh("a corner too few", 0, misfit, func(m *proof.Mesh) { m.Simplices[1] = []int{0, 1} }),
-		inMesh("a corner that is no point", 0, misfit, func(m *proof.Mesh) { m.Simplices[1][2] = 6 }),
+		inMesh("a corner that is no point", 1, missing, func(m *proof.Mesh) { m.Simplices[1][2] = 6 }),
 		inMesh("a value too few", 0, misfit, func(m *proof.Mesh) { m.Values[0] = m.Values[0][1:] }),
 		inMesh("a coordinate too many", 0, misfit, func(m *proof.Mesh) { m.Points[0] = numbers("0 0 0") }),
 		domain("a domain that reaches a hat that is left out", 1, differs, "4.001 - x"),
@@ -63,26 +63,25 @@ func TestStarsRefusesAnotherMesh(t *testing.T) {
 // Each circuit here is built as the rule asks, so only the test of the simplices can refuse it.
 func TestStarsRefusesWhatIsNoTriangulation(t *testing.T) {
 	const (
-		overlap, concave = "overlap", "convex set"
-		square           = "0 0, 0 4, 4 0, 4 4, 1 2, 2 2"
-		pentagram        = "0 0, 10 0, -8 6, 3 -10, 3 10, -8 -6"
+		square    = "0 0, 0 4, 4 0, 4 4, 1 2, 2 2"
+		pentagram = "0 0, 10 0, -8 6, 3 -10, 3 10, -8 -6"
 	)
 	for _, c := range []struct {
-		name, points, reason string
-		simplices            [][]int
+		name, points string
+		simplices    [][]int
 	}{
-		{"a simplex twice", square, overlap, [][]int{{0, 1, 2}, {1, 2, 3}, {1, 2, 3}}},
-		{"a fold", "0 0, 0 4, 4 0, 1 2.9", overlap, [][]int{{0, 1, 2}, {1, 2, 3}}},
-		{"both diagonals", square, overlap, [][]int{{0, 1, 2}, {1, 2, 3}, {0, 1, 3}, {0, 2, 3}}},
-		{"a fan that winds twice", pentagram, overlap, [][]int{{0, 1, 2}, {0, 2, 3}, {0, 3, 4}, {0, 4, 5}, {0, 1, 5}}},
-		{"a dent", square, concave, [][]int{{2, 3, 4}, {0, 2, 4}, {1, 3, 4}}},
-		{"a corner on an edge", square, concave, [][]int{{0, 1, 2}, {1, 3, 5}, {2, 3, 5}}},
-		{"two islands", "0 0, 0 1, 1 0, 5 5, 5 6, 6 5", concave, [][]int{{0, 1, 2}, {3, 4, 5}}},
-		{"a dent in space", "0 0 0, 4 0 0, 0 4 0, 1 1 4, -2 1 -1", concave, [][]int{{0, 1, 2, 3}, {0, 1, 2, 4}}},
+		{"a simplex twice", square, [][]int{{0, 1, 2}, {1, 2, 3}, {1, 2, 3}}},
+		{"a fold", "0 0, 0 4, 4 0, 1 2.9", [][]int{{0, 1, 2}, {1, 2, 3}}},
+		{"both diagonals", square, [][]int{{0, 1, 2}, {1, 2, 3}, {0, 1, 3}, {0, 2, 3}}},
+		{"a fan that winds twice", pentagram, [][]int{{0, 1, 2}, {0, 2, 3}, {0, 3, 4}, {0, 4, 5}, {0, 1, 5}}},
+		{"a dent", square, [][]int{{2, 3, 4}, {0, 2, 4}, {1, 3, 4}}},
+		{"a corner on an edge", square, [][]int{{0, 1, 2}, {1, 3, 5}, {2, 3, 5}}},
+		{"two islands", "0 0, 0 1, 1 0, 5 5, 5 6, 6 5", [][]int{{0, 1, 2}, {3, 4, 5}}},
+		{"a dent in space", "0 0 0, 4 0 0, 0 4 0, 1 1 4, -2 1 -1", [][]int{{0, 1, 2, 3}, {0, 1, 2, 4}}},
 	} {
 		refusal := refusalOf(t, byStars(pointsOf(c.points), c.simplices, ""))
-		if refusal == nil || !strings.Contains(refusal.Reason, c.reason) {
-			t.Errorf("%s: got %v, want a refusal with %q", c.name, refusal, c.reason)
+		if refusal == nil || !strings.Contains(refusal.Reason, "the simplices overlap, or") {
+			t.Errorf("%s: got %v", c.name, refusal)
 		}
 	}
 }

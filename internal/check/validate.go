@@ -50,9 +50,12 @@ func validateBody(b *proof.Body, dim, outputs int) {
 		results(len(b.Grid.Values))
 		validateGrid(b.Grid, dim)
 	}
-	if kind(b.Mesh != nil) {
-		results(len(b.Mesh.Values))
-		validateMesh(b.Mesh, dim)
+	if m := b.Mesh; kind(m != nil) { // a simplex that is flat, or lacks a point, is refused when it is read
+		results(len(m.Values))
+		require.Forms(dim, m.Through...)
+		n := len(m.Through)
+		fits := allOfLength(m.Points, n) && allOfLength(m.Simplices, n+1) && allOfLength(m.Values, len(m.Points))
+		require.That((n == 2 || n == 3) && fits, "a mesh's points, simplices and values do not fit together")
 	}
 	if kind(b.Regions != nil) {
 		for _, r := range b.Regions {
@@ -98,15 +101,8 @@ func validateGrid(g *proof.Grid, dim int) {
 	}
 }
 
-// validateMesh leaves flat simplices to the rules that read them, which divide by their volume.
-func validateMesh(m *proof.Mesh, dim int) {
-	require.Forms(dim, m.Through...)
-	n := len(m.Through)
-	fits := (n == 2 || n == 3) && len(m.Simplices) > 0 &&
-		!slices.ContainsFunc(m.Points, func(p []rat.Rat) bool { return len(p) != n }) &&
-		!slices.ContainsFunc(m.Values, func(y []rat.Rat) bool { return len(y) != len(m.Points) }) &&
-		!slices.ContainsFunc(m.Simplices, func(s []int) bool { return len(s) != n+1 || slices.Max(s) >= len(m.Points) })
-	require.That(fits, "a mesh's points, simplices and values do not fit together")
+func allOfLength[T rat.Rat | int](lists [][]T, n int) bool {
+	return !slices.ContainsFunc(lists, func(list []T) bool { return len(list) != n })
 }
 
 func validateCircuit(c *circuit.Circuit, dim int, callees []proof.Function) {

@@ -30,5 +30,5 @@ func (f Derived) stars(body function.Mesh) (*circuit.Circuit, evidence.Lazy) {
 func (j *job) offerStars(e expression) {
 	box := j.source.Reach().Bounds()
 	e.Form = e.circuit
-	j.offerLayout(e, e.derivation, layer.Latest(e.circuit, box, j.Skip))
+	j.offerLayout(e, e.derivation, layer.Faithful(e.circuit, box, j.Skip))
 }

@@ -97,13 +97,16 @@ func (b Mesh) pieces(within polytope.Polyhedron, _ bool) iter.Seq2[int, partitio
 		for _, x := range b.Coordinates() {
 			image = append(image, box.Range(x))
 		}
-		plain := b.plain().Mesh
+		through := b.Coordinates()
 		for s := range b.Mesh.Index().Meeting(image.Outward()) {
-			r := plain.Region(b.Mesh.Simplices[s], b.Mesh.Barycentric(s))
-			for i, row := range r.Rows {
-				r.Rows[i] = linearops.Primitive(row)
+			piece := partition.Region{Shape: polytope.Polyhedron{Dim: within.Dim}}
+			for _, form := range b.Mesh.Barycentric(s) {
+				piece.Shape.Rows = append(piece.Shape.Rows, linearops.Primitive(form.Substitute(through)))
 			}
-			if !yield(0, partition.Region{Shape: polytope.Polyhedron{Dim: within.Dim, Rows: r.Rows}, Laws: r.Laws}) {
+			for _, values := range b.Values {
+				piece.Laws = append(piece.Laws, b.Mesh.Law(s, values).Substitute(through))
+			}
+			if !yield(0, piece) {
 				return
 			}
 		}

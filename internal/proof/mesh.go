@@ -7,11 +7,10 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
-// Mesh has values at points in 2 or 3 dimensions, and is affine on simplices between them.
-// It is defined on their union; where they overlap, the first wins.
+// Mesh has values at points in 2 or 3 dimensions, and stands for regions: one for each simplex between them.
 type Mesh struct {
 	Points    [][]rat.Rat
-	Simplices [][]int       // the ascending numbers of their corners
+	Simplices [][]int       // the numbers of their corners
 	Values    [][]rat.Rat   // by output and point
 	Through   []linear.Form // by axis: its coordinate, as a form of the inputs
 }
@@ -39,26 +38,20 @@ func (m *Mesh) Barycentric(corners []int) []linear.Form {
 	return forms
 }
 
-// Region returns a simplex, with its barycentric forms, as a region of the inputs.
-func (m *Mesh) Region(corners []int, barycentric []linear.Form) Region {
-	r := Region{Rows: linear.SubstituteAll(barycentric, m.Through), Laws: make([]linear.Form, len(m.Values))}
-	for o, values := range m.Values {
-		for i, corner := range corners[1:] {
-			r.Laws[o] = r.Laws[o].AddScaled(values[corner].Sub(values[corners[0]]), r.Rows[i+1])
-		}
-		r.Laws[o] = r.Laws[o].Shift(values[corners[0]])
-	}
-	return r
-}
-
 // AsRegions returns the regions of b, which for a mesh are its simplices, or nil.
-func (b *Body) AsRegions() []Region {
-	if b.Mesh == nil {
+func (b *Body) AsRegions() (regions []Region) {
+	m := b.Mesh
+	if m == nil {
 		return b.Regions
 	}
-	regions := make([]Region, len(b.Mesh.Simplices))
-	for i, corners := range b.Mesh.Simplices {
-		regions[i] = b.Mesh.Region(corners, b.Mesh.Barycentric(corners))
+	for _, corners := range m.Simplices {
+		rows, laws := linear.SubstituteAll(m.Barycentric(corners), m.Through), make([]linear.Form, len(m.Values))
+		for o, values := range m.Values {
+			for i, corner := range corners {
+				laws[o] = laws[o].AddScaled(values[corner], rows[i])
+			}
+		}
+		regions = append(regions, Region{rows, laws})
 	}
 	return regions
 }

@@ -92,6 +92,9 @@ func (l *Layout) splitGates(gates []int) (splits map[int]split, bases, arguments
 		}
 		argument := g.Args[1-side].Sub(g.Args[side]).Scale(g.Op.Sense())
 		monic, lead := argument.Monic()
+		if l.faithful && lead.Sign() < 0 {
+			monic, lead = monic.Neg(), lead.Neg()
+		}
 		hinge, added := monics.Add(monic)
 		if added {
 			arguments = append(arguments, argument)

@@ -32,6 +32,7 @@ type Layout struct {
 type options struct {
 	late     bool // compute each gate as late as its readers allow, and not as early as possible
 	skip     bool // the outputs may read the inputs directly
+	faithful bool // never write relu(-u) as relu(u) - u, which cancels in floats if u is steep
 	carryAll bool // carry every variable that is read, and not just a basis
 }
 
@@ -70,9 +71,9 @@ func Layouts(c *circuit.Circuit, box interval.Box, skip, alsoLate bool) []*Layou
 	return layouts
 }
 
-// Latest returns the layout of c on a box that has each gate as late as its readers allow.
-func Latest(c *circuit.Circuit, box interval.Box, skip bool) *Layout {
-	return arrange(c, c.Ranges(box), options{skip: skip, late: true})
+// Faithful returns the layout of c on a box that turns no relu round, and has each as late as its readers allow.
+func Faithful(c *circuit.Circuit, box interval.Box, skip bool) *Layout {
+	return arrange(c, c.Ranges(box), options{skip: skip, late: true, faithful: true})
 }
 
 // Depth returns the number of hidden layers.

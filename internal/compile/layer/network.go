@@ -26,7 +26,9 @@ func (l *Layout) Network() (*network.Network, proof.Neurons, error) {
 		case !spanned && l.carryAll:
 			return nil, rule, fault.Internalf("a value is not among those that cross its layer")
 		case !spanned: // bases are chosen modulo a prime, which the source's numbers can defeat
-			return arrange(l.circuit, l.ranges, options{late: l.late, skip: l.skip, carryAll: true}).Network()
+			all := l.options
+			all.carryAll = true
+			return arrange(l.circuit, l.ranges, all).Network()
 		}
 		layers = append(layers, layer)
 	}

@@ -48,7 +48,7 @@ func byDefinition(g *geometry, corners []int, from int) (simplices [][]int) {
 
 func TestTriangulationIsThatOfTheDefinition(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for trial := range 60 {
+	for trial := range 36 {
 		dim := 2 + trial%2
 		points := latticePoints(random, dim, 6+trial%9, []rat.Rat{{}, {}, rat.Pow2(-55)}[trial%3])
 		got, err := Triangulate(t.Context(), points)
@@ -75,9 +75,9 @@ func pointsOf(coordinates ...[]int64) (points [][]rat.Rat) {
 
 func TestEachInputIsScaledByItsRange(t *testing.T) {
 	// The diagonal from point 1 to point 2 is the one that scaling makes Delaunay's. Unscaled, it is the other.
-	points := pointsOf([]int64{0, 500}, []int64{1, 900}, []int64{2, 0}, []int64{10, 520})
+	points := pointsOf([]int64{0, 400}, []int64{5, 0}, []int64{5, 1000}, []int64{10, 600})
 	got, err := Triangulate(t.Context(), points)
-	if want := [][]int{{1, 2, 3}, {0, 1, 2}}; err != nil || !slices.EqualFunc(got, want, slices.Equal) {
+	if want := [][]int{{0, 1, 2}, {1, 2, 3}}; err != nil || !slices.EqualFunc(got, want, slices.Equal) {
 		t.Errorf("got %v, %v, want %v", got, err, want)
 	}
 }

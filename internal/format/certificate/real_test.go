@@ -71,7 +71,7 @@ var recipes = []recipe{
 	{name: "cropped mesh", source: "points.csv", flags: "scattered=true domain=0:1,0:3"},
 	{name: "mesh in space", source: "space.csv", flags: gridColumns + "x=c scattered=true"},
 	{name: "sliced mesh", source: "space.csv", flags: gridColumns + "x=c scattered=true fix=c=0"},
-	{name: "mesh and circuit", source: "points.csv", other: "max(a, b)", flags: "scattered=true", tol: big.NewRat(9, 1)},
+	{name: "same mesh", source: "points.csv", other: "points.csv", flags: "scattered=true"},
 	{name: "property of a mesh", source: "points.csv", flags: "scattered=true", claim: "y <= 9"},
 	{name: "warped grid", source: "warped.pwl"},
 	{name: "regions on a line", source: "line.json"},

@@ -54,6 +54,16 @@ func (m *Mesh) Dim() int { return len(m.Points[0]) }
 // Barycentric returns, for each corner of a simplex, the form that is 1 there and 0 at the others.
 func (m *Mesh) Barycentric(simplex int) []linear.Form { return m.forms[simplex]() }
 
+// Law returns the form that has the given values, by point, at the corners of a simplex.
+func (m *Mesh) Law(simplex int, values []rat.Rat) linear.Form {
+	corners := m.Simplices[simplex]
+	law := linear.Constant(values[corners[0]])
+	for i, form := range m.Barycentric(simplex)[1:] {
+		law = law.AddScaled(values[corners[i+1]].Sub(values[corners[0]]), form)
+	}
+	return law
+}
+
 // Star returns the simplices that have a point as a corner, ascending.
 func (m *Mesh) Star(point int) []int { return m.stars()[point] }
 

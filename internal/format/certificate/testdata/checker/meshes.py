@@ -42,7 +42,9 @@ class Mesh:
         pieces = []
         for corners in self.simplices:
             rows = [form.at(self.through) for form in self.barycentric(corners)]
-            pieces.append((rows, [total((y[v], row) for v, row in zip(corners, rows, strict=True)) for y in self.values]))
+            pieces.append(
+                (rows, [total((y[v], row) for v, row in zip(corners, rows, strict=True)) for y in self.values])
+            )
         return pieces
 
     def require_triangulation(self) -> None:
