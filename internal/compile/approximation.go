@@ -181,7 +181,7 @@ func (j *job) shift(by []rat.Rat) error {
 	if !slices.ContainsFunc(by, func(c rat.Rat) bool { return !c.IsZero() }) {
 		return nil
 	}
-	if j.source.HasRegions() || j.source.Network() != nil { // the rule takes splines, grids and circuits
+	if j.source.HasRegions() || j.source.isMesh() || j.source.Network() != nil { // the rule takes none of these
 		near, err := Continuous(j.ctx, j.source)
 		if err != nil {
 			return err

@@ -70,7 +70,7 @@ func valueAt(f *proof.Function, x []rat.Rat) (y []rat.Rat) {
 	case f.Circuit != nil:
 		return circuitAt(f.Circuit, f.Callees, x)
 	}
-	for _, r := range f.Regions {
+	for _, r := range f.AsRegions() {
 		if holds(r.Rows, x) {
 			return linearops.EvalAll(r.Laws, x)
 		}
