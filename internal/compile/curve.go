@@ -81,7 +81,7 @@ func (j *job) fitSmooth() error {
 	fitted, leeway, err := j.fewestKnots(fit, -1)
 	if jump, ok := errors.AsType[*approximate.Break](err); ok {
 		return fault.Inputf("the function jumps at %s = %s, or is steeper there than float64 can follow, "+
-			"and a network is continuous", f.Inputs[0], decimal.Value(jump.X))
+			"and a network is continuous", f.Inputs[0], literal.Brief(decimal.Round(jump.X, decimal.Digits, decimal.Nearest)))
 	}
 	if err != nil {
 		return err

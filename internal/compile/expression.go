@@ -70,6 +70,9 @@ func (j *job) offerOneLayer() error {
 	switch {
 	case err != nil:
 		return err
+	case j.facts.Curves > 0 && !j.fits(2) && (outcome.Circuit == nil || j.Depth == 0 && len(outcome.Circuit.Gates) > 0):
+		return fault.TooLargef("no approximation with %s was found: hinge follows the expression, and each level of "+
+			"it takes a layer; raise --depth", phrase.Plural(j.Depth, "hidden layer"))
 	case outcome.Circuit != nil && j.Depth == 0 && len(outcome.Circuit.Gates) > 0:
 		return fault.Impossiblef("no network without a hidden layer computes this: it bends along %s = 0", j.source.Text(outcome.Circuit.Gates[0].Args[1]))
 	case outcome.Circuit != nil:

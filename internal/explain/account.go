@@ -28,6 +28,9 @@ func Method(a compile.Account, n *network.Network) string {
 			phrase.Plural(a.Lattice.Laws, "formula")),
 		compile.Gates: "the source's own gates",
 	}[a.Construction]
+	if a.Curves > 0 && a.Construction == compile.Gates {
+		method = "one hinge per knot of each spline"
+	}
 	switch {
 	case a.Identities:
 		return method + ", with two-layer identities for the maximum"
@@ -77,7 +80,7 @@ func Notes(a compile.Account, f *function.Func) (notes []string) {
 	if a.ThinnedFrom != nil {
 		notes = append(notes, fmt.Sprintf("thinned from %s to %d", phrase.Plural(*a.ThinnedFrom, "knot"), len(splineops.Knots(a.Splines))))
 	}
-	if a.Curves > 0 {
+	if a.Curves > 1 {
 		notes = append(notes, "the error is shared among "+phrase.Plural(a.Curves, "spline")+", each for a function of one value")
 	}
 	return notes
@@ -139,11 +142,31 @@ func Proof(p *check.Proved) string {
 	return fmt.Sprintf("the checker replayed %s: %s", phrase.Plural(len(steps), "step"), last)
 }
 
+// approximation says how the source f became the function that a derivation shows, if that is another.
+func approximation(a compile.Account, f *function.Func) string {
+	const corridor = "A function that stays near it is a path through a corridor around its graph, and the path " +
+		"with the fewest corners has the fewest knots. "
+	switch {
+	case a.Curves > 0:
+		return "Each part of the source that depends on one value only was replaced by a spline, and each product by " +
+			"two splines, since $a b = ((a + b)^2 - (a - b)^2) / 4$. The error of each spline, times the slopes that " +
+			"come after it, adds to the bound. The rest of this text is about the result."
+	case f.Smooth() && len(f.Inputs) == 1:
+		return "The source is not piecewise linear, so it was enclosed in intervals on many short stretches. " +
+			corridor + "The rest of this text is about that path."
+	case a.ThinnedFrom != nil:
+		return "The source has " + phrase.Plural(*a.ThinnedFrom, "knot") + ". " + corridor +
+			"The rest of this text is about that path."
+	}
+	return ""
+}
+
 // SubjectOf returns what a derivation shows of a result that was compiled from f, but for Wang and Sun's form.
 func SubjectOf(r *compile.Result, f *function.Func) Subject {
 	n := r.Network()
 	return Subject{
-		Network: n, Splines: r.Splines, Form: r.Form, Deviation: r.Deviation(),
+		Approximation: approximation(r.Account, f),
+		Network:       n, Splines: r.Splines, Form: r.Form, Deviation: r.Deviation(),
 		Method: Method(r.Account, n), Why: whyDepth(r.Account, len(n.Hidden())), Proof: Proof(r.Proved), Notes: Notes(r.Account, f),
 	}
 }

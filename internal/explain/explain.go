@@ -32,6 +32,7 @@ type Subject struct {
 	Deviation rat.Rat
 
 	Method, Why, Proof string
+	Approximation      string // how the source became the function that is shown, unless it is that function
 	Notes              []string
 	// Minima is Wang and Sun's form, per output. It is nil, as a whole or for
 	// one output, if it was too large to compute. A spline does not need it.
@@ -61,10 +62,16 @@ type derivation struct {
 func derive(s Subject) document {
 	d := &derivation{Subject: s, net: s.Network}
 	d.opening()
+	if s.Approximation != "" {
+		d.heading("The approximation")
+		d.say(s.Approximation)
+	}
 	if s.Splines != nil {
 		d.splines()
 	} else {
 		d.chosenForm()
+	}
+	if s.Splines == nil && s.Approximation == "" {
 		d.wangAndSun()
 	}
 	d.layers()

@@ -49,7 +49,7 @@ func (s Subject) domain() polytope.Polyhedron {
 func (s Subject) Derivation(ctx context.Context) (explain.Subject, error) {
 	const mostTerms = 2000 // more could not be read anyway
 	shown := explain.SubjectOf(s.Result, s.Source)
-	if s.Result.Splines != nil || s.Result.Errors != nil { // the form would be of the source, which the network only nears
+	if s.Result.Splines != nil || shown.Approximation != "" || s.Source.Smooth() {
 		return shown, nil
 	}
 	var err error

@@ -106,6 +106,8 @@ func summary(c *format.Contents) string {
 	switch {
 	case c.Func.HasRegions():
 		return phrase.Plural(len(c.Func.Regions()), "region")
+	case c.Func.Smooth():
+		return "a network that is not piecewise linear"
 	case c.Bare == nil:
 		units := phrase.Plural(len(c.Func.Expression().Gates), "two-way unit")
 		return fmt.Sprintf("a network of %s that is not a plain ReLU chain", units)

@@ -87,6 +87,9 @@ func (v *verifier) byApproximations(deviation rat.Rat) error {
 		finest     = 4096 // parts of the tolerance
 		worstShare = 100  // --worst ends with an error of at most one in so many parts of the gap
 	)
+	if v.sampleSmooth(); v.Verdict == Different && !v.Worst {
+		return nil
+	}
 	if err := v.byOwnApproximation(deviation); err != nil || v.Verdict != Unknown {
 		return err
 	}
@@ -100,11 +103,21 @@ func (v *verifier) byApproximations(deviation rat.Rat) error {
 		if err := v.compareWithin(approximate.Goal{MaxError: &e}, compile.AnyDepth, deviation); err != nil {
 			return err
 		}
-		if v.Verdict != Unknown && (!v.Worst || e.Mul(rat.Int(worstShare)).Less(rat.Max(v.Gap.Value, v.Tolerance))) {
+		if v.Verdict != Unknown && (!v.Worst || e.Mul(rat.Int(worstShare)).Less(v.Gap.Value)) {
 			return nil
 		}
 	}
 	return v.tooClose()
+}
+
+// sampleSmooth looks for a witness in floats, which is much quicker than any stand-in.
+func (v *verifier) sampleSmooth() {
+	const rounds = 8
+	quick := *v
+	quick.sampler = witness.NewSampler(v.ctx, v.Left, v.Right)
+	if records := quick.sampler.Maximize(v.ctx, rounds, quick.sampledGaps); len(records) > 0 {
+		v.witnessAt(quick.sampler.Exact(records[len(records)-1]))
+	}
 }
 
 func (v *verifier) tooClose() error {
@@ -238,6 +251,9 @@ func (v *verifier) witnessAt(x []rat.Rat) {
 // enclosedGap returns a lower bound on the gap at x, and the outputs of each side there to about 15 digits.
 func (v *verifier) enclosedGap(x []rat.Rat) (gap rat.Rat, values [2][]rat.Rat, ok bool) {
 	const digits = 12
+	if x == nil || !v.share.Contains(x) {
+		return gap, values, false
+	}
 	var y [2][]interval.Exact
 	for side, f := range []*function.Func{v.Left, v.Right} {
 		if y[side] = witness.EnclosureAt(f, x); y[side] == nil {

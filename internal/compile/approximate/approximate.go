@@ -27,10 +27,7 @@ import (
 	"context"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
-	"github.com/hinge-relu/hinge/internal/exact/intervalops"
-	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
@@ -52,30 +49,12 @@ func (t Tube) knots() []rat.Rat {
 	return splineops.Knots([]*spline.Spline{t.Floor, t.Ceiling})
 }
 
-// Fit returns splines with the fewest knots that stay within e >= 0 of the given
-// ones on the interval, knots free to move, in linear time. An end of the
-// interval may be missing: there the result keeps the source's end slope.
-//
-// A spline comes back unchanged on the interval if it cannot lose a knot. Beyond
-// the interval a result extends its end slopes.
-func Fit(ctx context.Context, splines []*spline.Spline, on interval.Exact, e rat.Rat) ([]*spline.Spline, error) {
-	if e.Sign() < 0 {
-		return nil, fault.Inputf("the largest error is %s; give one that is 0 or more", literal.Brief(e))
-	}
-	if on.Empty() {
-		return nil, fault.Inputf("the domain %s is empty; put its lower end first", intervalops.Text(on))
-	}
-	tubes := make([]Tube, len(splines))
-	for i, s := range splines {
-		s = s.Within(on)
-		tubes[i] = Tube{s, s, e}
-	}
-	return Through(ctx, tubes, on)
-}
-
 // Through returns a spline with the fewest knots in each of some tubes, whose own knots lie strictly inside the
 // interval. Each is found alone, unless a greedy choice of common knots leaves fewer distinct ones. That total
 // need not be the least possible.
+//
+// An end of the interval may be missing: there a result keeps the end slope of its tube. Beyond the interval it
+// extends its end slopes.
 func Through(ctx context.Context, tubes []Tube, on interval.Exact) ([]*spline.Spline, error) {
 	thinned := make([]*spline.Spline, len(tubes))
 	exact := true

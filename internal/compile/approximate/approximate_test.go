@@ -19,7 +19,7 @@ import (
 // checkedFit returns the result of Fit, having proved that it is in the band.
 func checkedFit(t testing.TB, on interval.Exact, e rat.Rat, sources ...*spline.Spline) []*spline.Spline {
 	t.Helper()
-	thinned, err := Fit(t.Context(), sources, on, e)
+	thinned, err := fit(t.Context(), sources, on, e)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -180,18 +180,12 @@ func TestSeveralSplinesShareKnots(t *testing.T) {
 	}
 }
 
-func TestRefusals(t *testing.T) {
+func TestCancellation(t *testing.T) {
 	s, on := randomSource(5, func(i int) (x, y rat.Rat) { return whole(i), whole(i % 2) })
 	sources := []*spline.Spline{s}
-	if _, err := Fit(t.Context(), sources, on, whole(-1)); err == nil {
-		t.Error("a negative error was accepted")
-	}
-	if _, err := Fit(t.Context(), sources, interval.Between(rat.One, rat.Zero), rat.One); err == nil {
-		t.Error("an empty interval was accepted")
-	}
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, err := Fit(ctx, sources, on, rat.One); !errors.Is(err, context.Canceled) {
+	if _, err := fit(ctx, sources, on, rat.One); !errors.Is(err, context.Canceled) {
 		t.Errorf("after cancelling: %v", err)
 	}
 }
@@ -216,7 +210,7 @@ func BenchmarkMillionPoints(b *testing.B) {
 					c.y(float64(i)/n, random.NormFloat64())
 			})
 			for b.Loop() {
-				thinned, err := Fit(b.Context(), []*spline.Spline{s}, on, literal.MustParse(c.e))
+				thinned, err := fit(b.Context(), []*spline.Spline{s}, on, literal.MustParse(c.e))
 				if err != nil {
 					b.Fatal(err)
 				}
@@ -225,4 +219,8 @@ func BenchmarkMillionPoints(b *testing.B) {
 			}
 		})
 	}
+}
+
+func fit(ctx context.Context, sources []*spline.Spline, on interval.Exact, e rat.Rat) ([]*spline.Spline, error) {
+	return Thin(ctx, sources, on, slices.Repeat(Leeway{interval.Between(e.Neg(), e)}, len(sources)), Keep{})
 }
