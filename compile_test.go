@@ -45,6 +45,7 @@ func tangentPlanes(planes, inputs int) string {
 type pinnedCase struct {
 	source, flags   string // a formula, or a public file
 	depth           int
+	maxError        string // a number or a percentage, which then bounds the deviation
 	layers, neurons int
 	deviation       float64 // below which it must be; 0 for exact
 	slow            bool
@@ -71,6 +72,10 @@ var pinnedCases = []pinnedCase{
 	{source: "cases/controllers/two_masses.json", layers: 33, neurons: 602, deviation: 1e-10, slow: true},
 	{source: "cases/controllers/two_masses_two_inputs.c", layers: 13, neurons: 487, deviation: 1e-10, slow: true},
 	{source: "cases/networks/random_2-8-8-1.onnx", layers: 2, neurons: 16},
+	{source: "x*y", flags: "domain=0:1", maxError: "0.001", layers: 1, neurons: 31},
+	{source: "x*sin(y)", flags: "domain=1:4,0.05:3.1", maxError: "0.01", layers: 2, neurons: 43},
+	{source: "x*y*z", flags: "domain=0:1", maxError: "0.01", layers: 2, neurons: 31},
+	{source: "corpus/networks/refuse_sigmoid.onnx", flags: "domain=-1:1", maxError: "1%", layers: 1, neurons: 7},
 	{source: "3 + 2x - 4 relu(x - 1)", layers: 1, neurons: 2},
 	{source: "x - 2y + 1", layers: 0, neurons: 0},
 	{source: "max(x, y)", layers: 1, neurons: 3},
@@ -108,7 +113,13 @@ func TestPinnedSizes(t *testing.T) {
 			if t.Parallel(); c.slow && testing.Short() {
 				t.Skip("slow")
 			}
-			n, err := hinge.Compile(context.Background(), c.open(t), hinge.CompileOptions{Depth: c.depth})
+			o := hinge.CompileOptions{Depth: c.depth}
+			if c.maxError != "" {
+				number, percent := strings.CutSuffix(c.maxError, "%")
+				o.MaxError, o.Percent = decimalOf(number), percent
+				c.deviation, _ = o.MaxError.Float64()
+			}
+			n, err := hinge.Compile(context.Background(), c.open(t), o)
 			if err != nil {
 				t.Fatal(err)
 			}

@@ -149,9 +149,6 @@ func (r *replay) ends(step proof.Step) (from, to *proof.Body) {
 		open := step.Result != nil && r.at.Rule != "difference" || r.at.Rule == "narrow" || r.at.Rule == "refute"
 		require.That(step.Side == 0 && open, "a property has no second function")
 	}
-	if from.Smooth() || to.Smooth() {
-		require.That(slices.Contains(rulesForSmooth, r.at.Rule), "the rule does not apply while a function is smooth")
-	}
 	if r.at.Rule == "compose" {
 		require.That(r.property != nil && !r.composed, "there is no property to apply")
 		r.outputs = len(r.property.Circuit.Outputs)
@@ -159,6 +156,9 @@ func (r *replay) ends(step proof.Step) (from, to *proof.Body) {
 	if step.Result != nil {
 		to = step.Result
 		validateResult(to, r.dim, r.outputs)
+	}
+	if from.Smooth() || to.Smooth() {
+		require.That(slices.Contains(rulesForSmooth, r.at.Rule), "the rule does not apply while a function is smooth")
 	}
 	callees := proof.Body{Callees: to.Callees}
 	keeps := to.Callees == nil || callees.Equal(&proof.Body{Callees: from.Callees})

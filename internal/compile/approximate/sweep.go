@@ -63,7 +63,9 @@ func (m *lineSet) restart(w *window) {
 	m.bounded = [2]bool{}
 	m.fixed = false
 	m.constraints(w, int(w.end.station), func(p point) { m.push(&p) })
-	m.pivot(&w.end)
+	if m.leftOf(&w.right, &w.end) { // where the band narrows to a point, so may a window, and it bounds no slope
+		m.pivot(&w.end)
+	}
 }
 
 // narrow keeps the lines that pass between the vertices of a station.
