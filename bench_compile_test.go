@@ -134,6 +134,19 @@ func scatteredCases() (cases []compileCase) {
 	return cases
 }
 
+// regridCases approximate grids within 1% of their range.
+func regridCases() (cases []compileCase) {
+	options := hinge.CompileOptions{MaxError: big.NewRat(1, 1), Fit: hinge.Fit{Percent: true}}
+	battery := func(t testing.TB) string { return testfiles.Path(t, "corpus/grids/battery_r0_3d_long.csv") }
+	noisy := func(t testing.TB) string { return unevenGrid(t, 100) }
+	for _, between := range []string{"between=triangles", "between=multilinear"} {
+		cases = append(cases,
+			compileCase{"battery/" + between, battery, []string{"x=1", "x=2", "x=3", "y=4", between}, options, true},
+			compileCase{"100x100/" + between, noisy, append([]string{between}, gridColumns...), options, true})
+	}
+	return cases
+}
+
 func fewLayerCases() (cases []compileCase) {
 	two := hinge.CompileOptions{Depth: 2}
 	cases = []compileCase{solarSpectrum.compileCase(two), doubleIntegrator.compileCase(two), twoMasses.compileCase(two)}
@@ -196,4 +209,5 @@ func BenchmarkThinning(b *testing.B)   { timeEach(b, thinningCases()) }
 func BenchmarkController(b *testing.B) { timeEach(b, controllerCases()) }
 func BenchmarkGrid(b *testing.B)       { timeEach(b, gridCases()) }
 func BenchmarkScattered(b *testing.B)  { timeEach(b, scatteredCases()) }
+func BenchmarkRegrid(b *testing.B)     { timeEach(b, regridCases()) }
 func BenchmarkFewLayers(b *testing.B)  { timeEach(b, fewLayerCases()) }

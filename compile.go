@@ -94,6 +94,7 @@ func (f *Func) compile(ctx context.Context, o compile.Options) (*Network, error)
 		return nil, f.blame(err)
 	}
 	recipe := compile.Recipe{Options: o, Domain: f.src.Reach(), Regions: f.src.HasRegions(), Radii: result.Radii}
+	recipe.Added = result.Shifts
 	return &Network{result: result, from: f.src, recipe: recipe}, nil
 }
 

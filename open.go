@@ -80,6 +80,7 @@ type ReadOptions struct {
 	Grid               bool     // a matrix, with input 1 down its first column and input 2 along its first row
 	Scattered          bool     // points anywhere, in 2 or 3 inputs; with Grid, a matrix that has empty cells
 	Slopes             bool     // y is the slope right of x
+	Between            string   // the nodes of a grid: "triangles" (default) or "multilinear", which is not piecewise linear
 	Outside            string   // beyond the data: "extend" (default for a table), "hold" (for a grid) or "repeat"
 	Duplicates         string   // one x with different y: "refuse" (default), "first", "last" or "mean"
 	DataTol            string   // the deviation accepted for rounded regions
@@ -96,7 +97,7 @@ type ReadOptions struct {
 func (o *ReadOptions) texts() map[string]*string {
 	return map[string]*string{
 		"delimiter": &o.Delimiter, "decimal": &o.Decimal, "sheet": &o.Sheet, "outside": &o.Outside, "duplicates": &o.Duplicates,
-		"data-tol": &o.DataTol, "scaling": &o.Scaling, "along": &o.Along, "domain": &o.Domain,
+		"data-tol": &o.DataTol, "scaling": &o.Scaling, "along": &o.Along, "between": &o.Between, "domain": &o.Domain,
 	}
 }
 

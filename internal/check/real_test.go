@@ -78,6 +78,7 @@ func realCertificates(t *testing.T) map[string]proof.Certificate {
 	anyDepth, twoLayers := hinge.CompileOptions{}, hinge.CompileOptions{Depth: 2}
 	compiled(anyDepth, "network.json")
 	compiled(anyDepth, "grid.csv", "grid=true", "domain=1:3,0:1")
+	compiled(hinge.CompileOptions{MaxError: big.NewRat(1, 2)}, "./grid.csv", "grid=true", "between=multilinear")
 	compiled(anyDepth, "corner.json")
 	compiled(hinge.CompileOptions{Depth: hinge.LeastDepth}, "triangle.json")
 	compiled(anyDepth, "overlap.json")
@@ -116,12 +117,12 @@ func TestEveryPartOfRealEvidenceIsChecked(t *testing.T) {
 	unseen := map[string]bool{}
 	for _, rule := range []proof.Rule{
 		proof.Same{}, proof.Knots{}, proof.Normal{}, proof.Neurons{}, proof.Difference{}, proof.Hats{},
-		proof.Rewrite{}, proof.Sum{}, proof.Calls{}, proof.Minima{}, proof.Narrow{}, proof.Cases{},
+		proof.Rewrite{}, proof.Sum{}, proof.Calls{}, proof.Minima{}, proof.Narrow{}, proof.Cases{}, proof.Regrid{},
 	} {
 		evidenceFields(reflect.TypeOf(rule), untested)
 		unseen[proof.Name(rule)] = true
 	}
-	promises := []string{"Narrow.Rows", "Cases.Bounds", "Refute.Bound"}
+	promises := []string{"Narrow.Rows", "Cases.Bounds", "Regrid.Bounds", "Refute.Bound"}
 	for name, valid := range realCertificates(t) {
 		mustProve(t, valid)
 		for i, step := range valid.Steps {

@@ -48,6 +48,7 @@ var readFlags = []struct{ name, kind, usage string }{
 	{"grid", "", "a matrix: the first column is input 1, the first row is input 2"},
 	{"scattered", "", "the rows are points anywhere, in 2 or 3 inputs; with --grid, a matrix with empty cells"},
 	{"slopes", "", "y is the slope right of x, and the function is 0 at the first x"},
+	{"between", "triangles|multilinear", "what a grid means between its nodes (default triangles)"},
 	{"outside", "extend|hold|repeat", "beyond the data, go on with the last slopes (default for tables), " +
 		"stay flat (default for grids) or start again"},
 	{"duplicates", "RULE", "for one x with different y: refuse (default), first, last or mean"},
@@ -81,6 +82,7 @@ func (s *sources) register(cmd *cobra.Command, two bool) {
 			flag.NoOptDefVal, flag.Value = "true", setter{"bool", flag.Value.Set}
 		}
 	}
+	complete(cmd, "between", "triangles", "multilinear")
 	complete(cmd, "outside", "extend", "hold", "repeat")
 	complete(cmd, "duplicates", "refuse", "first", "last", "mean")
 	complete(cmd, "scaling", "apply", "ignore")

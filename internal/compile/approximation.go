@@ -24,9 +24,11 @@ import (
 type Approximation struct {
 	Errors      []rat.Rat // by output: what MaxError allows, or nil
 	Side        int
-	ThinnedFrom *int      // the knots of a piecewise-linear source of one input
-	Radii       []rat.Rat // by output: what the parts of an expression of several inputs were fitted within
-	Curves      int       // that stand for those parts
+	ThinnedFrom *int       // the knots of a piecewise-linear source of one input
+	Radii       []rat.Rat  // by output: what a grid, or the parts of an expression, were fitted within
+	Shifts      []rat.Rat  // by output: what was then added, to keep to a side
+	Curves      int        // that stand for those parts
+	Regridded   *Regridded // for a grid of several inputs
 }
 
 // Approximated is a piecewise-linear function that is proved to be near a source.
@@ -45,6 +47,7 @@ func Approximate(ctx context.Context, f *function.Func, o Options) (*Approximate
 		return nil, err
 	}
 	d := near.Derivation()
+	c.Functions[0] = facts.Regridded.source(c.Functions[0])
 	c.Functions[1], c.Claim.Bound = near.Plain(), d.Bound()
 	if c.Steps, err = d.Step(proof.Same{}, nil).Steps(); err != nil {
 		return nil, err
@@ -133,11 +136,16 @@ func (j *job) approximateSeveral() error {
 		return err
 	}
 	before := j.source.Derivation().Bounds()
-	if j.hasRidges() {
+	if j.isGrid() {
+		err = j.fitGrid(leeway.Radii())
+	} else if j.hasRidges() {
 		err = j.fitRidges(leeway.Radii())
 	}
-	if err != nil || j.Side == 0 {
+	if err != nil {
 		return err
+	}
+	if j.Side == 0 {
+		return j.shift(j.Shifts)
 	}
 	d := j.source.Derivation()
 	by := make([]rat.Rat, len(leeway))
@@ -145,6 +153,7 @@ func (j *job) approximateSeveral() error {
 		used := d.Bounds()[o].Sub(before[o])
 		by[o] = a.Clamp(rat.Zero).Add(used.Mul(rat.Int(int64(j.Side))))
 	}
+	j.facts.Shifts = by
 	return j.shift(by)
 }
 

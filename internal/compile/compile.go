@@ -71,7 +71,7 @@ func Compile(ctx context.Context, f *function.Func, o Options) (*Result, error) 
 		return nil, err
 	}
 	c := proof.Certificate{
-		Functions: [2]proof.Function{source, function.FromNetwork(draft.Network).Plain()},
+		Functions: [2]proof.Function{draft.Regridded.source(source), function.FromNetwork(draft.Network).Plain()},
 		Claim:     proof.Claim{Bound: draft.Derivation.Bound(), Compiled: true, Side: o.Side},
 	}
 	if draft.Errors != nil {

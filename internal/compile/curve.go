@@ -24,6 +24,11 @@ type fitter func(approximate.Leeway) ([]*spline.Spline, error)
 
 // approximateCurve replaces a source of one input by splines with few knots.
 func (j *job) approximateCurve() error {
+	if j.source.Smooth() && j.isGrid() {
+		if err := j.straightenGrid(); err != nil {
+			return err
+		}
+	}
 	if j.source.Smooth() {
 		return j.fitSmooth()
 	}

@@ -45,7 +45,7 @@ func (j *job) rangeWidths() ([]rat.Rat, error) {
 	if len(f.Inputs) == 1 && !f.Smooth() {
 		return j.splineWidths(unbounded)
 	}
-	s := &spread{f: f.On(f.Domain), lo: make([]extreme, len(f.Outputs)), hi: make([]extreme, len(f.Outputs))}
+	s := &spread{f: f.Held(), lo: make([]extreme, len(f.Outputs)), hi: make([]extreme, len(f.Outputs))}
 	for x := range f.Nodes() {
 		s.visit(x)
 	}

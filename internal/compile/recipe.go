@@ -2,9 +2,11 @@ package compile
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -18,6 +20,7 @@ type Recipe struct {
 	Domain  polytope.Polyhedron
 	Regions bool      // the source was regions
 	Radii   []rat.Rat // as in Approximation
+	Added   []rat.Rat // its Shifts
 }
 
 // String writes the recipe as "depth=2 skip=false accuracy=false domain=0:1,:".
@@ -31,6 +34,9 @@ func (r Recipe) String() string {
 	}
 	for i, radius := range r.Radii {
 		text += []string{" within=", ","}[min(i, 1)] + radius.String()
+	}
+	for i, shift := range r.Added {
+		text += []string{" shift=", ","}[min(i, 1)] + shift.String()
 	}
 	box, _ := r.Domain.AsBox()
 	if len(r.Domain.Rows) == 0 {
@@ -46,6 +52,19 @@ func (r Recipe) String() string {
 		}
 	}
 	return text + " domain=" + strings.Join(sides, ",")
+}
+
+// StandIn returns the goal that gives the very function that the network was built from, if the recipe has one for
+// a source of so many outputs.
+func (r Recipe) StandIn(outputs int) (goal approximate.Goal, ok bool) {
+	if len(r.Radii) != outputs || slices.MinFunc(r.Radii, rat.Rat.Cmp).Sign() < 0 {
+		return goal, false
+	}
+	goal = approximate.Goal{MaxError: new(slices.MaxFunc(r.Radii, rat.Rat.Cmp)), ByOutput: r.Radii}
+	if len(r.Added) == outputs {
+		goal.Shifts = r.Added
+	}
+	return goal, true
 }
 
 // ParseRecipe reads what String wrote for a function of dim inputs.
@@ -68,6 +87,11 @@ func ParseRecipe(text string, dim int) (r Recipe, ok bool) {
 			for item := range strings.SplitSeq(value, ",") {
 				radius, _ := literal.Parse(item) // 0 is no hint
 				r.Radii = append(r.Radii, radius)
+			}
+		case "shift":
+			for item := range strings.SplitSeq(value, ",") {
+				shift, _ := literal.Parse(item)
+				r.Added = append(r.Added, shift)
 			}
 		case "domain":
 			sides := strings.Split(value, ",")

@@ -2,6 +2,7 @@ package explain
 
 import (
 	"fmt"
+	"strings"
 
 	"github.com/hinge-relu/hinge/internal/check"
 	"github.com/hinge-relu/hinge/internal/compile"
@@ -71,7 +72,10 @@ func Notes(a compile.Account, f *function.Func) (notes []string) {
 	if a.NotOneLayer != nil {
 		notes = append(notes, "one layer is impossible: "+a.NotOneLayer.Text(f))
 	}
-	if a.Grid != nil {
+	if a.Regridded != nil {
+		notes = append(notes, RegriddedNote(a.Regridded))
+	}
+	if a.Grid != nil && (a.Regridded == nil || a.Regridded.After == nil) {
 		notes = append(notes, multilinearNote(a.Grid))
 	}
 	if a.Pruned != nil {
@@ -92,6 +96,23 @@ func pruningNote(c prune.Counts) string {
 		note += fmt.Sprintf("; %d more may never switch, but that was too hard to prove", c.Undecided)
 	}
 	return note
+}
+
+// RegriddedNote says what became of a grid that was approximated.
+func RegriddedNote(r *compile.Regridded) string {
+	nodes := func(sizes []int) string {
+		if len(sizes) == 0 {
+			return "1 node"
+		}
+		return strings.ReplaceAll(strings.Trim(fmt.Sprint(sizes), "[]"), " ", " x ") + " nodes"
+	}
+	switch {
+	case r.After == nil:
+		return "the grid is kept as it is, since no smaller one was found within the error"
+	case r.Multilinear:
+		return fmt.Sprintf("triangles on %s stand for the multilinear grid of %s", nodes(r.After), nodes(r.Before))
+	}
+	return fmt.Sprintf("the grid is thinned from %s to %s", nodes(r.Before), nodes(r.After))
 }
 
 func multilinearNote(g *grid.Grid) string {
@@ -144,6 +165,10 @@ func Proof(p *check.Proved) string {
 
 // approximation says how the source f became the function that a derivation shows, if that is another.
 func approximation(a compile.Account, f *function.Func) string {
+	if a.Regridded != nil && a.Regridded.After != nil {
+		return "First a grid of triangles with other lines and values takes the place of the source. " +
+			"Their distance is bounded on every box that lies within a cell of both. What follows is that grid."
+	}
 	const corridor = "A function that stays near it is a path through a corridor around its graph, and the path " +
 		"with the fewest corners has the fewest knots. "
 	switch {

@@ -17,7 +17,7 @@ import (
 )
 
 // Body is what a function computes, without its names and domain. Each kind of function is one implementation, in a
-// file of its own: [Splines], [Grid], [Mesh], [Regions], [Network], [Circuit] and [Periodic]. A body is immutable.
+// file of its own: [Splines], [Grid], [Multilinear], [Extended], [Mesh], [Regions], [Network], [Circuit] and [Periodic]. A body is immutable.
 //
 // Other packages ask a [Func] for what they need. Only a table that chooses a method by kind, such as the choice of
 // a construction or of a float evaluator, switches on the type of a body.

@@ -38,6 +38,9 @@ func (f *Func) differenceFrom(own *proof.Function, compiled, second bool) Differ
 	if len(f.Inputs) != dim || !named && f.Network() == nil { // some network formats keep no names
 		return OtherNames
 	}
+	if own.Grid != nil && f.Body.plain().Grid == nil {
+		f = f.Held()
+	}
 	if body := f.Body.plain(); !body.Equal(&own.Body) {
 		return OtherValues
 	}

@@ -20,7 +20,8 @@ type Grid struct {
 	Through []linear.Form // nil, or the inputs of the grid as forms of the function's
 }
 
-func (b Grid) through() []linear.Form {
+// Coordinates returns the coordinate on each axis, as a form of the inputs.
+func (b Grid) Coordinates() []linear.Form {
 	if b.Through == nil {
 		return linear.Variables(len(b.Grid.Axes))
 	}
@@ -30,7 +31,7 @@ func (b Grid) through() []linear.Form {
 // image returns a box that holds the inputs of the grid while those of the function are in a polyhedron.
 func (b Grid) image(p polytope.Polyhedron) (image interval.Box) {
 	box := p.Bounds()
-	for _, u := range b.through() {
+	for _, u := range b.Coordinates() {
 		image = append(image, box.Range(u))
 	}
 	return image
@@ -53,7 +54,7 @@ func (b Grid) fills(domain polytope.Polyhedron) bool {
 	return true
 }
 
-func (b Grid) eval(x []rat.Rat) []rat.Rat { return b.Grid.Eval(linearops.EvalAll(b.through(), x)) }
+func (b Grid) eval(x []rat.Rat) []rat.Rat { return b.Grid.Eval(linearops.EvalAll(b.Coordinates(), x)) }
 
 func (b Grid) prepare() evaluation { return b.eval }
 
@@ -63,7 +64,7 @@ func (b Grid) selectOutputs(outputs []int) Body {
 }
 
 func (b Grid) precompose(_ []string, affine []linear.Form, _ polytope.Polyhedron) Body {
-	b.Through = linear.SubstituteAll(b.through(), affine)
+	b.Through = linear.SubstituteAll(b.Coordinates(), affine)
 	return b
 }
 
@@ -79,7 +80,7 @@ func (b Grid) cost() int { return 0 }
 
 func (b Grid) pieces(within polytope.Polyhedron, _ bool) iter.Seq2[int, partition.Region] {
 	return func(yield func(int, partition.Region) bool) {
-		for simplex := range b.Grid.Regions(within.Dim, b.through(), b.image(within)) {
+		for simplex := range b.Grid.Regions(within.Dim, b.Coordinates(), b.image(within)) {
 			if !yield(0, simplex) {
 				return
 			}

@@ -2,6 +2,7 @@ package function
 
 import (
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
@@ -54,6 +55,9 @@ func (b Periodic) plain() proof.Body { return proof.Body{} }
 func (f *Func) Finite() error {
 	if _, endless := f.Body.(Periodic); endless {
 		return fault.Inputf("a table that repeats has no end of pieces, so it needs a --domain that is bounded on both sides")
+	}
+	if b, ok := f.Body.(Multilinear); ok && b.Extrapolates && !intervalops.Bounded(b.Nodes.image(f.Domain)) {
+		return fault.Inputf("a multilinear grid with --outside extend needs a --domain that bounds every input")
 	}
 	return nil
 }

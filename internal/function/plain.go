@@ -8,13 +8,16 @@ import (
 
 // Plain returns f, on its domain, as a certificate holds it.
 func (f *Func) Plain() proof.Function {
+	if _, isMultilinear := f.Body.(Multilinear); isMultilinear {
+		f = f.Held()
+	}
 	return proof.Function{Inputs: f.Inputs, Outputs: f.Outputs, Domain: f.Domain.Rows, Body: f.Body.plain()}
 }
 
 func (b Splines) plain() proof.Body { return proof.Body{Splines: b} }
 
 func (b Grid) plain() proof.Body {
-	return proof.Body{Grid: &proof.Grid{Axes: b.Grid.Axes, Values: b.Grid.Values, Through: b.through()}}
+	return proof.Body{Grid: &proof.Grid{Axes: b.Grid.Axes, Values: b.Grid.Values, Through: b.Coordinates()}}
 }
 
 func (b Regions) plain() (body proof.Body) {

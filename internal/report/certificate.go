@@ -76,6 +76,8 @@ func kindText(f proof.Function) string {
 	switch {
 	case f.Splines != nil:
 		return "a table with " + phrase.Plural(len(splineops.Knots(f.Splines)), "knot")
+	case f.Grid != nil && f.Grid.Multilinear && len(f.Grid.Values) > 0:
+		return "a multilinear grid of " + phrase.Plural(len(f.Grid.Values[0]), "node")
 	case f.Grid != nil && len(f.Grid.Values) > 0:
 		return "a grid of " + phrase.Plural(len(f.Grid.Values[0]), "node")
 	case f.Mesh != nil:

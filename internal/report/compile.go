@@ -55,6 +55,9 @@ func Approximation(near *compile.Approximated) string {
 	if near.Side != 0 {
 		r.more(sideText(near.Side))
 	}
+	if near.Regridded != nil {
+		r.more(explain.RegriddedNote(near.Regridded))
+	}
 	return r.text()
 }
 

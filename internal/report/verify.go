@@ -129,5 +129,6 @@ func Method(m verify.Method) string {
 		verify.Cells:          "branch and bound over the cells of their difference",
 		verify.Enclosures:     "enclosing the smooth function in intervals",
 		verify.Approximations: "comparing a piecewise-linear function that is proved to be near the smooth one",
+		verify.Grids:          "bounding the gap between the two grids on every cell",
 	}[m]
 }

@@ -16,8 +16,8 @@ type Flags map[string][]string
 
 // Names lists the flags in the order in which they apply.
 var Names = []string{
-	"delimiter", "decimal", "header-row", "sheet", "x", "y", "grid", "scattered", "slopes", "outside", "duplicates",
-	"data-tol", "scaling", "input-name", "output-name", "select", "fix", "along", "domain", "assume",
+	"delimiter", "decimal", "header-row", "sheet", "x", "y", "grid", "scattered", "slopes", "between", "outside",
+	"duplicates", "data-tol", "scaling", "input-name", "output-name", "select", "fix", "along", "domain", "assume",
 }
 
 // Flag returns the name of a flag, which may be spelled with dashes in front or underscores within.
@@ -66,6 +66,8 @@ func audience(flag string) string {
 		return "tables in text"
 	case "decimal", "header-row":
 		return "tables in text and workbooks"
+	case "between":
+		return "grids"
 	case "data-tol":
 		return "regions"
 	case "scaling":

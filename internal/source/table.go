@@ -112,6 +112,14 @@ func (s *Source) readTable(ctx context.Context, spec Spec, r *request) error {
 		return s.setScattered(ctx, t, r)
 	}
 	s.Summary = tableSummary(t)
+	between, err := r.choice("between", "triangles", "multilinear")
+	if err != nil {
+		return err
+	}
+	multilinear := between == "multilinear" && t.Grid != nil // along one axis the two are the same
+	if multilinear {
+		s.Summary += ", multilinear between them"
+	}
 	isGrid := len(t.Inputs) > 1
 	switch {
 	case isGrid && outside == "repeat":
@@ -122,8 +130,11 @@ func (s *Source) readTable(ctx context.Context, spec Spec, r *request) error {
 	case outside == "repeat":
 		return s.setPeriodic(t)
 	}
-	if s.Func, err = tableFunc(t, outside == "hold"); err != nil {
+	if s.Func, err = tableFunc(t, outside == "hold", multilinear); err != nil {
 		return err
+	}
+	if multilinear {
+		s.SmoothPart = "a grid with --between multilinear"
 	}
 	s.Domain = polytope.FromBox(t.Domain)
 	s.Extends = true
@@ -145,7 +156,7 @@ func tableSummary(t *table.Table) string {
 }
 
 // tableFunc returns the function of a table on all of its input space.
-func tableFunc(t *table.Table, hold bool) (*function.Func, error) {
+func tableFunc(t *table.Table, hold, multilinear bool) (*function.Func, error) {
 	var body function.Body
 	switch {
 	case t.Grid == nil:
@@ -154,13 +165,15 @@ func tableFunc(t *table.Table, hold bool) (*function.Func, error) {
 			splines[o] = splineops.Hold(splines[o], t.Domain[t.Varying[0]])
 		}
 		body = function.Splines(splines)
+	case multilinear:
+		body = function.Multilinear{Nodes: function.Grid{Grid: t.Grid}, Extrapolates: !hold}
 	case hold:
 		body = function.Grid{Grid: t.Grid}
 	case t.Points > maxExtendedNodes:
 		return nil, fault.Inputf("the grid has %d nodes, more than the limit of %d for --outside extend; thin it out",
 			t.Points, maxExtendedNodes)
 	default:
-		body = function.Circuit{Circuit: t.Grid.Extended()}
+		body = function.Extend(function.Grid{Grid: t.Grid}, len(t.Varying))
 	}
 	if len(t.Varying) == len(t.Inputs) {
 		return function.New(t.Inputs, t.Outputs, body), nil
@@ -180,6 +193,9 @@ func (s *Source) setScattered(ctx context.Context, t *table.Table, r *request) e
 	if r.Flags["outside"] != nil {
 		r.misfits["outside"] = fault.Inputf("--outside does not apply to --scattered points, which give no values " +
 			"beyond their convex hull; add points at the corners of the range that you need")
+	}
+	if !strings.EqualFold(r.one("between"), "triangles") && r.Flags["between"] != nil {
+		r.misfits["between"] = fault.Inputf("--scattered points are joined by triangles; any other --between needs a full grid")
 	}
 	m, err := t.Triangulate(ctx)
 	if err != nil {

@@ -18,16 +18,22 @@ func Grid(g *grid.Grid) *Evaluator {
 		}
 		size *= len(g.Axes[v])
 	}
-	m.values = make([]float64, size)
-	for j, values := range g.Values {
-		for node, value := range values {
-			m.values[node*m.outputs+j] = r.round(value)
-		}
-	}
+	m.values = byNode(g, &r)
 	if r.err != nil {
 		return failed(len(m.axes), m.outputs, r.err)
 	}
 	return newEvaluator(len(m.axes), m.outputs, m.run)
+}
+
+// byNode returns the values of a grid, with the outputs of each node side by side.
+func byNode(g *grid.Grid, r *converter[float64]) []float64 {
+	rounded := make([]float64, len(g.Values)*len(g.Values[0]))
+	for j, values := range g.Values {
+		for node, value := range values {
+			rounded[node*len(g.Values)+j] = r.round(value)
+		}
+	}
+	return rounded
 }
 
 // axis has one piece per cell, which rises from 0 to 1 across it, and a flat

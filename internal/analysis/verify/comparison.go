@@ -36,6 +36,7 @@ const (
 	Cells                            // branch and bound over the cells of their difference
 	Enclosures                       // of a smooth function, at a point or over the pieces of the other
 	Approximations                   // piecewise-linear functions that are proved to be near the smooth ones were compared
+	Grids                            // a multilinear grid was compared with another grid, cell by cell
 )
 
 // Question is what Verify is asked.

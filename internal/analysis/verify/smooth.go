@@ -32,7 +32,10 @@ func (v *verifier) verifySmooth(deviation rat.Rat) (*Comparison, error) {
 		v.decideEqual(SameAsRead)
 		return &v.Comparison, v.closeWith(v.start.On(0).Step(proof.Same{}, nil), rat.Zero)
 	}
-	done, err := v.byEnclosures()
+	done, err := v.byGrids()
+	if !done && err == nil {
+		done, err = v.byEnclosures()
+	}
 	if !done && err == nil {
 		err = v.byApproximations(deviation)
 	}
@@ -155,7 +158,8 @@ func (v *verifier) byOwnApproximation(deviation rat.Rat) error {
 		if slices.MinFunc(recipe.Radii, rat.Rat.Cmp).Sign() <= 0 || v.Tolerance.Less(e) {
 			continue
 		}
-		return v.compareWithin(approximate.Goal{MaxError: &e, ByOutput: recipe.Radii}, recipe.Depth, deviation)
+		goal, _ := recipe.StandIn(len(f.Outputs))
+		return v.compareWithin(goal, recipe.Depth, deviation)
 	}
 	return nil
 }

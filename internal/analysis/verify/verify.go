@@ -75,7 +75,14 @@ func Verify(ctx context.Context, a, b *function.Func, q Question) (*Comparison, 
 	if !deviation.IsZero() {
 		return v.verifyRounded(deviation)
 	}
-	if err := v.run(); err != nil {
+	done, err := v.byThinning(a, b)
+	if done {
+		return &v.Comparison, nil
+	}
+	if err == nil {
+		err = v.run()
+	}
+	if err != nil {
 		return v.giveUp(err)
 	}
 	return v.conclude()

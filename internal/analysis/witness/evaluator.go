@@ -13,6 +13,9 @@ func Evaluator(f *function.Func) *evaluate.Evaluator {
 	if c := f.Expression(); c != nil && f.Smooth() {
 		return evaluate.Smooth(f.AsCircuit())
 	}
+	if body, ok := f.Body.(function.Multilinear); ok {
+		return evaluate.Multilinear(len(f.Inputs), body.Nodes.Coordinates(), body.Nodes.Grid, body.Extrapolates)
+	}
 	if f.IsCurve() && !f.Conditional() {
 		splines := f.CheapSplines()
 		if splines != nil {

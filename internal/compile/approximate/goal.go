@@ -10,6 +10,7 @@ type Goal struct {
 	MaxError *rat.Rat
 	Relative bool      // MaxError is a share of each output's range
 	ByOutput []rat.Rat // if not nil, the error of each output, of which MaxError is the largest
+	Shifts   []rat.Rat // with ByOutput and several inputs: nil, or constants that are then added to the outputs
 	MaxKnots *int      // one input: the least error that so many knots allow
 
 	Keep

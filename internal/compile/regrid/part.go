@@ -26,9 +26,7 @@ func partOn(from *proof.Grid, domain interval.Box) *part {
 	whole := &grid.Grid{Axes: from.Axes, Values: from.Values}
 	image := make(interval.Box, len(from.Axes))
 	for k, axis := range from.Axes {
-		span := interval.Between(axis[0], axis[len(axis)-1])
-		reach := domain.Range(from.Through[k])
-		image[k] = interval.Between(span.Clamp(reach.Clamp(span.Lo)), span.Clamp(reach.Clamp(span.Hi)))
+		image[k] = reachOn(axis, domain.Range(from.Through[k]))
 	}
 	cropped := whole.Crop(image)
 	p := &part{Grid: &grid.Grid{}, from: from, lines: slices.Clone(cropped.Axes), nodesAsRead: len(cropped.Values[0])}
@@ -53,11 +51,18 @@ func partOn(from *proof.Grid, domain interval.Box) *part {
 	return p
 }
 
+// reachOn returns the part of an axis that a coordinate reaches. Beyond an end, that end stands for it.
+func reachOn(axis []rat.Rat, coordinate interval.Exact) interval.Exact {
+	span := interval.Between(axis[0], axis[len(axis)-1])
+	return interval.Between(span.Clamp(coordinate.Clamp(span.Lo)), span.Clamp(coordinate.Clamp(span.Hi)))
+}
+
+// clamped returns the ends of an interval within an axis, and the lines between them.
 func clamped(axis []rat.Rat, to interval.Exact) (lines []rat.Rat) {
 	for _, x := range axis {
 		lines = append(lines, to.Clamp(x))
 	}
-	return lines
+	return slices.CompactFunc(lines, rat.Rat.Equal)
 }
 
 // withFractions returns an axis with more lines at some fractions of each interval.

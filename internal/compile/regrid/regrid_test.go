@@ -111,7 +111,7 @@ func TestSizesAreTheLeastPossible(t *testing.T) {
 		sizes []int
 	}{
 		"a bowl":               {tabulate(bowl, steps(12), steps(12)), rat.New(1, 62), []int{5, 5}},
-		"a product":            {smooth(tabulate(product, steps(1), steps(1))), rat.New(1, 118), []int{5, 5}},
+		"a product":            {smooth(tabulate(product, steps(1), steps(1))), rat.New(1, 121), []int{5, 5}},
 		"a product, refined":   {smooth(tabulate(product, steps(9), steps(7))), rat.New(1, 7), []int{2, 2}},
 		"a kink, exactly":      {tabulate(kink, steps(8), steps(8)), rat.Zero, []int{3, 2}},
 		"a smooth kink":        {smooth(tabulate(kink, steps(8), steps(8))), rat.Zero, []int{3, 2}},

@@ -23,6 +23,8 @@ type recipe struct {
 	tol     *big.Rat
 }
 
+func within(e int64) hinge.CompileOptions { return hinge.CompileOptions{MaxError: big.NewRat(e, 1)} }
+
 func depth(layers int) hinge.CompileOptions { return hinge.CompileOptions{Depth: layers} }
 
 const (
@@ -73,6 +75,10 @@ var recipes = []recipe{
 	{name: "sliced mesh", source: "space.csv", flags: gridColumns + "x=c scattered=true fix=c=0"},
 	{name: "same mesh", source: "points.csv", other: "points.csv", flags: "scattered=true"},
 	{name: "property of a mesh", source: "points.csv", flags: "scattered=true", claim: "y <= 9"},
+	{name: "thinned grid", source: "grid.csv", flags: gridColumns, options: within(2)},
+	{name: "bilinear", source: "grid.csv", flags: gridColumns + "between=multilinear", options: within(1)},
+	{name: "thinned slice", source: "cube.csv", flags: gridColumns + "x=c fix=c=0.5", options: within(1)},
+	{name: "trilinear", source: "cube.csv", flags: gridColumns + "x=c between=multilinear", options: within(1)},
 	{name: "warped grid", source: "warped.pwl"},
 	{name: "regions on a line", source: "line.json"},
 	{name: "jump", source: "jump.json", flags: "data-tol=0.5"},

@@ -70,7 +70,7 @@ def pair_gap(s: Side, t: Side, multilinear: bool) -> Fraction:
     if not multilinear or length <= 0:
         return max(enters, leaves, chord(low, high))
     bulge = length**3 / ((s[1] - s[0]) * (t[1] - t[0]))
-    return max(enters, leaves) + max(0, bulge - abs(enters - leaves)) ** 2 / (4 * bulge)
+    return max(enters, leaves) + max(Fraction(0), bulge - abs(enters - leaves)) ** 2 / (4 * bulge)
 
 
 def with_axes_of(source: Grid, result: Grid) -> Grid:
