@@ -13,8 +13,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 )
 
-// The guide's Python blocks are one script, which prints its text blocks.
-func TestOptimisationGuide(t *testing.T) {
+func TestOptimisationGuide(t *testing.T) { followGuide(t, "docs/guide-optimisation.md") }
+func TestProductGuide(t *testing.T)      { followGuide(t, "docs/guide-product.md") }
+
+// followGuide writes a guide's models. Its Python blocks are then one script, which must print its text blocks.
+func followGuide(t *testing.T, path string) {
 	dir := t.TempDir()
 	stopOn(t, os.CopyFS(dir, os.DirFS("examples")))
 	run := func(folder string, words ...string) {
@@ -26,10 +29,10 @@ func TestOptimisationGuide(t *testing.T) {
 	}
 	program := filepath.Join(dir, "hinge")
 	run(".", "go", "build", "-o", program, "./cmd/hinge")
-	page := string(must(os.ReadFile("docs/guide-optimisation.md")))
-	writesModel := regexp.MustCompile(`(?m)^(?:\$ )?hinge (pieces torque.*)$`)
+	page := string(must(os.ReadFile(path)))
+	writesModel := regexp.MustCompile(`(?m)^(?:\$ )?hinge ((?:pieces torque|compile -e).*)$`)
 	for _, command := range writesModel.FindAllStringSubmatch(page, -1) {
-		run(dir, append([]string{program}, strings.Fields(command[1])...)...)
+		run(dir, append([]string{program}, strings.Fields(strings.ReplaceAll(command[1], "'", ""))...)...)
 	}
 	blocks := map[string]string{}
 	for _, block := range regexp.MustCompile("(?s)```(\\w+)\n(.*?)```").FindAllStringSubmatch(page, -1) {

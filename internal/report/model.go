@@ -17,8 +17,8 @@ func Model(s milp.Summary, prefix string, deviation rat.Rat, regions bool) []str
 		lines = append(lines, "on a border between regions it allows the law of either")
 	}
 	if !deviation.IsZero() {
-		lines = append(lines, "the source uses regions that jump, so it models a continuous function within "+
-			decimal.AtMost(deviation))
+		lines = append(lines, "it models a continuous piecewise-linear function within "+
+			decimal.AtMost(deviation)+" of the source")
 	}
 	return lines
 }
