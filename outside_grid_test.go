@@ -63,16 +63,18 @@ func TestMultilinearGridsAgreeWithScipy(t *testing.T) {
 			rounding := 1e-12 * span
 
 			for outside, want := range map[string][]float64{"hold": scipy.Held, "extend": scipy.Extended} {
-				o := hinge.ReadOptions{X: c.x, Y: []string{fmt.Sprint(len(c.x) + 1)}, Between: "multilinear", Outside: outside}
+				o := hinge.ReadOptions{X: c.x, Y: []string{fmt.Sprint(len(c.x) + 1)}}
+				o.Between, o.Outside = "multilinear", outside
 				f := must(hinge.Open(t.Context(), hinge.Source{Path: path, Options: o}))
 				if gap := largestGapTo(t, f, scipy.Around, want); gap > rounding {
 					t.Errorf("with %s, the grid is %g from scipy's", outside, gap)
 				}
-				n := must(hinge.Compile(t.Context(), f, hinge.CompileOptions{MaxError: new(big.Rat).SetFloat64(span / 100)}))
+				allowed := new(big.Rat).SetFloat64(span / 100)
+				n := must(hinge.Compile(t.Context(), f, hinge.CompileOptions{MaxError: allowed}))
 				bound, _ := n.Deviation().Float64()
 				gap := largestGapTo(t, n.Func(), scipy.Inside, scipy.Values)
 				if gap > bound+rounding || bound > span/100 || gap < bound/2 {
-					t.Errorf("with %s, the network is %g from scipy's values; %g is proved, of %g", outside, gap, bound, span/100)
+					t.Errorf("with %s, the network is %g from scipy's values, and %g is proved", outside, gap, bound)
 				}
 			}
 		})

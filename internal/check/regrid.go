@@ -31,7 +31,7 @@ func GridGap(ctx context.Context, from, to *proof.Grid, o int, cuts [][]rat.Rat,
 		both := interval.Between(rat.Min(axis[0], other[0]), rat.Max(axis[len(axis)-1], other[len(other)-1]))
 		reach := domain.Range(from.Through[k])
 		lo, hi := both.Clamp(reach.Clamp(both.Lo)), both.Clamp(reach.Clamp(both.Hi)) // beyond, both grids hold
-		require.That(!lo.Less(cuts[k][0]) && !cuts[k][len(cuts[k])-1].Less(hi), "the cuts do not reach across the domain")
+		require.That(!lo.Less(cuts[k][0]) && !cuts[k][len(cuts[k])-1].Less(hi), "the cuts do not span the domain")
 		sources[k], results[k] = spans(axis, sourceStride, cuts[k]), spans(other, resultStride, cuts[k])
 		for _, c := range corners {
 			corners = append(corners, c+points*min(len(cuts[k])-1, 1))

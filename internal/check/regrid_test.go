@@ -39,12 +39,14 @@ func cuts(name, reason string, texts ...string) corruption {
 	return evidence(name, 1, reason, func(r *proof.Regrid) { r.Cuts = lists(texts...) })
 }
 
-const differ = "may differ by more"
+const differ = "may be larger"
 
 func tighter() []corruption {
 	return []corruption{
 		evidence("a lower bound", 1, differ, func(r *proof.Regrid) { r.Bounds[0] = r.Bounds[0].Sub(speck) }),
-		{"a lower claim", 0, "more than is claimed", func(c *proof.Certificate) { c.Claim.Bound = c.Claim.Bound.Sub(speck) }},
+		{"a lower claim", 0, "more than is claimed", func(c *proof.Certificate) {
+			c.Claim.Bound = c.Claim.Bound.Sub(speck)
+		}},
 	}
 }
 
@@ -56,15 +58,15 @@ func TestRegridBoundsTheTwistOfAMultilinearCell(t *testing.T) {
 	}
 	refusesEach(t, valid, append(tighter(),
 		cuts("an axis too few", "their cuts", "0 1"),
-		cuts("cuts that start late", "across the domain", "1/2 1", "0 1"),
-		cuts("cuts that end early", "across the domain", "0 1", "0 1/2"),
+		cuts("cuts that start late", "span the domain", "1/2 1", "0 1"),
+		cuts("cuts that end early", "span the domain", "0 1", "0 1/2"),
 		cuts("cuts that turn back", "do not ascend", "0 1 1/2 1", "0 1"),
 		cuts("no cut on an axis", missing, "0 1", ""),
 		evidence("no bounds", 1, "one bound for each", func(r *proof.Regrid) { r.Bounds = nil }),
 		result("a higher value", 1, differ, triangles("0 0 0 11/10", "0 1", "0 1")),
 		result("a lower value", 1, differ, triangles("0 -3/10 0 1/2", "0 1", "0 1")),
 		result("a multilinear result", 1, "not a grid of triangles", multilinear("0 0 0 1", "0 1", "0 1")),
-		result("a wider result", 1, "across the domain", triangles("0 0 0 1 5 5", "0 1 2", "0 1")),
+		result("a wider result", 1, "span the domain", triangles("0 0 0 1 5 5", "0 1 2", "0 1")),
 		result("a circuit", 1, "two grids", gates(2, "0")),
 		corruption{"swapped axes", 1, "on the source's axes", func(c *proof.Certificate) {
 			slices.Reverse(c.Functions[1].Grid.Through)
@@ -86,7 +88,7 @@ func TestRegridNeedsOnlyTheDomain(t *testing.T) {
 		return claim(2, "x, 1 - x", triangles("0 1 2 3 9 -9", "0 1 2", "0 1"), triangles("0 1 2 3", "0 1", "0 1"), "0",
 			regrid("0", "0 1", "0 1"))
 	}
-	refusesEach(t, valid, domain("a wider domain", 1, "across the domain", "x, 11/10 - x"))
+	refusesEach(t, valid, domain("a wider domain", 1, "span the domain", "x, 11/10 - x"))
 }
 
 func TestOtherRulesRefuseAMultilinearGrid(t *testing.T) {

@@ -183,7 +183,7 @@ func (r *replay) apply(step proof.Step) {
 	case proof.Regrid:
 		r.add(rule.Bounds)
 		for o, bound := range rule.Bounds {
-			require.That(!bound.Less(GridGap(r.ctx, from.Grid, to.Grid, o, rule.Cuts, r.box)), "the grids may differ by more")
+			require.That(!bound.Less(GridGap(r.ctx, from.Grid, to.Grid, o, rule.Cuts, r.box)), "the gap may be larger")
 		}
 	case proof.Stars:
 		r.stars(from.Mesh, to, rule)

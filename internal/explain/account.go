@@ -165,13 +165,12 @@ func Proof(p *check.Proved) string {
 
 // approximation says how the source f became the function that a derivation shows, if that is another.
 func approximation(a compile.Account, f *function.Func) string {
-	if a.Regridded != nil && a.Regridded.After != nil {
-		return "First a grid of triangles with other lines and values takes the place of the source. " +
-			"Their distance is bounded on every box that lies within a cell of both. What follows is that grid."
-	}
 	const corridor = "A function that stays near it is a path through a corridor around its graph, and the path " +
 		"with the fewest corners has the fewest knots. "
 	switch {
+	case a.Regridded != nil && a.Regridded.After != nil:
+		return "First a grid of triangles with other lines and values took the place of the source. Their distance " +
+			"is bounded on every box that lies within a cell of both. The rest of this text is about that grid."
 	case a.Curves > 0:
 		return "Each part of the source that depends on one value only was replaced by a spline, and each product by " +
 			"two splines, since $a b = ((a + b)^2 - (a - b)^2) / 4$. The error of each spline, times the slopes that " +

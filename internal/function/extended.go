@@ -26,7 +26,9 @@ func (b Extended) selectOutputs(outputs []int) Body {
 }
 
 func (b Extended) precompose(inputs []string, affine []linear.Form, reach polytope.Polyhedron) Body {
-	return Extended{b.Circuit.precompose(inputs, affine, reach).(Circuit), b.Nodes.precompose(inputs, affine, reach).(Grid)}
+	b.Circuit = b.Circuit.precompose(inputs, affine, reach).(Circuit)
+	b.Nodes = b.Nodes.precompose(inputs, affine, reach).(Grid)
+	return b
 }
 
 // heldOn returns the grid itself if a domain lies within its axes, and otherwise b.

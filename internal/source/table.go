@@ -195,7 +195,8 @@ func (s *Source) setScattered(ctx context.Context, t *table.Table, r *request) e
 			"beyond their convex hull; add points at the corners of the range that you need")
 	}
 	if !strings.EqualFold(r.one("between"), "triangles") && r.Flags["between"] != nil {
-		r.misfits["between"] = fault.Inputf("--scattered points are joined by triangles; any other --between needs a full grid")
+		r.misfits["between"] = fault.Inputf("--scattered points are joined by triangles; " +
+			"any other --between needs a full grid")
 	}
 	m, err := t.Triangulate(ctx)
 	if err != nil {

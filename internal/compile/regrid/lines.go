@@ -110,7 +110,7 @@ func (s *search) divisions() ([][]int, error) {
 		parts, nodes = divide(twists, coarse)
 	}
 	if s.multilinear && nodes > max(maxNodes, float64(len(s.values[0]))) {
-		return nil, fault.TooLargef("triangles that close to the multilinear grid need more than the limit of %d nodes; "+
+		return nil, fault.TooLargef("triangles that close to the multilinear grid would pass the limit of %d nodes; "+
 			"allow a larger error, or narrow the --domain", maxNodes)
 	}
 	return parts, nil

@@ -21,7 +21,7 @@ type part struct {
 // partOn cuts out the part for a box of inputs.
 //
 // A multilinear grid may be cut anywhere. Triangles are kept in whole cells, since a part of a cell has other
-// diagonals. Their slice at a fraction of a fixed axis bends at that fraction of every other axis, and gets lines there.
+// diagonals. Their slice at a fraction of a fixed axis bends at that fraction of each other axis, and gets lines there.
 func partOn(from *proof.Grid, domain interval.Box) *part {
 	whole := &grid.Grid{Axes: from.Axes, Values: from.Values}
 	image := make(interval.Box, len(from.Axes))

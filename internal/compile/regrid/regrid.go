@@ -60,7 +60,7 @@ func Fit(ctx context.Context, from *proof.Grid, domain interval.Box, allowed []r
 		}
 	}
 	if from.Multilinear {
-		return nil, fault.TooLargef("the error is too small for a multilinear grid, which triangles only approach; allow more")
+		return nil, fault.TooLargef("triangles cannot come that close to the multilinear grid; allow a larger error")
 	}
 	return nil, ErrNoGain
 }

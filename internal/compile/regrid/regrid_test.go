@@ -182,7 +182,8 @@ func TestRandomGridsStayWithinTheirErrors(t *testing.T) {
 
 func TestAnErrorThatTrianglesCannotReachIsRefused(t *testing.T) {
 	for _, e := range []rat.Rat{rat.Zero, rat.New(1, 1e9)} {
-		_, err := regrid.Fit(t.Context(), smooth(tabulate(product, steps(1), steps(1))), make(interval.Box, 2), []rat.Rat{e})
+		from := smooth(tabulate(product, steps(1), steps(1)))
+		_, err := regrid.Fit(t.Context(), from, make(interval.Box, 2), []rat.Rat{e})
 		if err == nil || fault.KindOf(err) != fault.TooLarge {
 			t.Errorf("an error of %v gives %v", e, err)
 		}

@@ -72,7 +72,8 @@ func (s *search) sweep(l layout, k int, level float64) []int {
 			}
 			lines = append(lines, old[next-1])
 		}
-		lines = append(lines, farthest(to, end, (to-from+3)/4, func(to int) bool { return t.fit(lines[len(lines)-1], to) }))
+		fits := func(to int) bool { return t.fit(lines[len(lines)-1], to) }
+		lines = append(lines, farthest(to, end, (to-from+3)/4, fits))
 	}
 	return lines
 }
