@@ -69,7 +69,8 @@ func (e *simplices) run(_ kernel, points int, in, out []float64) {
 			for v, coordinate := range x {
 				size += math.Abs(form[v] * coordinate)
 			}
-			around[k] = interval.Float{Lo: at[k] - size*coordinateError, Hi: at[k] + size*coordinateError}
+			slack := float64(size * coordinateError)
+			around[k] = interval.Float{Lo: at[k] - slack, Hi: at[k] + slack}
 		}
 		simplex, weights := e.locate(at, around)
 		if simplex < 0 {
@@ -79,7 +80,7 @@ func (e *simplices) run(_ kernel, points int, in, out []float64) {
 		for o, values := range e.values {
 			y[o] = 0
 			for i, corner := range e.Simplices[simplex] {
-				y[o] += weights[i] * values[corner]
+				y[o] += float64(weights[i] * values[corner])
 			}
 		}
 	}
@@ -117,8 +118,9 @@ func (e *simplices) weigh(s int, x []float64, around []interval.Float) (weights 
 		zero := e.points[corners[(i+1)%len(corners)]*dim:][:dim] // a point where this weight is 0
 		var weight, doubt float64
 		for k, slope := range slopes {
-			weight += slope * (x[k] - zero[k])
-			doubt += math.Abs(slope) * (around[k].Hi - around[k].Lo + math.Abs(zero[k])*coordinateError)
+			weight += float64(slope * (x[k] - zero[k]))
+			width := around[k].Hi - around[k].Lo + float64(math.Abs(zero[k])*coordinateError)
+			doubt += float64(math.Abs(slope) * width)
 		}
 		if weight+doubt < 0 {
 			return weights, math.Inf(-1)

@@ -71,9 +71,10 @@ var without = [4][3]int{{1, 2, 3}, {0, 2, 3}, {0, 1, 3}, {0, 1, 2}}
 // floatCofactor returns the determinant of the first dim+1 rows without row i, negated if i is odd.
 func (g *geometry) floatCofactor(rows *[4][3]float64, i int) float64 {
 	a, b, c := &rows[without[i][0]], &rows[without[i][1]], &rows[without[i][2]]
-	det := a[0]*b[1] - a[1]*b[0]
+	minor := func(j, k int) float64 { return float64(a[j]*b[k]) - float64(a[k]*b[j]) }
+	det := minor(0, 1)
 	if g.dim == 3 {
-		det = c[2]*det + c[0]*(a[1]*b[2]-a[2]*b[1]) + c[1]*(a[2]*b[0]-a[0]*b[2])
+		det = float64(c[2]*det) + float64(c[0]*minor(1, 2)) + float64(c[1]*minor(2, 0))
 	}
 	return det * float64(1-i%2*2)
 }
@@ -131,7 +132,7 @@ func (g *geometry) inSphere(corners []int, q int) bool {
 	height := 0.0
 	for i := range corners {
 		d := &rows[i]
-		height += g.floatCofactor(&rows, i) * (d[0]*d[0] + d[1]*d[1] + d[2]*d[2])
+		height += float64(g.floatCofactor(&rows, i) * (float64(d[0]*d[0]) + float64(d[1]*d[1]) + float64(d[2]*d[2])))
 	}
 	if sign := certain(height, size, g.dim+2); sign != 0 {
 		return sign > 0
