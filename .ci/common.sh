@@ -48,9 +48,14 @@ device_tools() {
 	if command -v arm-none-eabi-gcc >/dev/null && /usr/bin/python3 -c 'import unicorn' 2>/dev/null; then
 		return
 	fi
+	debian_packages gcc-arm-none-eabi python3-unicorn
+}
+
+# debian_packages NAME... installs them.
+debian_packages() {
 	local as_root=()
 	((EUID == 0)) || as_root=(sudo)
 	"${as_root[@]}" apt-get update -qq &&
 		"${as_root[@]}" env DEBIAN_FRONTEND=noninteractive \
-			apt-get install -y -qq --no-install-recommends gcc-arm-none-eabi python3-unicorn
+			apt-get install -y -qq --no-install-recommends "$@"
 }
