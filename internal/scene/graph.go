@@ -4,10 +4,10 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/analysis/pieces"
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -115,7 +115,7 @@ func sortByAngle(corners [][]float64) {
 		x += corner[0] / float64(len(corners))
 		y += corner[1] / float64(len(corners))
 	}
-	angle := func(corner []float64) float64 { return math.Atan2(corner[1]-y, corner[0]-x) }
+	angle := func(corner []float64) float64 { return floatops.Bearing(corner[1]-y, corner[0]-x) }
 	slices.SortFunc(corners, func(a, b []float64) int { return cmp.Compare(angle(a), angle(b)) })
 }
 

@@ -66,7 +66,7 @@ func steps(side [2]float64, n int) []float64 {
 	ends := make([]float64, n+1)
 	for i := range ends {
 		share := float64(i) / float64(n)
-		ends[i] = (1-share)*side[0] + share*side[1]
+		ends[i] = float64((1-share)*side[0]) + float64(share*side[1])
 	}
 	return ends
 }

@@ -103,4 +103,4 @@ func (a Interval) Square() Interval {
 }
 
 // Middle returns a number of a.
-func (a Interval) Middle() float64 { return min(max(a.Lo/2+a.Hi/2, a.Lo), a.Hi) }
+func (a Interval) Middle() float64 { return min(max(float64(a.Lo/2)+float64(a.Hi/2), a.Lo), a.Hi) }

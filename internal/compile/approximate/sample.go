@@ -92,8 +92,8 @@ func (s *sampler) blameNoise(a, b sample) error {
 // between returns a float with few bits near the middle of two others, unless none lies between them.
 func between(lo, hi float64) (middle float64, ok bool) {
 	const bits = 4 // of the width: the result is within a 16th of it from the middle
-	_, exponent := math.Frexp(hi/2 - lo/2)
-	middle = lo/2 + hi/2
+	_, exponent := math.Frexp(float64(hi/2) - float64(lo/2))
+	middle = float64(lo/2) + float64(hi/2)
 	if step := math.Ldexp(1, exponent+1-bits); math.Abs(middle) < step*0x1p52 {
 		middle = math.Round(middle/step) * step
 	}

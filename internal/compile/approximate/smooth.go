@@ -102,7 +102,7 @@ func (s Smooth) tube(enclosed *sampler, leeway interval.Exact) (Tube, error) {
 		if i < last {
 			sag = sag.Hull(s.sagAt(samples, i+1))
 		}
-		spare := enclosed.sag/8 + 2*(p.y.Hi-p.y.Lo)
+		spare := float64(enclosed.sag/8) + float64(2*(p.y.Hi-p.y.Lo))
 		y := p.y.Add(sag).Add(enclose.Interval{Lo: -spare, Hi: spare})
 		floor := ratops.Ceil(rat.FromFloat(y.Hi).Add(leeway.Lo).Div(grid)).Mul(grid)
 		ceiling := rat.FromFloat(y.Lo).Add(leeway.Hi).Div(grid).Floor().Mul(grid)
@@ -176,7 +176,8 @@ func endValue(y enclose.Interval, leeway, within interval.Exact) rat.Rat {
 		return value
 	}
 	height := leeway.Hi.Sub(leeway.Lo).Approx()
-	clear := rat.FromFloat(clearance*(y.Hi-y.Lo) + interval.Rounding(0)*clearance*(y.Magnitude()+height))
+	rounding := float64(interval.Rounding(0) * clearance * (y.Magnitude() + height))
+	clear := rat.FromFloat(float64(clearance*(y.Hi-y.Lo)) + rounding)
 	if leeway.Hi.Sign() <= 0 {
 		clear = clear.Neg()
 	}

@@ -105,7 +105,7 @@ func (d *subdivision) between(a, b smooth.Station) error {
 // shortBetween returns a short decimal near the middle of a and b, unless floats can hardly tell those apart.
 func shortBetween(a, b rat.Rat) (x rat.Rat, ok bool) {
 	lo, hi := a.Float64(), b.Float64()
-	eighth := hi/8 - lo/8
+	eighth := float64(hi/8) - float64(lo/8)
 	x, ok = decimalIn(lo+float64(3*eighth), hi-float64(3*eighth))
 	return x, ok && a.Less(x) && x.Less(b)
 }

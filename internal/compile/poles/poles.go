@@ -178,7 +178,7 @@ func (p *finder) distance(gate int, b box) float64 {
 func (p *finder) halves(b box, least float64) (lower, upper box, ok bool) {
 	widest := -1
 	for k, side := range b {
-		share := (side.Hi/2 - side.Lo/2) / (p.whole[k].Hi/2 - p.whole[k].Lo/2)
+		share := (float64(side.Hi/2) - float64(side.Lo/2)) / (float64(p.whole[k].Hi/2) - float64(p.whole[k].Lo/2))
 		if middle := side.Middle(); share > least && side.Lo < middle && middle < side.Hi {
 			widest, least = k, share
 		}
@@ -194,7 +194,7 @@ func (p *finder) halves(b box, least float64) (lower, upper box, ok bool) {
 // pointOf returns a short point of a box that is widened by a share of the domain.
 func (p *finder) pointOf(b box, share float64) (x []rat.Rat) {
 	for k, side := range b {
-		play := rat.FromFloat(share * (p.whole[k].Hi/2 - p.whole[k].Lo/2))
+		play := rat.FromFloat(share * (float64(p.whole[k].Hi/2) - float64(p.whole[k].Lo/2)))
 		x = append(x, literal.Shortest(rat.FromFloat(side.Lo).Sub(play), rat.FromFloat(side.Hi).Add(play)))
 	}
 	return x

@@ -9,6 +9,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/check/smooth"
 	"github.com/hinge-relu/hinge/internal/compile/approximate"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
+	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -156,7 +157,7 @@ func (b *budget) share(total float64) []float64 {
 	weights := b.weights()
 	parts, sum := make([]float64, len(weights)), interval.Tiny
 	for i, w := range weights {
-		parts[i] = math.Cbrt(w * b.costs[i] * b.costs[i])
+		parts[i] = floatops.Cbrt(w * b.costs[i] * b.costs[i])
 		sum += parts[i]
 	}
 	for i, w := range weights {

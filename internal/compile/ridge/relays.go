@@ -46,7 +46,8 @@ func (b *budget) addRelays() (added bool) {
 			continue
 		}
 		curve, _ := g.Callee()
-		lo, play := rat.FromFloat(b.ranges[i][2].Lo), rat.FromFloat(b.ranges[i][2].Hi/64-b.ranges[i][2].Lo/64)
+		on := b.ranges[i][2]
+		lo, play := rat.FromFloat(on.Lo), rat.FromFloat(float64(on.Hi/64)-float64(on.Lo/64))
 		b.rule.Curves[curve].Floor = new(literal.Shortest(lo.Sub(play).Sub(play), lo.Sub(play)))
 		added = true
 	}

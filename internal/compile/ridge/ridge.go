@@ -144,11 +144,13 @@ func fitOnRanges(ctx context.Context, rule proof.Smooth, ranges [][]enclose.Inte
 func balanced(curve int, a, b enclose.Interval) proof.Product {
 	const digits = 3
 	centre := func(r enclose.Interval) rat.Rat {
-		middle, play := rat.FromFloat(r.Middle()), rat.FromFloat((r.Hi/2-r.Lo/2)/256)
+		middle, play := rat.FromFloat(r.Middle()), rat.FromFloat((float64(r.Hi/2)-float64(r.Lo/2))/256)
 		return literal.Shortest(middle.Sub(play), middle.Add(play))
 	}
 	// A factor that is about constant still has rounding for a width.
-	width := func(r enclose.Interval) float64 { return max(r.Hi/2-r.Lo/2, r.Magnitude()*0x1p-20, 0x1p-200) }
+	width := func(r enclose.Interval) float64 {
+		return max(float64(r.Hi/2)-float64(r.Lo/2), r.Magnitude()*0x1p-20, 0x1p-200)
+	}
 	scale := decimal.Round(rat.FromFloat(min(width(b)/width(a), math.MaxFloat64)), digits, decimal.Up)
 	return proof.Product{Curve: curve, Centres: [2]rat.Rat{centre(a), centre(b)}, Scale: scale}
 }

@@ -36,6 +36,20 @@ func Hypot(x, y float64) float64 {
 	return long * math.Sqrt(1+float64(ratio*ratio))
 }
 
+// Cbrt returns the cube root of x, to within two units in the last place.
+func Cbrt(x float64) float64 {
+	if x == 0 || math.IsInf(x, 0) {
+		return x
+	}
+	const steps = 8 // of Newton's method, which from 1 reach the root of anything from 1/8 to 4
+	fraction, exp := math.Frexp(math.Abs(x))
+	reduced, root := math.Ldexp(fraction, exp%3), 1.0
+	for range steps {
+		root += (reduced/(root*root) - root) / 3
+	}
+	return math.Copysign(math.Ldexp(root, exp/3), x)
+}
+
 // Bearing ascends with math.Atan2(y, x), from -2 to 2. Opposite directions differ by 2.
 func Bearing(y, x float64) float64 {
 	if x == 0 && y == 0 {

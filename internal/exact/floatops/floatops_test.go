@@ -36,6 +36,19 @@ func TestHypot(t *testing.T) {
 	}
 }
 
+func TestCbrt(t *testing.T) {
+	for x := 1e-310; math.Abs(x) < 1e308; x *= -1.37 {
+		if got, want := Cbrt(x), math.Cbrt(x); !(math.Abs(got/want-1) <= 0x1p-51) {
+			t.Fatalf("Cbrt(%v) = %v, want %v", x, got, want)
+		}
+	}
+	for _, x := range []float64{0, -1, math.Inf(1)} {
+		if Cbrt(x) != x {
+			t.Errorf("Cbrt(%v) = %v", x, Cbrt(x))
+		}
+	}
+}
+
 func TestBearingAscendsWithTheAngle(t *testing.T) {
 	last := -2.0
 	for degrees := -179; degrees < 180; degrees++ {
