@@ -187,13 +187,13 @@ func typeAPI(o *types.TypeName, text func(types.Type) string) (lines []string) {
 	return lines
 }
 
-// commandAPI returns a line for each command and each of its flags, as --help shows them.
+// commandAPI returns a line for each command and each of its flags, as "hinge help" shows them.
 func commandAPI(t *testing.T) (lines []string) {
 	flags := regexp.MustCompile(`(?m)^ +(-\w, )?(--[\w-]+)( \S)?`)
 	describe := func(command ...string) (help string) {
 		var out, problems strings.Builder
-		if code := cli.Main(append(command, "--help"), strings.NewReader(""), &out, &problems); code != 0 {
-			t.Fatalf("%q --help exits with %d: %s", command, code, &problems)
+		if code := cli.Main(append([]string{"help"}, command...), strings.NewReader(""), &out, &problems); code != 0 {
+			t.Fatalf("help %q exits with %d: %s", command, code, &problems)
 		}
 		name := strings.Join(append([]string{"hinge"}, command...), " ")
 		lines = append(lines, name)

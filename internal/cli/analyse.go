@@ -64,7 +64,7 @@ or find a point where they differ by more (exit code 1).`,
 			return cmp.Or(a.report(document, append(paragraphs, fs[0], fs[1])...), err)
 		}),
 	}
-	cmd.Flags().Var(numberFlag(&options.Tolerance), "tol", "accept a gap of at most E, decided exactly")
+	cmd.Flags().Var(numberFlag(&options.Tolerance), "tol", "accept a gap between the outputs of at most E")
 	cmd.Flags().BoolVar(&options.Worst, "worst", false, "find the exact largest gap, and where it is")
 	cmd.Flags().Var(pathFlag(&certificate), "certificate", "with a proof, write it to `FILE`, for hinge check")
 	a.registerShard(cmd, "compare only the K-th of N shares of the domain; K counts from 1")

@@ -43,10 +43,10 @@ func approximationFlags(cmd *cobra.Command, maxError **big.Rat, fit *hinge.Fit) 
 		return nil
 	}
 	flags := cmd.Flags()
-	flags.Var(setter{"E|P%", setError}, "max-error", "a small result, proved within E, or P% of each output's range")
-	flags.Var(setter{"K", setKnots}, "max-knots", "one input: the least error that K knots allow")
+	flags.Var(setter{"E|P%", setError}, "max-error", "approximate to within E, or P% of each output's range")
+	flags.Var(setter{"K", setKnots}, "max-knots", "one input: approximate with at most K changes of slope")
 	flags.Var(setter{"ends,range", setKeep}, "keep", "one input: keep the source's end values, or stay in its range")
-	flags.Var(setter{"above|below", setSide}, "side", "stay never below, or never above, the source")
+	flags.Var(setter{"above|below", setSide}, "side", "stay on that side of the source")
 	complete(cmd, "keep", "ends", "range", "ends,range")
 	complete(cmd, "side", "above", "below")
 }

@@ -16,12 +16,12 @@ func (a *app) check() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check CERTIFICATE [SOURCE [SOURCE]] [PROPERTY.vnnlib | --claim CONDITION]",
 		Short: "Replay a certificate that compile, verify or prove wrote",
-		Long: `Replay a certificate with the small checker, and say whether it proves its claim (exit code 0)
-or not (exit code 1). Given sources too, with the flags that they were read with, it is valid only if
-they are the certificate's functions, in order.
-Given a property, as for hinge prove, it is valid only if it proves that property.`,
+		Long: `Replay a certificate, which is a proof in a file, and say whether it is valid (exit code 0)
+or not (exit code 1).
+
+Name sources or a property after it to confirm that the proof is about them. Give the sources
+in their original order, with the flags that they were read with.`,
 		Example: `  hinge compile examples/controller.json -o network.json --certificate proof.json
-  hinge check proof.json
   hinge check proof.json examples/controller.json network.json`,
 		RunE: a.run(func(ctx context.Context) error { return a.runCheck(ctx, claim) }),
 	}

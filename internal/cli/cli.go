@@ -72,12 +72,9 @@ func (a *app) main(args []string) int {
 	root := &cobra.Command{
 		Use:   "hinge",
 		Short: "An exact compiler between piecewise-linear functions and ReLU networks",
-		Long: `hinge compiles tables, formulas and controllers to ReLU networks that are proved equal,
-takes networks apart into their exact pieces, and proves their properties.
-
-A SOURCE is a file, - for a table on standard input, or -e FORMULA:
-  tables and grids  .csv .tsv .txt .xlsx        formulas  .pwl
-  regions           .json .m .py .c .h          networks  .json .onnx .nnet .safetensors
+		Long: `hinge turns tables, formulas and controllers into ReLU networks or C code, with a proved error.
+It also compares functions, proves their properties, and takes networks apart into linear pieces.
+A command's SOURCE is a file or -e FORMULA; see "hinge help sources".
 
 Exit codes: 0 done, 1 different, violated or invalid, 2 bad input, 3 no result, 4 a fault in hinge.`,
 		Example: `  hinge compile examples/thermistor.csv -o thermistor.onnx
@@ -104,6 +101,7 @@ Exit codes: 0 done, 1 different, violated or invalid, 2 bad input, 3 no result, 
 	for _, cmd := range root.Commands() {
 		cmd.DisableFlagsInUseLine = true
 	}
+	addHelp(root)
 	root.SetArgs(append([]string{}, args...)) // nil would mean os.Args
 	root.SetIn(a.stdin)
 	root.SetOut(a.stdout)

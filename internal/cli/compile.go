@@ -31,32 +31,30 @@ func (a *app) compile() *cobra.Command {
 		Use:   "compile SOURCE [-o FILE]...",
 		Short: "Compile a function to a ReLU network, proved equal",
 		Long: `Compile a function to a ReLU network, and prove it against its source before writing it.
-
-Without --depth, a plain ReLU network keeps its layers, so that compile converts formats;
-another function of one input gets one layer; the rest get the fewest neurons at any depth.`,
-		Example: `  hinge compile examples/thermistor.csv -o thermistor.onnx -o thermistor.json
-  hinge compile examples/thermistor.csv --max-error 0.5 -o small.onnx
-  hinge compile -e 'max(x, y, z)' --depth min --explain
-  hinge compile examples/controller.json -o controller.onnx`,
+The extension of FILE gives its format: .onnx .json .nnet .safetensors .pwl .c .h .lp .smt2 .tex`,
+		Example: `  hinge compile examples/thermistor.csv -o thermistor.onnx
+  hinge compile -e 'sqrt(x)' --domain 0:1 --max-error 0.01 -o root.onnx`,
 		RunE: a.run(c.run),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&c.paths, "output", "o", nil, "write `FILE`, by extension: .onnx .json .nnet .safetensors .pwl .c .h .lp .smt2 .tex; repeatable")
-	flags.Var(setter{"K|min", c.setDepth}, "depth", "at most K hidden layers, or the fewest possible")
-	flags.BoolVar(&c.options.SkipConnection, "skip-connection", false, "allow a direct affine term from inputs to outputs")
-	flags.BoolVar(&c.options.Prune, "prune", false, "remove the neurons that never switch on the domain")
-	flags.Var(choiceFlag(&c.writing.Float64, "float32", "float64"), "dtype", "for float formats (default float32)")
-	flags.Var(choiceFlag(&c.writing.Sparse, "dense", "sparse"), "layout",
-		"for .onnx: sparse leaves out the weights that are 0 (default dense)")
-	flags.Var(choiceFlag(&c.options.PreferAccuracy, "size", "accuracy"), "prefer", "accuracy spends neurons to cut floating-point error (default size)")
+	flags.StringArrayVarP(&c.paths, "output", "o", nil, "write the network to `FILE`; repeatable")
 	approximationFlags(cmd, &c.options.MaxError, &c.options.Fit)
-	flags.StringVar((*string)(&c.options.RoomFor), "room-for", "",
-		"leave room in --max-error for the rounding of `DTYPE`, whatever files are written")
-	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
-	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c, .h and .smt2 (default: the file's stem)")
-	flags.StringVar(&c.writing.Prefix, "prefix", "", prefixUsage)
+	flags.Var(setter{"K|min", c.setDepth}, "depth", "use at most K hidden layers, or the fewest possible")
+	flags.BoolVar(&c.explain, "explain", false, "print how the network is derived")
 	flags.Var(pathFlag(&c.writing.Certificate), "certificate", "write the proof to `FILE`, for hinge check")
-	flags.BoolVar(&c.explain, "explain", false, "print the derivation")
+	flags.Var(choiceFlag(&c.writing.Float64, "float32", "float64"), "dtype",
+		"the `TYPE` of the weights: float32 (default) or float64")
+	flags.Var(choiceFlag(&c.options.PreferAccuracy, "size", "accuracy"), "prefer",
+		"the `GOAL`: size (default), or accuracy in floats for more neurons")
+	flags.BoolVar(&c.options.Prune, "prune", false, "remove the neurons that never switch on the domain")
+	flags.BoolVar(&c.options.SkipConnection, "skip-connection", false, "allow a direct linear term from inputs to outputs")
+	flags.Var(choiceFlag(&c.writing.Sparse, "dense", "sparse"), "layout",
+		"the `KIND` of .onnx: dense (default), or sparse to leave out zeros")
+	flags.StringVar(&c.writing.Name, "name", "", "the function's `NAME` in .c, .h and .smt2 (default: the file's)")
+	flags.StringVar(&c.writing.Prefix, "prefix", "", prefixUsage)
+	flags.StringVar((*string)(&c.options.RoomFor), "room-for", "",
+		"leave room in --max-error for rounding in `TYPE`, whatever is written")
+	flags.IntVar(&c.options.MaxNeurons, "max-neurons", 20_000_000, "refuse early above `N` neurons")
 	complete(cmd, "dtype", "float32", "float64")
 	complete(cmd, "room-for", "float32", "float64")
 	complete(cmd, "layout", "dense", "sparse")

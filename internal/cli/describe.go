@@ -9,7 +9,7 @@ import (
 func (a *app) describeSource() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "describe SOURCE",
-		Short:   "Only read a source, and give its names and its domain",
+		Short:   "Show how a source is read: its inputs, outputs and domain",
 		Example: `  hinge describe examples/torque.csv --grid`,
 		RunE: a.run(func(ctx context.Context) error {
 			fs, err := a.open(ctx, 1, 1)

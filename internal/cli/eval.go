@@ -29,7 +29,6 @@ func (a *app) eval() *cobra.Command {
 		Long: `Evaluate a function, exactly unless --float is given. Without -o it prints one line per point,
 with the outputs separated by commas. An exact value may be a fraction.`,
 		Example: `  hinge eval examples/thermistor.csv --at 10000 --at 4700 --float
-  hinge eval -e 'max(x, 2y)' --at -1,1/3
   hinge eval examples/controller.json --points examples/states.csv --float -o forces.npy`,
 		RunE: a.run(c.run),
 	}

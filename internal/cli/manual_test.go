@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"bytes"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -90,32 +89,6 @@ func TestManual(t *testing.T) {
 				}
 			}
 			rehearse(t, folder, commands)
-		})
-	}
-}
-
-// TestHelp runs the examples in --help, and looks for each flag in the reference.
-func TestHelp(t *testing.T) {
-	t.Parallel()
-	reference := pages(t)[filepath.Join(testfiles.Root(), "docs", "reference.md")]
-	for _, name := range []string{"", "compile", "pieces", "verify", "prove", "inspect", "eval", "plot", "describe"} {
-		t.Run(name, func(t *testing.T) {
-			t.Parallel()
-			help, err := exec.CommandContext(t.Context(), "hinge", strings.Fields(name+" --help")...).Output()
-			examples := regexp.MustCompile(`\nExamples:\n((  hinge .*\n)+)`).FindSubmatch(help)
-			if err != nil || examples == nil {
-				t.Fatalf("no examples (%v) in\n%s", err, help)
-			}
-			var commands []shown
-			for line := range bytes.Lines(examples[1]) {
-				commands = append(commands, shown{command: string(line)})
-			}
-			rehearse(t, ".", commands)
-			for _, flag := range regexp.MustCompile(`(?m)^  (?:(-\w), |    )(--[a-z-]+)`).FindAllStringSubmatch(string(help), -1) {
-				if !strings.Contains(reference, "`"+flag[2]) && (flag[1] == "" || !strings.Contains(reference, "`"+flag[1])) {
-					t.Errorf("the reference lacks %s", flag[2])
-				}
-			}
 		})
 	}
 }

@@ -23,27 +23,26 @@ func (a *app) pieces() *cobra.Command {
 	c := &piecesCommand{app: a}
 	cmd := &cobra.Command{
 		Use:   "pieces SOURCE [-o FILE]... [--count]",
-		Short: "Take a function apart into its affine pieces",
+		Short: "Take a function apart into its linear pieces, or write lookup code in C",
+		Long: `Take a function apart into its linear pieces, and list them or write them to files.
+
+The extension of FILE gives its format: .c and .h for lookup code with a proved error,
+.csv for a table of one input, .json for regions, and .lp for a mixed-integer model.`,
 		Example: `  hinge pieces -e 'max(x, y, 0)'
-  hinge pieces examples/network.json --domain -1:1 -o pieces.json
-  hinge pieces examples/network.json --along -1,-1:1,1 -o table.csv
-  hinge pieces examples/controller.json -o controller.c -o controller.h
-  hinge pieces examples/thermistor.csv --dtype int32 --out-step 0.01 -o thermistor.c`,
+  hinge pieces examples/thermistor.csv --dtype int32 --out-step 0.01 -o ntc.c -o ntc.h`,
 		RunE: a.run(c.run),
 	}
 	flags := cmd.Flags()
-	flags.StringArrayVarP(&c.paths, "output", "o", nil,
-		"write `FILE`, by extension: regions as .json, a table as .csv, lookup code as .c and .h, "+
-			"a mixed-integer model as .lp; repeatable")
-	flags.StringVar(&c.options.Name, "name", "", "the function's `NAME` in .c and .h (default: the file's stem)")
-	flags.Var(setter{"float32|float64|int32", c.setDtype}, "dtype", "the numbers in .c and .h (default float32)")
+	flags.StringArrayVarP(&c.paths, "output", "o", nil, "write the pieces to `FILE`; repeatable")
+	flags.Var(setter{"TYPE", c.setDtype}, "dtype", "the numbers in C: float32 (default), float64 or int32")
 	flags.Var(stepsFlag(&c.options.InSteps), "in-step", "with int32: what one count of each input is worth (default 1)")
-	flags.Var(stepsFlag(&c.options.OutSteps), "out-step", "likewise for each output")
-	flags.StringVar(&c.options.Prefix, "prefix", "", prefixUsage)
+	flags.Var(stepsFlag(&c.options.OutSteps), "out-step", "with int32: what one count of each output is worth (default 1)")
 	approximationFlags(cmd, &c.options.MaxError, &c.options.Fit)
+	flags.StringVar(&c.options.Name, "name", "", "the function's `NAME` in .c and .h (default: the file's)")
+	flags.StringVar(&c.options.Prefix, "prefix", "", prefixUsage)
 	complete(cmd, "dtype", "float32", "float64", "int32")
-	flags.BoolVar(&c.count, "count", false, "only count the cells, which is much quicker")
-	a.registerShard(cmd, "with --count: count only the K-th of N shares of the cells; K counts from 1")
+	flags.BoolVar(&c.count, "count", false, "only count the pieces, which is much quicker")
+	a.registerShard(cmd, "with --count: count only the K-th of N shares; K counts from 1")
 	a.register(cmd, false)
 	return cmd
 }

@@ -31,10 +31,10 @@ func (a *app) prove() *cobra.Command {
 		Long: `Prove that a property holds on the whole domain (exit code 0),
 or find a point that violates it (exit code 1).
 
-A .vnnlib file describes the case that must not occur. A claim is a condition on the inputs and
-outputs that must hold. Here --assume takes any such condition too.`,
-		Example: `  hinge prove examples/network.json examples/never_above.vnnlib
-  hinge prove examples/network.json --claim 'f <= 1.1' --assume 'abs(x) + abs(y) <= 1'`,
+A claim is a condition on the inputs and outputs that must hold; --assume takes such a condition
+too. A .vnnlib file describes the opposite: the case that must not occur.`,
+		Example: `  hinge prove examples/network.json --domain -1:1 --claim 'f <= 2.2'
+  hinge prove examples/network.json examples/never_above.vnnlib`,
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if err := p.vetOutputs(paths); err != nil {
 				return err
@@ -49,7 +49,9 @@ outputs that must hold. Here --assume takes any such condition too.`,
 	flags.Var(pathFlag(&p.certificate), "certificate", "with a proof, write it to `FILE`, for hinge check")
 	a.registerShard(cmd, "decide only the K-th of N shares of the domain; K counts from 1")
 	a.register(cmd, false)
-	flags.Lookup("assume").Usage = "prove it only where this condition on the inputs and outputs holds; repeatable"
+	assume := flags.Lookup("assume")
+	assume.Usage = "prove it only where this condition holds; repeatable"
+	delete(assume.Annotations, readingAnnotation) // here it is part of the property
 	return cmd
 }
 

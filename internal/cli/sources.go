@@ -38,30 +38,29 @@ func (s setter) Type() string           { return s.kind }
 func (s setter) String() string         { return "" }
 func (s setter) Set(value string) error { return s.set(value) }
 
+// readFlags lists the flags for reading a source, the most common first.
 var readFlags = []struct{ name, kind, usage string }{
-	{"delimiter", "C", "a table's separator, if it is ambiguous"},
-	{"decimal", "C", "a table's decimal mark, if it is ambiguous"},
-	{"header-row", "N", "the line of a table's header"},
-	{"sheet", "S", "the sheet of a workbook"},
+	{"domain", "LO:HI,...", "the range of each input, as in 0:1,-2:2 or x=0:1, or a .vnnlib file"},
 	{"x", "COL", "an input column, by name or position; repeat it for a grid"},
 	{"y", "COL", "an output column; repeatable"},
-	{"grid", "", "a matrix: the first column is input 1, the first row is input 2"},
-	{"scattered", "", "the rows are points anywhere, in 2 or 3 inputs; with --grid, a matrix with empty cells"},
+	{"grid", "", "the table is a matrix: input 1 runs down, and input 2 across"},
+	{"scattered", "", "the rows are points anywhere, in 2 or 3 inputs"},
 	{"slopes", "", "y is the slope right of x, and the function is 0 at the first x"},
-	{"between", "triangles|multilinear", "what a grid means between its nodes (default triangles)"},
-	{"outside", "extend|hold|repeat", "beyond the data, go on with the last slopes (default for tables), " +
-		"stay flat (default for grids) or start again"},
+	{"outside", "RULE", "beyond the data: extend (default for tables), hold (grids), repeat"},
+	{"between", "RULE", "between a grid's nodes: triangles (default) or multilinear"},
 	{"duplicates", "RULE", "for one x with different y: refuse (default), first, last or mean"},
-	{"data-tol", "E", "the deviation accepted for rounded regions (default: 1e-9 of each output's size)"},
-	{"scaling", "apply|ignore", "the clamping and scaling in a .nnet header (default apply)"},
-	{"input-name", "NAME", "name the inputs anew, in order; give it once for each"},
-	{"output-name", "NAME", "likewise for the outputs"},
-	{"select", "K,...", "keep these outputs"},
+	{"sheet", "S", "the sheet of a workbook"},
+	{"header-row", "N", "the line of a table's header"},
+	{"delimiter", "C", "a table's separator, if it is ambiguous"},
+	{"decimal", "C", "a table's decimal mark, if it is ambiguous"},
+	{"select", "K,...", "keep these outputs, by name or position"},
 	{"fix", "K=V,...", "set inputs to constants and drop them"},
-	{"along", "P:Q", "restrict to the segment from point P to point Q, as a function of t in [0, 1]"},
-	{"domain", "LO:HI,...", "a box on the inputs; one range serves for all, and an end may be empty. " +
-		"Or NAME=LO:HI,... for some inputs, or a .vnnlib file"},
-	{"assume", "CONDITION", "narrow the domain by inequalities in the inputs, as in 'x + y <= 1 and x >= 0'; repeatable"},
+	{"along", "P:Q", "take the segment from point P to point Q, as a function of t"},
+	{"assume", "CONDITION", "narrow the domain, as in 'x + y <= 1 and x >= 0'; repeatable"},
+	{"input-name", "NAME", "rename the inputs, in order; give it once for each"},
+	{"output-name", "NAME", "rename the outputs, in order; give it once for each"},
+	{"data-tol", "E", "how far regions may disagree (default: 1e-9 of the output's size)"},
+	{"scaling", "RULE", "apply (default) or ignore the scaling in a .nnet header"},
 }
 
 // register adds the flags for reading one source, or two.
@@ -71,13 +70,16 @@ func (s *sources) register(cmd *cobra.Command, two bool) {
 	flags.VarP(setter{"FORMULA", func(text string) error {
 		s.formulas = append(s.formulas, placed{text, flags.NArg()})
 		return nil
-	}}, "expression", "e", "a formula as a source")
+	}}, "expression", "e", "a formula in place of a file, as in 'max(x, 2y)'")
 	for _, f := range readFlags {
 		value := setter{f.kind, func(value string) error { return s.common.Set(f.name, value) }}
 		if f.name == "domain" {
 			value = once(f.kind, "list the ranges with commas, as in --domain 0:1,-2:2", value.set)
 		}
 		flag := flags.VarPF(value, f.name, "", f.usage)
+		if f.name != "domain" {
+			flag.Annotations = map[string][]string{readingAnnotation: {"true"}}
+		}
 		if f.kind == "" {
 			flag.NoOptDefVal, flag.Value = "true", setter{"bool", flag.Value.Set}
 		}
