@@ -37,7 +37,7 @@ func numbers(text string) (list []rat.Rat) {
 	return list
 }
 
-var termPattern = regexp.MustCompile(`^(-?)([0-9/.e]*)(x|y|z|v[0-9]+)?$`)
+var termPattern = regexp.MustCompile(`^(-?)((?:[0-9/.]|e-?)*)(x|y|z|v[0-9]+)?$`)
 
 // form reads "2x - y + 1/2v3 + 1". The letters x, y and z are the variables v0, v1 and v2.
 func form(text string) linear.Form {
@@ -68,7 +68,10 @@ func forms(text string) (list []linear.Form) {
 
 // gates reads a circuit such as "max x, y; min v2, 1; v3": its gates, and last its outputs.
 func gates(inputs int, text string) *proof.Body {
-	ops := map[string]circuit.Op{"max": circuit.Max, "min": circuit.Min, "choice": circuit.Choice, "call": circuit.Call}
+	ops := map[string]circuit.Op{}
+	for op := range circuit.Erf + 1 {
+		ops[op.String()] = op
+	}
 	lines := strings.Split(text, "; ")
 	c := circuit.Affine(inputs, forms(lines[len(lines)-1]))
 	for _, line := range lines[:len(lines)-1] {

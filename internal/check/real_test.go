@@ -91,6 +91,8 @@ func realCertificates(t *testing.T) map[string]proof.Certificate {
 	compiled(twoLayers, "max(a, b, c, d, e)")
 	compiled(twoLayers, "max(min(x, y, 1 - x), min(-x, 2y - 1, max(x + y, -y)), x - 2y - 1)", "domain=-1:1")
 	compiled(hinge.CompileOptions{Depth: 1}, "max(x, y, 1 - x)", "domain=0:1,0.25:0.25")
+	compiled(hinge.CompileOptions{MaxError: big.NewRat(1, 10), Fit: hinge.Fit{Side: hinge.Above}}, "sqrt(x)", "domain=0:1")
+	compiled(hinge.CompileOptions{MaxError: big.NewRat(1, 3)}, "x*sin(y)", "domain=1:4,0:3")
 	verified(nil, "max(x, y, 0) + min(x, y, 0) + median(x, y, 0)", "x + y")
 	verified(big.NewRat(1, 10), "network.json", "near.json", "domain=-1:1")
 	const more = " + d + e + f + g + h + i" // beyond eight inputs it takes lemmas
@@ -118,11 +120,12 @@ func TestEveryPartOfRealEvidenceIsChecked(t *testing.T) {
 	for _, rule := range []proof.Rule{
 		proof.Same{}, proof.Knots{}, proof.Normal{}, proof.Neurons{}, proof.Difference{}, proof.Hats{},
 		proof.Rewrite{}, proof.Sum{}, proof.Calls{}, proof.Minima{}, proof.Narrow{}, proof.Cases{}, proof.Regrid{},
+		proof.Smooth{}, proof.Shift{},
 	} {
 		evidenceFields(reflect.TypeOf(rule), untested)
 		unseen[proof.Name(rule)] = true
 	}
-	promises := []string{"Narrow.Rows", "Cases.Bounds", "Regrid.Bounds", "Refute.Bound"}
+	promises := []string{"Narrow.Rows", "Cases.Bounds", "Regrid.Bounds", "Refute.Bound", "Curve.Bound"}
 	for name, valid := range realCertificates(t) {
 		mustProve(t, valid)
 		for i, step := range valid.Steps {

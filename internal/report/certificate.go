@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -65,12 +66,18 @@ func Claim(c proof.Certificate) (claim, domain string) {
 	if !c.Claim.Bound.IsZero() {
 		relation = "is within " + literal.Exact(c.Claim.Bound) + " of"
 	}
-	claim = fmt.Sprintf("%s %s %s, on %s", kindText(second), relation, kindText(first), domain)
+	side := [...]string{" and never above it", "", " and never below it"}[1+cmp.Compare(c.Claim.Side, 0)]
+	claim = fmt.Sprintf("%s %s %s%s, on %s", kindText(second), relation, kindText(first), side, domain)
 	if first.Callees != nil || second.Callees != nil {
 		claim += ", wherever the regions that are used have values"
 	}
+	if isSmoothFormula(first) || isSmoothFormula(second) { // a proof need not look at a part that cancels, or is times 0
+		claim += ", wherever the formula has a value"
+	}
 	return claim, domain
 }
+
+func isSmoothFormula(f proof.Function) bool { return f.Circuit != nil && f.Circuit.Smooth() }
 
 func kindText(f proof.Function) string {
 	switch {

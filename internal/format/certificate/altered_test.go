@@ -24,6 +24,8 @@ var siblings = [][]string{
 	{"same", "knots", "normal", "neurons", "difference", "rewrite"},
 	{"cases", "narrow"},
 	{">", ">="},
+	{"above", "below"},
+	{"exp", "log", "sin", "cos", "atan", "tanh", "erf"},
 }
 
 // alterations yields each value that differs from a JSON value in one scalar, or lacks one element or key.
@@ -132,6 +134,7 @@ func TestAlterations(t *testing.T) {
 	texts := proofs(t)
 	names := []string{
 		"narrowing", "thinned", "tree", "gates", "hidden", "calls", "grid and circuit", "tie", "property of regions",
+		"root",
 	}
 	for _, name := range names {
 		t.Run(name, func(t *testing.T) {

@@ -27,6 +27,11 @@ func within(e int64) hinge.CompileOptions { return hinge.CompileOptions{MaxError
 
 func depth(layers int) hinge.CompileOptions { return hinge.CompileOptions{Depth: layers} }
 
+// fitted asks for an error of so many hundredths.
+func fitted(hundredths int64, side hinge.Side) hinge.CompileOptions {
+	return hinge.CompileOptions{MaxError: big.NewRat(hundredths, 100), Fit: hinge.Fit{Side: side}}
+}
+
 const (
 	gridColumns = "x=a x=b y=y "
 	manyInputs  = "a + b + c + d + e + g + h + i + j + k + l + m + n + o + p + q + r + s + t + u + v + w + x + y"
@@ -94,6 +99,16 @@ var recipes = []recipe{
 	{name: "two calls", source: "calls2.pwl", flags: "domain=0:0.5"},
 	{name: "converted", source: "network.json"},
 	{name: "shallower", source: "network.json", flags: "domain=-1:1", options: depth(hinge.LeastDepth)},
+	{name: "root", source: "sqrt(x)", flags: "domain=0:1", options: fitted(10, hinge.Above)},
+	{name: "table from below", source: "table.csv", options: fitted(40, hinge.Below)},
+	{name: "every curve", source: "exp(x) + log(x) + cos(3x) + atan(x) + tanh(x) + erf(x) + 1/x", flags: "domain=0.5:2",
+		options: fitted(10, "")},
+	{name: "kinks", source: "max(abs(sin(x)), x^3/9) + (if x > 1 then log(x) else 0)", flags: "domain=-1:2",
+		options: fitted(10, "")},
+	{name: "product", source: "x*sin(y)", flags: "domain=1:4,0:3", options: fitted(30, "")},
+	{name: "nested", source: "tanh(max(x*y, x - y)) + exp(x)", flags: "domain=-1:1", options: fitted(50, hinge.Below)},
+	{name: "table and curve", source: "table.csv", other: "sin(x)", tol: big.NewRat(5, 1)},
+	{name: "curve and circuit", source: "x*y", other: "max(x + y - 1, 0)", flags: "domain=0:1", tol: big.NewRat(1, 2)},
 	{name: "same", source: "network.json", other: "network.json"},
 	{name: "normal", source: "max(x, y)", other: "(x + y + abs(x - y))/2"},
 	{name: "regrouped", source: "max(x, max(y, z))", other: "max(max(x, y), z)"},
@@ -227,7 +242,9 @@ func TestRealCertificates(t *testing.T) {
 		"same" "knots" "normal" "neurons" "difference" "hats" "rewrite" "sum" "calls" "minima" "narrow" "cases"
 		"plans" "blocks" "active" "relays" "extremum" "drops" "merges" "inputs":[[ "relations" "multipliers"
 		"plane" "case":"gate" "case":"regions" "empty" "hidden" "laws", "lattice"
-		"rows" "dual":[true "twins" "blends" "lemmas" "side"`) {
+		"rows" "dual":[true "twins" "blends" "lemmas" "side"
+		"smooth" "outer" "divisions" "products" "points" "shift" "above" "below"
+		"product" "power" "exp" "log" "sin" "cos" "atan" "tanh" "erf"`) {
 		if !strings.Contains(all.String(), word) {
 			t.Errorf("no certificate has %s; add a recipe that does", word)
 		}

@@ -3,6 +3,7 @@ package certificate_test
 // This file evaluates functions as the manual defines them, to look for a point where a claim is false.
 
 import (
+	"math"
 	"math/rand/v2"
 	"slices"
 
@@ -23,6 +24,10 @@ func counterexample(c proof.Certificate) []rat.Rat {
 	random := rand.New(rand.NewPCG(1, 2))
 	first, second := &c.Functions[0], &c.Functions[1]
 	box, _ := interval.SplitBounds(len(first.Inputs), first.Domain)
+	slack := rat.Zero
+	if first.Smooth() || second.Smooth() {
+		slack = rat.Pow2(-30) // far more than package math loses on these functions
+	}
 	for range tries {
 		x := make([]rat.Rat, len(box))
 		for k := range x {
@@ -39,7 +44,9 @@ func counterexample(c proof.Certificate) []rat.Rat {
 			return x
 		}
 		for o := range min(len(a), len(b)) {
-			if c.Claim.Bound.Less(a[o].Sub(b[o]).Abs()) {
+			gap := b[o].Sub(a[o])
+			wrongSide := gap.Mul(rat.Int(int64(-c.Claim.Side)))
+			if slack.Less(gap.Abs().Sub(c.Claim.Bound)) || slack.Less(wrongSide) {
 				return x
 			}
 		}
@@ -108,6 +115,12 @@ func circuitAt(c *circuit.Circuit, callees []proof.Function, x []rat.Rat) []rat.
 			values = append(values, args[1])
 		case g.Op == circuit.Choice:
 			values = append(values, args[2])
+		case g.Op >= circuit.Product:
+			y := smoothAt(g.Op, args[0].Float64(), args[len(args)-1].Float64())
+			if math.IsNaN(y) || math.IsInf(y, 0) {
+				y = 0 // the recipes have this only in a branch that is not taken, and elsewhere the checker refuses it
+			}
+			values = append(values, rat.FromFloat(y))
 		default:
 			callee, output := g.Callee()
 			y := valueAt(&callees[callee], args[2:])
@@ -118,6 +131,16 @@ func circuitAt(c *circuit.Circuit, callees []proof.Function, x []rat.Rat) []rat.
 		}
 	}
 	return linearops.EvalAll(c.Outputs, values)
+}
+
+func smoothAt(op circuit.Op, u, v float64) float64 {
+	if op == circuit.Product {
+		return u * v
+	}
+	return map[circuit.Op]float64{
+		circuit.Power: math.Pow(u, v), circuit.Exp: math.Exp(u), circuit.Log: math.Log(u), circuit.Sin: math.Sin(u),
+		circuit.Cos: math.Cos(u), circuit.Atan: math.Atan(u), circuit.Tanh: math.Tanh(u), circuit.Erf: math.Erf(u),
+	}[op]
 }
 
 // move is how far a point lies across a cell of a grid, along one axis.
