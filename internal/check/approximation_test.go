@@ -48,6 +48,14 @@ func TestSmoothOfOneInput(t *testing.T) {
 	)
 }
 
+// A table is brought into splines before the smooth function on the other side is compared with it.
+func TestSmoothOnTheSecondSide(t *testing.T) {
+	c := parabola()
+	c.Functions[0].Body, c.Functions[1].Body = *gates(1, "max x, 3x - 2; y - 1/8"), c.Functions[0].Body
+	c.Steps = []proof.Step{to(hinges("x - 1/8", "1 2"), proof.Knots{}), {Rule: c.Steps[0].Rule, Side: 1}}
+	mustProve(t, c)
+}
+
 // saddle says that x sin(y) on [1, 3] x [-1/2, 1/2] is near what comes of y for sin(y), and |u| - 1/8 for u^2.
 // Its bound is 3 (0.03) for the sine and 2 (0.2) / (4 (1/2)) for the squares.
 func saddle() proof.Certificate {
@@ -151,13 +159,16 @@ func TestOtherRulesRefuseSmoothGates(t *testing.T) {
 	const box = "x, 1 - x, y, 1 - y"
 	product, maximum := gates(2, "product x, y; z"), gates(2, "max x, y; z")
 	for _, rule := range []proof.Rule{
-		proof.Knots{}, proof.Normal{}, proof.Neurons{}, proof.Difference{}, proof.Hats{}, proof.Stars{}, proof.Rewrite{},
-		proof.Sum{}, proof.Calls{}, proof.Minima{}, proof.Cases{}, proof.Prune{}, proof.Compose{}, proof.Refute{},
+		proof.Knots{}, proof.Normal{}, proof.Neurons{}, proof.Hats{}, proof.Stars{}, proof.Rewrite{},
+		proof.Sum{}, proof.Calls{}, proof.Minima{}, proof.Cases{}, proof.Prune{}, proof.Refute{},
 		proof.Shift{By: numbers("0")},
 	} {
 		mustRefuse(t, claim(2, box, product, maximum, "9", last(rule)), 1, "is smooth")
 		mustRefuse(t, claim(2, box, maximum, product, "9", last(rule)), 1, "is smooth")
 	}
+	difference := to(gates(2, "0"), proof.Difference{})
+	mustRefuse(t, claim(2, box, product, maximum, "9", difference), 1, "is smooth")
+	mustRefuse(t, claim(2, box, maximum, product, "9", difference), 1, "is smooth")
 	mustRefuse(t, claim(2, box, product, maximum, "9", last(proof.Same{})), 1, "not written the same")
 	mustRefuse(t, claim(2, box, product, maximum, "9", last(proof.Regrid{Bounds: numbers("1")})), 1, "two grids")
 	mustRefuse(t, claim(2, box, maximum, maximum, "9", to(product, proof.Normal{})), 1, "lead to a smooth")

@@ -39,6 +39,10 @@ def check_comparison(certificate: Json) -> None:
     else:
         state.append_rows(second.domain)
     replay(state, certificate["steps"], Fraction(certificate["claim"]["bound"]))
+    if "side" in certificate["claim"]:
+        sense = {"above": 1, "below": -1}[certificate["claim"]["side"]]
+        kept = all(2 * sense * shift >= bound for shift, bound in zip(state.shifts, state.totals, strict=True))
+        require(kept, "the second function may be on the wrong side")
     covered = all(row in state.domain or row.range(state.box)[0] >= 0 for row in second.domain)
     require(covered, "the network's domain is too small")
 

@@ -9,6 +9,7 @@ from fractions import Fraction
 from forms import WHOLE_LINE, Form, Interval, constant, ratio, require, variable, variables
 
 SENSE = {"max": 1, "min": -1}
+SMOOTH = {"product": 2, "power": 2, "exp": 1, "log": 1, "sin": 1, "cos": 1, "atan": 1, "tanh": 1, "erf": 1}  # arguments
 
 
 @dataclass(frozen=True)
@@ -97,6 +98,10 @@ class Builder(Circuit):
             condition, then, otherwise = gate.args
             if not condition.terms or then == otherwise:
                 return then if condition.const >= 0 else otherwise
+        elif gate.op == "product":
+            for factor, other in (gate.args, gate.args[::-1]):
+                if not factor.terms:
+                    return factor.const * other
         if gate not in self.known:
             self.known[gate] = variable(self.size)
             self.gates.append(gate)

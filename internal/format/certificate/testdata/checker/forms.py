@@ -126,6 +126,10 @@ def follows(u: Form, multipliers: Json, rows: Sequence[Form], box: Sequence[Inte
     return (u - combination(multipliers, rows)).range(box)[0] >= 0
 
 
+def move(form: Form, moves: list[Fraction]) -> Fraction:
+    return sum((abs(c) * moves[v] for v, c in form.terms), Fraction(0))
+
+
 def ratio(u: Form, w: Form) -> Fraction | None:
     """Returns c where u = c w, if neither is constant and there is one."""
     if not u.terms or not w.terms:

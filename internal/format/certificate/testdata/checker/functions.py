@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import pairwise
 
-from circuits import Circuit, Gate
+from circuits import SENSE, SMOOTH, Circuit, Gate
 from forms import Form, Json, constant, read_forms, read_matrix, require, total, variable, variables
 from meshes import Mesh, read_mesh
 
@@ -76,7 +76,10 @@ class Body:
         return self.circuit
 
     def continuous(self) -> Circuit:
-        return self.gates("choice", "call")
+        return self.gates("choice", "call", *SMOOTH)
+
+    def smooth(self) -> bool:
+        return bool((self.circuit and self.circuit.has(*SMOOTH)) or (self.grid and self.grid.multilinear))
 
 
 @dataclass
@@ -103,9 +106,7 @@ def read_body(data: Json, inputs: int, outputs: int) -> Body:
     require(all(callee.body.regions and not callee.body.mesh for callee in body.callees), "a callee must be regions")
     if "splines" in data:
         require(inputs == 1, "a spline has one input")
-        for s in data["splines"]:
-            y = list(map(Fraction, s["y"]))
-            body.splines.append(Spline.through(ascending(s["x"]), y, list(map(Fraction, s["slopes"]))))
+        body.splines = list(map(read_spline, data["splines"]))
         counts = {len(body.splines)}
     elif "grid" in data:
         body.grid = read_grid(data["grid"], inputs)
@@ -123,6 +124,10 @@ def read_body(data: Json, inputs: int, outputs: int) -> Body:
         counts = {len(body.circuit.outputs)}
     require(counts == {outputs}, "a function has the wrong number of outputs")
     return body
+
+
+def read_spline(data: Json) -> Spline:
+    return Spline.through(ascending(data["x"]), list(map(Fraction, data["y"])), list(map(Fraction, data["slopes"])))
 
 
 def read_grid(data: Json, inputs: int) -> Grid:
@@ -165,6 +170,9 @@ def read_circuit(data: Json, body: Body) -> Circuit:
         if call:
             callee = body.callees[call[0]]
             require(call[1] < callee.outputs and len(gate.args) == callee.inputs, "a call does not fit its callee")
+        elif op not in SENSE:
+            require(len(args) == {"choice": 3, **SMOOTH}[op], "a gate has the wrong number of arguments")
+            require(op != "power" or not gate.args[1].terms, "an exponent is not constant")
         circuit.gates.append(gate)
     circuit.outputs = read_forms(data["outputs"], circuit.size)
     return circuit

@@ -23,6 +23,7 @@ class Property:
 def read_property(data: Json, inputs: int) -> Property:
     circuit = read_circuit(data["circuit"], Body())
     require(circuit.inputs == inputs, "the property does not fit its function")
+    require(not Body(circuit=circuit).smooth(), "the property is smooth")
     return Property(circuit, [[(output, {">": True, ">=": False}[op]) for output, op in t] for t in data["terms"]])
 
 

@@ -14,6 +14,7 @@ from forms import (
     box_of,
     constant,
     follows,
+    move,
     ratio,
     read_form,
     read_forms,
@@ -27,10 +28,7 @@ from minima import Expansion
 from plans import follow_plan, read_identity
 from properties import Property, beyond, refute
 from regrid import gaps
-
-
-def move(form: Form, moves: list[Fraction]) -> Fraction:
-    return sum((abs(c) * moves[v] for v, c in form.terms), Fraction(0))
+from smooth import shifted, to_circuit, to_splines
 
 
 class State:
@@ -39,6 +37,7 @@ class State:
         self.sides = [first.body, second]
         self.regions = [body.regions for body in self.sides]
         self.totals = [Fraction(0)] * first.outputs
+        self.shifts = [Fraction(0)] * first.outputs
         self.table = Normal(self.inputs)
         self.ended = False
         self.property: Property | None = None
@@ -70,6 +69,8 @@ class State:
         b = self.sides[1 - side] if self.ended else read_body(step["result"], self.inputs, outputs)
         require(self.ended or not b.mesh, "a step cannot lead to a mesh")
         require(not b.callees or b.callees == a.callees, "the functions call different functions")
+        require(self.ended or not b.smooth(), "a result is smooth")
+        require(step["rule"] in ("same", "smooth", "regrid") or not (a.smooth() or b.smooth()), "a function is smooth")
         if step["rule"] == "difference":
             require(not self.ended, "a difference needs a result")
             self.difference(b)
@@ -168,6 +169,19 @@ class State:
         outputs = self.table.read(b.continuous())
         levels = list(map(Fraction, step["levels"]))
         require(outputs == a.mesh.sums(levels, self.box, self.table.relu), "the circuit is not the sum of hats")
+
+    def by_smooth(self, step: Json, a: Body, b: Body) -> None:
+        if "outer" in step:
+            self.add(to_circuit(step, a.gates(), b.gates(), self.box, self.domain))
+        else:
+            self.add(to_splines(step, a.gates(), b, self.box))
+
+    def by_shift(self, step: Json, a: Body, b: Body) -> None:
+        by = list(map(Fraction, step.get("by", [])))
+        require(not step.get("side") and not self.composed, "only the first function can be shifted")
+        require(b == shifted(a, by), "the result is not the function plus those constants")
+        self.add([abs(c) for c in by])
+        self.shifts = [shift + c for shift, c in zip(self.shifts, by, strict=True)]
 
     def edited(self, built: Builder, gate: Gate, edit: Json) -> Gate:
         if edit.get("extremum"):
