@@ -25,7 +25,7 @@ func TestSmoothOfOneInput(t *testing.T) {
 		curve("smaller bound", tooFar, func(c *proof.Curve) { c.Bound = number("1/8").Sub(speck) }),
 		curve("negative bound", tooFar, func(c *proof.Curve) { c.Bound = number("-1") }),
 		curve("no points", tooFar, func(c *proof.Curve) { c.Points = nil }),
-		curve("dropped points", tooFar, func(c *proof.Curve) { c.Points = c.Points[3:] }),
+		curve("dropped points", tooFar, func(c *proof.Curve) { c.Points = c.Points[:3] }),
 		curve("points elsewhere", tooFar, func(c *proof.Curve) { c.Points = numbers("-1 3") }),
 		evidence("no curve", 1, "one bound for each", func(r *proof.Smooth) { r.Curves = nil }),
 		result("raised", 1, tooFar, hinges("x - 0.1", "1 2.2")),
@@ -40,7 +40,7 @@ func TestSmoothOfOneInput(t *testing.T) {
 		source("jump at one point", tooFar, gates(1, "power x, 2; min x - 0.7, 0.7 - x; choice z, 1, 0; y + v3")),
 		source("faint pole", tooFar, gates(1, "power x, 2; power x - 0.7, -1; y + 1e-300z")),
 		source("pole under tanh", tooFar, gates(1, "power x, 2; power x - 0.7, -1; tanh z; y + 1e-9v3")),
-		source("pole under a maximum", tooFar, gates(1, "power x, 2; log x; max y, z - 9; v3")),
+		source("pole under a maximum", tooFar, gates(1, "power x, 2; log x - 0.1; max y, z - 9; v3")),
 		source("overflow", tooFar, gates(1, "power x, 2; exp 1000x; y + 1e-400z")),
 		domain("wider", 1, tooFar, "x, 2.01 - x"),
 		domain("unbounded", 1, "bounded domain", "x"),
@@ -119,6 +119,22 @@ func TestSmoothOfSeveralInputs(t *testing.T) {
 		domain("wider", 1, tooFar, "x - 1, 4 - x, y + 1/2, 1/2 - y"),
 		domain("unbounded", 1, "bounded domain", "x - 1, y + 1/2, 1/2 - y"),
 		corruption{"smaller claim", 0, "more than is claimed", func(c *proof.Certificate) { c.Claim.Bound = number("0.289") }},
+	)
+}
+
+func TestSmoothWithAFloor(t *testing.T) {
+	floored := func() proof.Certificate {
+		curve := parabola().Steps[0].Rule.(proof.Smooth).Curves[0]
+		curve.Function, curve.Spline = gates(1, "power x, 2; y").Circuit, hinges("x - 1/8", "1 2").Splines[0]
+		curve.Floor = new(number("-1"))
+		rule := proof.Smooth{Outer: gates(1, "call 0, 0, x; y").Circuit, Divisions: []int{1}, Curves: []proof.Curve{curve}}
+		near := gates(1, "max 0, x + 1; max 0, y - 2; y + 2z - 9/8")
+		return claim(1, "x, 2 - x", gates(1, "power x, 2; y"), near, "0.1301", last(rule))
+	}
+	refusesEach(t, floored,
+		evidence("raised", 1, "below its floor", func(r *proof.Smooth) { r.Curves[0].Floor = &speck }),
+		evidence("lowered", 1, "not the circuit", func(r *proof.Smooth) { r.Curves[0].Floor = new(number("-2")) }),
+		evidence("none", 1, "not the circuit", func(r *proof.Smooth) { r.Curves[0].Floor = nil }),
 	)
 }
 

@@ -125,6 +125,7 @@ func TestEveryPartOfRealEvidenceIsChecked(t *testing.T) {
 		evidenceFields(reflect.TypeOf(rule), untested)
 		unseen[proof.Name(rule)] = true
 	}
+	delete(untested, "Curve.Floor") // only large networks have one; see TestSmoothWithAFloor
 	promises := []string{"Narrow.Rows", "Cases.Bounds", "Regrid.Bounds", "Refute.Bound", "Curve.Bound"}
 	for name, valid := range realCertificates(t) {
 		mustProve(t, valid)

@@ -201,6 +201,16 @@ const narrowing = `{"hinge":"certificate","version":1,"functions":[
 "steps":[{"rule":"narrow","rows":[[0,"1"]],"tree":[{"case":"plane","plane":[0,"1"],"parts":[0,1]},"laws","empty"]},
 {"rule":"rewrite","edits":[{"gate":0,"drops":[{"argument":0,"average":[1,"1"]}]}]}]}`
 
+// floored has what hinge writes only for large networks: a curve with a floor.
+const floored = `{"hinge":"certificate","version":1,"functions":[
+{"inputs":["x"],"outputs":["y"],"domain":{"A":[["-1"],["1"]],"b":["0","1"]},
+ "circuit":{"inputs":1,"gates":[["sin",[0,"1"]]],"outputs":[[1,"1"]]}},
+{"inputs":["x"],"outputs":["y"],"circuit":{"inputs":1,"gates":[["max",[],[0,"1","1"]]],"outputs":[[1,"1","-1"]]}}],
+"claim":{"bound":"1/4"},
+"steps":[{"rule":"smooth","outer":{"inputs":1,"gates":[["call",0,0,[0,"1"]]],"outputs":[[1,"1"]]},"divisions":[1],
+"curves":[{"bound":"1/5","floor":"-1","function":{"inputs":1,"gates":[["sin",[0,"1"]]],"outputs":[[1,"1"]]},
+ "spline":{"x":["0"],"y":["0"],"slopes":["1","1"]},"points":["1/2"]}]}]}`
+
 // manualExample returns a block of JSON in the manual, counting from 1.
 func manualExample(t testing.TB, n int) string {
 	t.Helper()
@@ -218,6 +228,8 @@ func proofs(t testing.TB) map[string]string {
 	texts := map[string]string{
 		"manual":            manualExample(t, 1),
 		"manual's property": manualExample(t, 2),
+		"manual's curve":    manualExample(t, 3),
+		"floor":             sealed(t, object(t, floored)),
 		"narrowing":         sealed(t, object(t, narrowing)),
 	}
 	for _, r := range recipes {
@@ -243,10 +255,27 @@ func TestRealCertificates(t *testing.T) {
 		"plans" "blocks" "active" "relays" "extremum" "drops" "merges" "inputs":[[ "relations" "multipliers"
 		"plane" "case":"gate" "case":"regions" "empty" "hidden" "laws", "lattice"
 		"rows" "dual":[true "twins" "blends" "lemmas" "side"
-		"smooth" "outer" "divisions" "products" "points" "shift" "above" "below"
+		"smooth" "outer" "divisions" "products" "points" "floor" "shift" "above" "below"
 		"product" "power" "exp" "log" "sin" "cos" "atan" "tanh" "erf"`) {
 		if !strings.Contains(all.String(), word) {
 			t.Errorf("no certificate has %s; add a recipe that does", word)
+		}
+	}
+}
+
+func TestCheckStatesTheSideAndMatchesASmoothSource(t *testing.T) {
+	for side, words := range map[hinge.Side]string{
+		hinge.Above: "of a formula and never below it, on x in [1, 4]",
+		hinge.Below: "of a formula and never above it, on x in [1, 4]",
+		"":          "of a formula, on x in [1, 4]",
+	} {
+		r := recipe{source: "x*sin(y)", flags: "domain=1:4,0:3", options: fitted(50, side)}
+		text := r.text(t)
+		for formula, want := range map[string]hinge.Verdict{r.source: hinge.Valid, "x*cos(y)": hinge.Invalid} {
+			j, err := hinge.Check(t.Context(), hinge.Source{Reader: strings.NewReader(text)}, r.open(t, formula))
+			if err != nil || j.Verdict != want || !strings.Contains(j.Claim, words) {
+				t.Errorf("for %s and the side %q, Check says %v, %v", formula, side, j, err)
+			}
 		}
 	}
 }

@@ -13,14 +13,16 @@ from mpmath import iv, libmp
 from circuits import SENSE, Circuit, Gate
 from forms import Form, Scalar, require
 
+Ends = Any  # an interval of mpmath, which has no types
+
 iv.prec = 128  # the series of erf cancels up to 52 bits, and the rest must still beat floats
 
 
 @dataclass(frozen=True)
 class Span:
-    """An interval of mpmath, or None for a number that may not exist."""
+    """An interval, or None for a number that may not exist."""
 
-    ends: Any = None
+    ends: Ends = None
 
     @classmethod
     def of(cls, x: Scalar) -> Span:
@@ -53,10 +55,10 @@ class Span:
             return Span(self.ends**p.numerator)
         return self.rising(lambda x: exp(Span.of(p).ends * iv.log(x)) if x > 0 else ZERO.ends)
 
-    def rising(self, f: Callable[[Any], Any]) -> Span:
+    def rising(self, f: Callable[[Ends], Ends]) -> Span:
         return Span(iv.mpf([f(self.ends.a).a, f(self.ends.b).b])) if self else self
 
-    def join(self, other: Span, low: Callable[..., Any], high: Callable[..., Any]) -> Span:
+    def join(self, other: Span, low: Callable[..., Ends], high: Callable[..., Ends]) -> Span:
         if not (self and other):
             return Span()
         return Span(iv.mpf([low(self.ends.a, other.ends.a), high(self.ends.b, other.ends.b)]))
@@ -80,14 +82,14 @@ class Span:
 ZERO, ONE, TWO = map(Span.of, range(3))
 
 
-def exp(x: Any) -> Any:
+def exp(x: Ends) -> Ends:
     far = 1000  # beyond floats; a tower of exponentials would take all memory
     lo = iv.exp(min(x.a, far)).a if x.a > -far else 0
     hi = iv.exp(max(x.b, -far)).b if x.b < far else iv.inf
     return iv.mpf([lo, hi])
 
 
-def erf(x: Any) -> Any:
+def erf(x: Ends) -> Ends:
     """Sums the Taylor series at a point. It alternates, so once its terms fall, the last one bounds the rest."""
     if x < 0:
         return -erf(-x)

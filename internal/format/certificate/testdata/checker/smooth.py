@@ -133,8 +133,13 @@ def to_circuit(step: Json, a: Circuit, b: Circuit, box: list[Interval], domain: 
             return value
         if gate.call:
             curve = curves[gate.call[0]]
-            moves[a.inputs + i] = max(map(abs, curve.slopes())) * moved[0] + curve.bound_on(*ranges[i, 0].fractions())
-            return curve.hinges(built, gate.args[0])
+            u, (lo, hi) = gate.args[0], ranges[i, 0].fractions()
+            moves[a.inputs + i] = max(map(abs, curve.slopes())) * moved[0] + curve.bound_on(lo, hi)
+            if "floor" in curve.evidence:
+                floor = constant(curve.evidence["floor"])
+                require(floor.const <= lo, "an argument may be below its floor")
+                u = floor + built.add(Gate("max", (Form(), u - floor)))
+            return curve.hinges(built, u)
         require(gate.op in SENSE or (gate.op == "choice" and not any(moved)), "a gate cannot be replaced")
         moves[a.inputs + i] = max(moved)
         return built.add(gate)
