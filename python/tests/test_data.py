@@ -117,6 +117,12 @@ def test_grids() -> None:
         hinge.grid([[0, 1], [0, 1, 2]], np.zeros((3, 2)))
 
 
+def test_a_multilinear_grid() -> None:
+    f = hinge.grid([[0, 1], [0, 1]], [[0, 0], [0, 1]], between="multilinear")
+    assert f([0.5, 0.5]) == 0.25
+    assert abs(hinge.compile(f, max_error=0.05)([0.5, 0.5]) - 0.25) <= 0.05
+
+
 def test_scattered_points() -> None:
     points = np.random.default_rng(1).random((12, 2))
     values = np.sin(points).sum(axis=1)
