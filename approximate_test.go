@@ -182,6 +182,24 @@ func TestKeepHoldsForSmoothSources(t *testing.T) {
 	}
 }
 
+func TestAPercentageIsOfEachOutputsOwnRange(t *testing.T) {
+	t.Parallel()
+	f := smoothFormula(t, "a(x) = x^2; b(x) = 1000 x^2; c(x) = 3", "0:2")
+	near := succeeded(hinge.Approximate(t.Context(), f, big.NewRat(1, 1), hinge.Fit{Percent: true}, hinge.Work{}))
+	for i := range int64(41) {
+		x := float64(i) / 20
+		y := succeeded(near.Eval(big.NewRat(i, 20)))
+		a, _ := y[0].Float64()
+		b, _ := y[1].Float64()
+		if math.Abs(a-x*x) > 0.04 || math.Abs(b-1000*x*x) > 40 || y[2].Cmp(big.NewRat(3, 1)) != 0 {
+			t.Fatalf("at %v the outputs are %v", x, y)
+		}
+	}
+	if census := succeeded(hinge.CountPieces(t.Context(), near, hinge.Work{})); len(census.Knots) > 4 {
+		t.Errorf("outputs of one shape do not share their knots: %s", census)
+	}
+}
+
 func TestMaxErrorHoldsForTheFile(t *testing.T) {
 	t.Parallel()
 	for _, c := range [][3]string{{"x^2", "-3.5:3.5", "0.001"}, {"x sin(y)", "1:3", "0.01"}, {"100 + abs(x)^1.5", "-1:1", "0.001"}} {

@@ -82,6 +82,7 @@ var pinnedCases = []pinnedCase{
 	{source: "cases/networks/random_2-8-8-1.onnx", layers: 2, neurons: 16},
 	{source: "x*y", flags: "domain=0:1", maxError: "0.001", layers: 1, neurons: 31},
 	{source: "x*sin(y)", flags: "domain=1:4,0.05:3.1", maxError: "0.01", layers: 2, neurons: 43},
+	{source: "x*y + exp(-((x - 0.3)/1e-6)^2)", flags: "domain=0:1", maxError: "0.01", layers: 1, neurons: 28},
 	{source: "x*y*z", flags: "domain=0:1", maxError: "0.01", layers: 2, neurons: 31},
 	{source: "corpus/networks/refuse_sigmoid.onnx", flags: "domain=-1:1", maxError: "1%", layers: 1, neurons: 7},
 	{source: "3 + 2x - 4 relu(x - 1)", layers: 1, neurons: 2},

@@ -33,8 +33,20 @@ func (j *job) allowedErrors() ([]rat.Rat, error) {
 		if !decimal.Fits(errors[o], 2*digits) {
 			errors[o] = decimal.Round(errors[o], digits, decimal.Down)
 		}
+		if width.IsZero() && j.source.Smooth() && j.source.Expression() != nil {
+			errors[o] = j.leastProvable(o)
+		}
 	}
 	return errors, nil
+}
+
+// leastProvable returns an error that enclosures can show for an output that is constant, as they cannot show 0.
+func (j *job) leastProvable(output int) rat.Rat {
+	size := rat.One
+	if y, err := j.source.Enclose(j.source.Domain.Inside()); err == nil && !y[output].Hi.IsZero() {
+		size = rat.Max(y[output].Hi, y[output].Lo.Neg())
+	}
+	return decimal.Round(size.Mul(rat.New(1, 1e11)), 1, decimal.Up)
 }
 
 // rangeWidths returns, by output, the largest value less the smallest. It is exact for splines and whole grids.

@@ -1,6 +1,7 @@
 package source
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -125,6 +126,9 @@ func parseRange(text string) (side interval.Exact, err error) {
 	}
 	if side.HasHi && err == nil {
 		side.Hi, err = Number(hi)
+	}
+	if err != nil && (strings.Contains(text, "pi") || strings.Contains(text, "π")) {
+		err = fmt.Errorf("%w; the ends of a range are exact, so write a decimal just beyond it, such as 3.1416", err)
 	}
 	if err == nil && side.Empty() {
 		err = fault.Inputf("the range %s is empty; give its lower end first", text)

@@ -27,6 +27,7 @@ import (
 	"context"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
@@ -41,6 +42,13 @@ type Tube struct {
 
 // around reports whether t is the points within its margin of one spline.
 func (t Tube) around() bool { return t.Floor == t.Ceiling }
+
+// middle returns a short value near the middle of the tube at x.
+func (t Tube) middle(x rat.Rat) rat.Rat {
+	lo, hi := t.Floor.Eval(x), t.Ceiling.Eval(x)
+	inset := hi.Sub(lo).Mul(rat.New(7, 16))
+	return literal.Shortest(lo.Add(inset), hi.Sub(inset))
+}
 
 func (t Tube) knots() []rat.Rat {
 	if t.around() {
@@ -77,6 +85,10 @@ func Through(ctx context.Context, tubes []Tube, on interval.Exact) ([]*spline.Sp
 
 func through(ctx context.Context, t Tube, on interval.Exact) (*spline.Spline, error) {
 	knots := t.knots()
+	if len(knots) == 0 && !t.around() {
+		ends := []rat.Rat{on.Lo, on.Hi}
+		return splineops.FromPoints(ends, []rat.Rat{t.middle(on.Lo), t.middle(on.Hi)}), nil
+	}
 	if len(knots) == 0 || t.Margin.IsZero() && t.Floor.Equal(t.Ceiling) {
 		return t.Floor, nil
 	}

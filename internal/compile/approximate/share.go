@@ -17,7 +17,7 @@ import (
 type track struct {
 	Tube
 	pieces [2]int         // of its floor and ceiling, at the last station
-	y      rat.Rat        // its middle there
+	y      rat.Rat        // its floor there
 	values []rat.Rat      // at the knots so far
 	slopes interval.Exact // that the link from the last knot may take
 }
@@ -39,13 +39,13 @@ func share(ctx context.Context, tubes []Tube, on interval.Exact, limit int) ([]*
 	}
 	tracks, next := make([]track, len(tubes)), make([]track, len(tubes))
 	for j, t := range tubes {
-		y := ratops.Mid(t.Floor.Eval(stations[0]), t.Ceiling.Eval(stations[0]))
+		y := t.middle(stations[0])
 		tracks[j] = track{Tube: t, y: y, values: []rat.Rat{y}}
 	}
 	xs := []rat.Rat{stations[0]}
 	bend := func(x rat.Rat) {
 		for j := range tracks {
-			tracks[j].bend(x.Sub(xs[len(xs)-1]))
+			tracks[j].bend(x, x.Sub(xs[len(xs)-1]))
 		}
 		xs = append(xs, x)
 	}
@@ -88,7 +88,6 @@ func (t track) through(x, run rat.Rat) track {
 	t.y = lo
 	if !t.around() {
 		hi = evalFrom(t.Ceiling, &t.pieces[ceiling], x)
-		t.y = ratops.Mid(lo, hi)
 	}
 	start := t.values[len(t.values)-1]
 	rises := interval.Between(lo.Sub(start).Sub(t.Margin), hi.Sub(start).Add(t.Margin))
@@ -104,11 +103,14 @@ func evalFrom(s *spline.Spline, piece *int, x rat.Rat) rat.Rat {
 	return s.EvalPiece(*piece, x)
 }
 
-// bend ends the link at the last station, at the source or a short value near it.
-func (t *track) bend(run rat.Rat) {
+// bend ends the link at the last station x, at the source or a short value near it.
+func (t *track) bend(x, run rat.Rat) {
 	start := t.values[len(t.values)-1]
 	reach := t.slopes.Scale(run).Add(interval.Between(start, start))
 	y := t.y
+	if !t.around() {
+		y = t.middle(x)
+	}
 	if !intervalops.Contains(reach, y) {
 		near, middle := reach.Clamp(y), ratops.Mid(reach.Lo, reach.Hi)
 		y = literal.Shortest(rat.Min(near, middle), rat.Max(near, middle))

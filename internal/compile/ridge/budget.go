@@ -86,6 +86,9 @@ func (b *budget) search() (best *attempt, err error) {
 	aim, correction := 0.995, 1.0
 	for round := 1; round <= mostRounds; round++ {
 		errors := b.share(aim * correction)
+		if err := b.admit(errors); err != nil {
+			return nil, err
+		}
 		a, err := b.try(errors)
 		if err != nil {
 			return nil, err
@@ -93,7 +96,9 @@ func (b *budget) search() (best *attempt, err error) {
 		if a.used <= 1 && b.fits(a) && (best == nil || a.knots < best.knots) {
 			best = a
 		}
-		if best != nil && (round >= fewRounds || best.used >= nearlyAll || best.knots == 0) {
+		// A curve that took far more knots than was estimated, as one with a spike does, is worth another round.
+		settled := b.knots(b.share(aim*correction)) >= nearlyAll*b.knots(errors)
+		if best != nil && (round >= fewRounds || best.used >= nearlyAll && settled || best.knots == 0) {
 			return best, nil
 		}
 		// Sums overstate what passes through a maximum, or to several outputs.
@@ -107,6 +112,25 @@ func (b *budget) search() (best *attempt, err error) {
 		}
 	}
 	return nil, fault.TooLargef("the errors of the parts of this function could not be brought within the total")
+}
+
+// knots estimates the knots that some errors take.
+func (b *budget) knots(errors []float64) (knots float64) {
+	for i, e := range errors {
+		knots += b.costs[i] / math.Sqrt(e)
+	}
+	return knots
+}
+
+// admit refuses errors that would take minutes to fit, before that work is done.
+func (b *budget) admit(errors []float64) error {
+	const mostKnots = 200_000
+	if knots := b.knots(errors); knots > mostKnots && rat.Finite(knots) {
+		return fault.TooLargef("this error would take about %.1g knots, above the limit of %d; allow a larger error, "+
+			"narrow the domain, or write the formula so that no steep function comes after another smooth one",
+			knots, mostKnots)
+	}
+	return nil
 }
 
 func (b *budget) fits(a *attempt) bool {

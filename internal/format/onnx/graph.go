@@ -79,8 +79,12 @@ func (g *graph) run(file *onnxpb.ModelProto) ([]*tensor, error) {
 
 func (g *graph) runNodes(nodes []*onnxpb.NodeProto) error {
 	for i, n := range nodes {
+		wasSmooth := g.smoothPart != ""
 		if err := g.apply(n); err != nil {
 			return at(describe(i, n), err)
+		}
+		if !wasSmooth && g.smoothPart != "" {
+			g.smoothPart = describe(i, n) + ": " + g.smoothPart
 		}
 	}
 	return nil

@@ -67,7 +67,7 @@ func TestPublicFilesLoad(t *testing.T) {
 		}
 	}
 	m := open(t, testfiles.Path(t, "corpus/networks/refuse_sigmoid.onnx"))
-	if !m.Circuit.Smooth() || m.SmoothPart != "the operator Sigmoid" {
+	if !m.Circuit.Smooth() || !strings.HasPrefix(m.SmoothPart, "node 3 (Sigmoid ") {
 		t.Errorf("the smooth part is %q", m.SmoothPart)
 	}
 }
