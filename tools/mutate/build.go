@@ -34,6 +34,7 @@ var targets = []target{
 	{"./internal/compile/approximate/...", ""},
 	{"./internal/compile/construct/...", ""},
 	{"./internal/compile/layer", ""},
+	{"./internal/compile/ridge", ""},
 	{"./internal/search/simplify", ""},
 	{"./internal/search/evidence", ""},
 	{"./internal/search/atlas", ""},

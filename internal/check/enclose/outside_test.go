@@ -82,7 +82,6 @@ func TestJetsAreTight(t *testing.T) {
 				widest = max(widest, (a.Hi-a.Lo)/max(1, a.Magnitude()))
 			}
 		}
-		t.Log(name, widest)
 		if !(widest < 1e-12) {
 			t.Errorf("an enclosure of %s has the relative width %v", name, widest)
 		}

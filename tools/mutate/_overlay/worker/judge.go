@@ -80,6 +80,11 @@ func holds(domain statedDomain, source *hinge.Func) (bool, error) {
 	if err != nil {
 		return false, err
 	}
+	if source.Smooth() { // it has no pieces, but an approximation has its domain
+		if source, err = hinge.Approximate(context.Background(), source, one, hinge.Fit{}, hinge.Work{}); err != nil {
+			return false, err
+		}
+	}
 	level := make([]*big.Rat, len(source.Inputs()))
 	for k := range level {
 		level[k] = zero
