@@ -10,6 +10,8 @@ import (
 
 	"github.com/hinge-relu/hinge/internal/analysis/verify"
 	"github.com/hinge-relu/hinge/internal/compile"
+	"github.com/hinge-relu/hinge/internal/compile/approximate"
+	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -34,11 +36,16 @@ type PlotOptions struct {
 	LogX, LogY, LogZ bool
 	Contours         bool       // for two inputs: draw contour lines at the ticks of the colour bar
 	Levels           []*big.Rat // for two inputs: draw contour lines at these values instead
+
+	// MaxError and Fit, with one function, draw it with what Approximate makes of it, the band that
+	// this must stay in, and its error. With two functions, MaxError draws that band around the first.
+	MaxError *big.Rat
+	Fit
 	Work
 }
 
 // Plot draws a function of one or two inputs to a .svg or .png file, or two
-// functions with their difference and its worst point. It returns notes for a person.
+// functions with their difference and its worst point. They may be smooth. It returns notes for a person.
 func Plot(ctx context.Context, path string, w Work, fs ...*Func) (notes []string, err error) {
 	return SavePlot(ctx, path, PlotOptions{Work: w}, fs...)
 }
@@ -111,31 +118,88 @@ func newPicture(ctx context.Context, format PictureFormat, o PlotOptions, fs []*
 		p.fs = append(p.fs, f.src.Func)
 		p.options.Titles = append(p.options.Titles, f.title())
 	}
+	goal, err := o.goal(o.MaxError)
+	switch {
+	case err != nil:
+		return nil, err
+	case !goal.Wanted() && (o.KeepEnds || o.KeepRange || o.Side != ""):
+		return nil, fault.Inputf("--keep and --side shape an approximation; add --max-error or --max-knots")
+	case len(fs) == 2:
+		return p, p.compare(ctx, fs[0], fs[1], goal, o.Work)
+	case goal.Wanted():
+		return p, p.approximate(ctx, fs[0], goal, o.Work)
+	}
 	p.notes, err = frame(ctx, p.fs)
-	if len(fs) == 1 {
-		return p, fs[0].blame(err)
+	return p, fs[0].blame(err)
+}
+
+// compare prepares the picture of two functions, with a band if the goal has an error.
+func (p *picture) compare(ctx context.Context, a, b *Func, goal approximate.Goal, w Work) (err error) {
+	if goal.MaxKnots != nil || goal.Keep != (approximate.Keep{}) {
+		return fault.Inputf("--max-knots and --keep approximate one source, and here are two; " +
+			"with two, --max-error and --side draw a band around the first")
 	}
+	var how string
+	if p.fs[0], p.fs[1], how, err = function.Match(p.fs[0], p.fs[1]); err != nil {
+		return blameEither(ctx, err, a, b)
+	}
+	p.fs[1] = p.fs[1].Named(p.fs[0].Inputs, p.fs[1].Outputs)
+	notes, err := frame(ctx, p.fs)
 	if err != nil {
-		return nil, blameEither(ctx, err, fs[0], fs[1])
+		return blameEither(ctx, err, a, b)
 	}
+	p.notes = append([]string{"matched " + how}, notes...)
 	// Finding the worst gap may take long, so first refuse what could not be drawn anyway.
 	if err := p.options.Check(len(p.fs[0].Inputs)); err != nil {
-		return nil, err
+		return err
+	}
+	if goal.Wanted() {
+		allowed, err := compile.AllowedErrors(ctx, p.fs[0], compile.Options{Goal: goal, Options: w.options()})
+		if err != nil {
+			return err
+		}
+		p.options.Band = goal.Leeway(allowed, make([]rat.Rat, len(allowed)))
+	}
+	if a.Smooth() || b.Smooth() {
+		return nil
 	}
 	for _, f := range p.fs {
 		if err := plot.CheckCells(ctx, f, p.options.Threads); err != nil {
-			return nil, err
+			return err
 		}
 	}
-	c, err := verify.Verify(ctx, p.fs[0], p.fs[1], verify.Question{Worst: true, Options: o.options()})
+	c, err := verify.Verify(ctx, p.fs[0], p.fs[1], verify.Question{Worst: true, Options: w.options()})
 	if err != nil {
-		return nil, err
+		return err
 	}
 	p.options.Gap = c.Gap.Value
 	if c.Verdict != verify.Equal {
 		p.options.Worst = c.Gap.Point
 	}
-	return p, nil
+	return nil
+}
+
+// approximate prepares the picture of f with its approximation.
+func (p *picture) approximate(ctx context.Context, f *Func, goal approximate.Goal, w Work) error {
+	if err := cmp.Or(plot.Drawable(p.fs...), p.options.Check(len(p.fs[0].Inputs))); err != nil {
+		return f.blame(err)
+	}
+	near, err := f.approximated(ctx, goal, w)
+	if err != nil {
+		return err
+	}
+	p.fs = append(p.fs, near.src.Func)
+	p.options.Titles = append(p.options.Titles, "result")
+	p.options.Proved = near.strayed()
+	allowed := near.near.Errors
+	if allowed == nil {
+		allowed = p.options.Proved
+	}
+	p.options.Band = goal.Leeway(allowed, make([]rat.Rat, len(allowed)))
+	notes, err := frame(ctx, p.fs)
+	bound := decimal.AtMost(slices.MaxFunc(p.options.Proved, rat.Rat.Cmp))
+	p.notes = append([]string{"the result is proved to be within " + bound + " of the source"}, notes...)
+	return f.blame(err)
 }
 
 func (p *picture) draw(ctx context.Context, to io.Writer) error {
@@ -152,16 +216,12 @@ func (f *Func) title() string {
 	return filepath.Base(source.Title(f.src.Path))
 }
 
-// frame puts the functions on one bounded domain.
+// frame puts functions with the same inputs on one bounded domain.
 func frame(ctx context.Context, fs []*function.Func) (notes []string, err error) {
-	if len(fs) == 2 {
-		var how string
-		if fs[0], fs[1], how, err = function.Match(fs[0], fs[1]); err != nil {
-			return nil, err
-		}
-		fs[1], notes = fs[1].Named(fs[0].Inputs, fs[1].Outputs), []string{"matched " + how}
-	}
 	for i, f := range fs {
+		if f.Smooth() {
+			continue
+		}
 		prepared, _, err := compile.Prepare(ctx, compile.AsRead(ctx, f.On(f.Domain)))
 		if err != nil {
 			return nil, err

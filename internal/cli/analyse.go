@@ -152,9 +152,14 @@ func (a *app) plot() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plot SOURCE [SOURCE] -o FILE",
 		Short: "Draw a function of one or two inputs, or two functions and their difference",
+		Long: `Draw a function of one or two inputs, or two functions and their difference.
+
+With --max-error or --max-knots, draw one source with its approximation, the band that this must
+stay in, and its error. With two sources, --max-error draws that band around the first.`,
 		Example: `  hinge plot examples/thermistor.csv -o thermistor.svg
   hinge plot examples/thermistor.csv --log x -o thermistor.png
   hinge plot examples/controller.json --contours -o controller.png
+  hinge plot -e 'sqrt(x)' --domain 0:1 --max-error 0.02 -o fit.png
   hinge plot examples/network.json -e 'abs(x) + abs(y)' --domain -1:1 -o gap.png`,
 		RunE: a.run(func(ctx context.Context) error {
 			if path == "" {
@@ -186,6 +191,7 @@ func (a *app) plot() *cobra.Command {
 		"make these `AXES` logarithmic: x across, y up, z the colours; such as x,y")
 	cmd.Flags().BoolVar(&options.Contours, "contours", false, "for two inputs, draw labelled contour lines")
 	cmd.Flags().Var(levelsFlag(&options), "levels", "draw contour lines at these `VALUES`, such as 0.8,0.9,0.95")
+	approximationFlags(cmd, &options.MaxError, &options.Fit)
 	a.register(cmd, true)
 	return cmd
 }

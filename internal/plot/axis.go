@@ -49,6 +49,19 @@ func (a axis) at(x rat.Rat) float64 {
 	return x.Sub(a.lo).Div(a.width).Approx()
 }
 
+// steps returns floats that divide an axis without margins into n parts of equal length, as it is drawn.
+func (a axis) steps(n int) ([]float64, error) {
+	if a.span == 0 {
+		return nil, errBeyondFloats()
+	}
+	xs := make([]float64, n+1)
+	for i := range xs {
+		xs[i] = a.from + float64(a.span*a.fraction(float64(i)/float64(n)))
+	}
+	xs[0], xs[n] = a.lo.FloatAbove(), a.lo.Add(a.width).FloatBelow()
+	return xs, nil
+}
+
 // extent returns the least and the largest of the numbers, or zeros if there are none.
 func extent(lists ...[]rat.Rat) (lo, hi rat.Rat) {
 	found := false

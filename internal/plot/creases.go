@@ -35,6 +35,9 @@ func (s *surface) lines() (lines [][]side) {
 		halfTurn = 2       // as floatops.Bearing measures angles
 		seam     = -0.4641 // angles wrap around here, where no drawing has many edges
 	)
+	if s.sampled {
+		return nil
+	}
 	var sides []side
 	for i, f := range s.facets {
 		for k := range f.polygon {

@@ -21,6 +21,7 @@ type curve []stretch
 type stretch struct {
 	*spline.Spline
 	lo, hi rat.Rat
+	smooth bool // the knots are only the ends of chords, and are not shown
 }
 
 // curvesOf returns the outputs of f on its bounded domain.
@@ -31,7 +32,7 @@ func curvesOf(ctx context.Context, f *function.Func) ([]curve, error) {
 	splines, err := curves.Of(ctx, f)
 	on, out := f.Domain.Bounds()[0], make([]curve, len(splines))
 	for o, s := range splines {
-		out[o] = curve{{s, on.Lo, on.Hi}}
+		out[o] = curve{{Spline: s, lo: on.Lo, hi: on.Hi}}
 	}
 	return out, err
 }
@@ -73,7 +74,7 @@ func regionCurves(ctx context.Context, f *function.Func) ([]curve, error) {
 		var xs, ys []rat.Rat
 		finish := func() {
 			if xs != nil {
-				out[o] = append(out[o], stretch{splineops.FromPoints(xs, ys), xs[0], xs[len(xs)-1]})
+				out[o] = append(out[o], stretch{Spline: splineops.FromPoints(xs, ys), lo: xs[0], hi: xs[len(xs)-1]})
 			}
 		}
 		for _, p := range all {
@@ -98,7 +99,8 @@ func (c curve) sub(d curve) (difference curve) {
 		a, b := c[0], d[0]
 		on := interval.Between(rat.Max(a.lo, b.lo), rat.Min(a.hi, b.hi))
 		if on.Lo.Less(on.Hi) || !on.Empty() && (a.lo.Equal(a.hi) || b.lo.Equal(b.hi)) {
-			difference = append(difference, stretch{splineops.Sub(a.Within(on), b.Within(on)), on.Lo, on.Hi})
+			gap := splineops.Sub(a.Within(on), b.Within(on))
+			difference = append(difference, stretch{gap, on.Lo, on.Hi, a.smooth || b.smooth})
 		}
 		if a.hi.Less(b.hi) {
 			c = c[1:]
@@ -118,6 +120,21 @@ func (c curve) values() (lists [][]rat.Rat) {
 	}
 	return lists
 }
+
+// largest returns a place at which the magnitude of c is largest, and that magnitude.
+func (c curve) largest() (at, most rat.Rat) {
+	for i, s := range c {
+		xs := slices.Concat([]rat.Rat{s.lo, s.hi}, s.Knots)
+		for j, y := range slices.Concat(s.ends(), s.Values) {
+			if i+j == 0 || most.Less(y.Abs()) {
+				at, most = xs[j], y.Abs()
+			}
+		}
+	}
+	return at, most
+}
+
+func (c curve) smooth() bool { return len(c) > 0 && c[0].smooth }
 
 func (c curve) knots() (n int) {
 	for _, s := range c {

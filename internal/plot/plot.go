@@ -5,6 +5,9 @@
 // into panels (graph.go and hinges.go; map.go, shade.go and contours.go), which
 // page.go lays out and writes.
 //
+// A smooth function is first made piecewise linear, too finely for that to show: by chords
+// (trace.go) or by triangles (sample.go, spikes.go and smoothmap.go). These are run in floats.
+//
 // Numbers stay exact until they are fractions of an axis, so no size or offset
 // of the data troubles the floats that draw it. For the same reason the axes are
 // our own: of gonum/plot only the canvases are used.
@@ -16,7 +19,6 @@ import (
 	"io"
 	"slices"
 
-	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -30,13 +32,19 @@ import (
 // maxOutputs keeps the panels of a page large enough to read.
 const maxOutputs = 8
 
+// captionDigits is all that number shows.
+const captionDigits = 4
+
 // Options controls a picture.
 type Options struct {
 	SVG     bool // else PNG
 	Threads int
 	Titles  []string  // one per source
-	Worst   []rat.Rat // for two sources: the point of the largest gap, or nil if they are equal
+	Worst   []rat.Rat // for two piecewise-linear sources: the point of the largest gap, or nil if they are equal
 	Gap     rat.Rat   // that gap
+
+	Band   []interval.Exact // nil, or by output what the second source may be above the first
+	Proved []rat.Rat        // if the second source approximates the first: by output, the bound on its error
 
 	// Log makes axes logarithmic: the horizontal one, the vertical one, and the colours.
 	// The values of a difference stay on a linear axis.
@@ -76,7 +84,7 @@ type worst struct {
 // Draw draws one or two functions, which have the same inputs, output count and
 // bounded Domain, and no conditionals. The notes say what the picture leaves out.
 func Draw(ctx context.Context, w io.Writer, fs []*function.Func, o Options) (notes []string, err error) {
-	if err := drawable(fs); err != nil {
+	if err := Drawable(fs...); err != nil {
 		return nil, err
 	}
 	f := fs[0]
@@ -98,13 +106,18 @@ func Draw(ctx context.Context, w io.Writer, fs []*function.Func, o Options) (not
 	} else {
 		err = fig.maps(ctx)
 	}
-	if err == nil {
-		err = fig.write(ctx, w, o.SVG)
+	if err != nil {
+		return fig.notes, err
 	}
+	if fig.outsideBand() {
+		fig.note("the second source leaves the band: %s", fig.worst.caption)
+	}
+	err = fig.write(ctx, w, o.SVG)
 	return fig.notes, err
 }
 
-func drawable(fs []*function.Func) error {
+// Drawable refuses functions that have too many or too few inputs or outputs.
+func Drawable(fs ...*function.Func) error {
 	if len(fs) != 1 && len(fs) != 2 {
 		return fault.Inputf("a picture shows one source or two, not %d", len(fs))
 	}
@@ -138,21 +151,13 @@ func (fig *figure) locateWorst() {
 	f, w := fig.fs[0], &fig.worst
 	w.gaps = make([]rat.Rat, len(f.Outputs))
 	if len(fig.fs) == 1 || fig.Worst == nil {
+		w.caption = "equal"
 		return
 	}
-	at := make([]string, len(fig.Worst))
-	for k, x := range fig.Worst {
-		at[k] = number(x, f.Domain.Range(linear.Variable(k)))
-	}
-	place := phrase.List(at)
-	if len(at) > 1 {
-		place = phrase.Tuple(at)
-	}
-	const captionDigits = 4 // all that number shows
-	bound := decimal.Round(fig.Gap, captionDigits, decimal.Up)
-	w.caption = fmt.Sprintf("largest gap %s at %s", number(bound, interval.Exact{}), place)
-	a, errA := f.Eval(fig.Worst)
-	b, errB := fig.fs[1].Eval(fig.Worst)
+	w.caption = fmt.Sprintf("largest gap %s at %s", boundText(fig.Gap), fig.place(fig.Worst))
+	from, less := fig.operands()
+	a, errA := fig.fs[from].Eval(fig.Worst)
+	b, errB := fig.fs[less].Eval(fig.Worst)
 	if errA != nil || errB != nil {
 		fig.note("the %s lies outside the picture", w.caption)
 		return
@@ -172,16 +177,30 @@ func (fig *figure) locateWorst() {
 	}
 }
 
+// place writes a point of the domain.
+func (fig *figure) place(point []rat.Rat) string {
+	at := make([]string, len(point))
+	for k, x := range point {
+		at[k] = number(x, fig.fs[0].Domain.Range(linear.Variable(k)))
+	}
+	if len(at) > 1 {
+		return phrase.Tuple(at)
+	}
+	return phrase.List(at)
+}
+
 // verdict returns the remark on the difference of output o, and whether to mark the worst point in it.
-func (fig *figure) verdict(o int) (remark string, mark bool) {
+func (fig *figure) verdict(o int) (remark label, mark bool) {
 	w := fig.worst
 	switch {
-	case fig.Worst == nil:
-		return "equal", false
+	case fig.Proved != nil:
+		return label{"proved within " + boundText(fig.Proved[o]), grey}, false
+	case w.point == nil && fig.Worst == nil:
+		return label{w.caption, grey}, false
 	case w.point == nil || !w.gaps[o].IsZero():
-		return w.caption, w.point != nil
+		return label{w.caption, red}, w.point != nil
 	}
-	return "", false
+	return label{}, false
 }
 
 // flatten turns two inputs on a segment or a point into one input.

@@ -8,6 +8,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/floatops"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/polytope"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 )
 
 // polygon is the corners of a convex polygon in the unit square, counterclockwise.
@@ -19,6 +20,11 @@ type plane struct{ a, b, c float64 }
 func (l plane) at(p point) float64 { return float64(l.a*p.x) + float64(l.b*p.y) + l.c }
 
 func (l plane) neg() plane { return plane{-l.a, -l.b, -l.c} }
+
+// leftOf returns a plane that is positive on the left of the line from u to v.
+func leftOf(u, v point) plane {
+	return plane{u.y - v.y, v.x - u.x, float64((v.y-u.y)*u.x) - float64((v.x-u.x)*u.y)}
+}
 
 func unitSquare() polygon { return polygon{{0, 0}, {1, 0}, {1, 1}, {0, 1}} }
 
@@ -38,14 +44,21 @@ func polygonOf(shape polytope.Polyhedron) polygon {
 
 // enclose returns the polygon with the given corners.
 func enclose(corners [][]float64) (p polygon) {
-	var centre point
 	for _, v := range corners {
 		p = append(p, point{v[0], v[1]})
-		centre = point{centre.x + v[0]/float64(len(corners)), centre.y + v[1]/float64(len(corners))}
 	}
+	centre := p.middle()
 	angle := func(v point) float64 { return floatops.Bearing(v.y-centre.y, v.x-centre.x) }
 	slices.SortFunc(p, func(u, v point) int { return cmp.Compare(angle(u), angle(v)) })
 	return p
+}
+
+// middle returns the mean of the corners.
+func (p polygon) middle() (mean point) {
+	for _, v := range p {
+		mean = point{mean.x + v.x/float64(len(p)), mean.y + v.y/float64(len(p))}
+	}
+	return mean
 }
 
 func (p polygon) edge(i int) (from, to point) { return p[i], p[(i+1)%len(p)] }
@@ -89,6 +102,13 @@ func including(a interval.Float, x float64) interval.Float {
 	return interval.Float{Lo: min(a.Lo, x), Hi: max(a.Hi, x)}
 }
 
+func includingFinite(a interval.Float, x float64) interval.Float {
+	if !rat.Finite(x) {
+		return a
+	}
+	return including(a, x)
+}
+
 type box struct{ x, y interval.Float }
 
 // overlaps reports whether two boxes share an area.
@@ -112,7 +132,7 @@ func (p polygon) without(hole polygon) (parts []polygon) {
 		if distance(u, v) < hair*hair { // it has no direction to speak of
 			continue
 		}
-		inside := plane{u.y - v.y, v.x - u.x, float64((v.y-u.y)*u.x) - float64((v.x-u.x)*u.y)}
+		inside := leftOf(u, v)
 		part := rest.clip(inside.neg())
 		if part.thickness() > thinnest {
 			parts = append(parts, part)

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
+	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"gonum.org/v1/plot/vg"
 )
 
@@ -27,6 +28,7 @@ var (
 type scale struct {
 	axis
 	ramp []color.NRGBA
+	limits []rat.Rat // of a band, which the bar marks
 }
 
 func (s *scale) colour(t float64) color.NRGBA {
@@ -46,6 +48,11 @@ func (s *scale) colour(t float64) color.NRGBA {
 func (f frame) drawBar(s *scale) {
 	img, _ := f.shade(&scale{ramp: s.ramp}, []facet{{polygon: unitSquare()}}, []law{{plane: plane{b: 1}}})
 	f.DrawImage(f.Rectangle, img)
+	for _, limit := range s.limits {
+		const overhang = 0.35 // of the bar's width
+		at := s.at(limit)
+		f.polyline(green, 2, []point{{-overhang, at}, {1 + overhang, at}})
+	}
 }
 
 // pixelRow is the pixels along one axis of a panel.

@@ -26,6 +26,9 @@ type surface struct {
 	cells   int
 	thin    int // cells that have no facet
 	threads int
+
+	sampled bool                // the facets only join samples, and so have no creases
+	spikes  [maxOutputs][]spike // what the samples miss
 }
 
 // shape is a part of the domain that was cut into the facets from first on.
@@ -197,6 +200,9 @@ func (s *surface) resolve(ctx context.Context, sources ...*function.Func) error 
 // extremes returns the least and the largest value of output o, among others.
 func (s *surface) extremes(o int) (values []rat.Rat) {
 	seen := nothing()
+	for _, p := range s.spikes[o] {
+		seen = including(seen, p.value)
+	}
 	for _, f := range s.facets {
 		l := f.laws[o]
 		if l.exact == nil {

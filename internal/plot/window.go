@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 
+	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/intervalops"
 	"github.com/hinge-relu/hinge/internal/exact/linear"
@@ -24,8 +25,9 @@ import (
 // Window returns the bounded domain to draw. That is the functions' domain if it
 // is bounded, or else the part of it in the box around their regions. Failing
 // both, it is a window around their knots or creases, and the note says so.
+// A smooth function has neither, so it needs a bounded domain, and a value everywhere on that.
 func Window(ctx context.Context, fs ...*function.Func) (domain polytope.Polyhedron, note string, err error) {
-	if err := drawable(fs); err != nil {
+	if err := Drawable(fs...); err != nil {
 		return domain, "", err
 	}
 	domain = fs[0].Domain.With(fs[len(fs)-1].Domain.Rows...).Tidy()
@@ -41,6 +43,11 @@ func Window(ctx context.Context, fs ...*function.Func) (domain polytope.Polyhedr
 		return domain, "", errNowhere()
 	}
 	box := domain.Bounds()
+	for _, f := range fs {
+		if err := compile.VetSmooth(ctx, f.On(domain)); err != nil {
+			return domain, "", err
+		}
+	}
 	if intervalops.Bounded(box) {
 		return domain, "", nil
 	}

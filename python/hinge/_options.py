@@ -134,7 +134,7 @@ class Checking(Pairing, total=False):
     claim: str
 
 
-class Plotting(Pairing, total=False):
+class Plotting(Pairing, Approximating, total=False):
     output: Path
     log: str | Sequence[Literal["x", "y", "z"]]
     contours: bool
