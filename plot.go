@@ -11,7 +11,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/analysis/verify"
 	"github.com/hinge-relu/hinge/internal/compile"
 	"github.com/hinge-relu/hinge/internal/compile/approximate"
-	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
@@ -196,9 +195,7 @@ func (p *picture) approximate(ctx context.Context, f *Func, goal approximate.Goa
 		allowed = p.options.Proved
 	}
 	p.options.Band = goal.Leeway(allowed, make([]rat.Rat, len(allowed)))
-	notes, err := frame(ctx, p.fs)
-	bound := decimal.AtMost(slices.MaxFunc(p.options.Proved, rat.Rat.Cmp))
-	p.notes = append([]string{"the result is proved to be within " + bound + " of the source"}, notes...)
+	p.notes, err = frame(ctx, p.fs)
 	return f.blame(err)
 }
 

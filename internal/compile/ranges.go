@@ -1,6 +1,7 @@
 package compile
 
 import (
+	"context"
 	"math/rand/v2"
 	"slices"
 
@@ -13,6 +14,12 @@ import (
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
+
+// AllowedErrors returns, by output, what the MaxError of some options means for a prepared or smooth function.
+func AllowedErrors(ctx context.Context, f *function.Func, o Options) ([]rat.Rat, error) {
+	j := &job{Options: o, ctx: ctx, source: AsRead(ctx, f)}
+	return j.allowedErrors()
+}
 
 // allowedErrors returns MaxError for each output. A share is of a width that the range is known to have at least.
 func (j *job) allowedErrors() ([]rat.Rat, error) {

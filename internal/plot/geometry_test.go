@@ -141,7 +141,8 @@ func TestRoundedRegions(t *testing.T) {
 	domain, _, err := Window(t.Context(), f)
 	must(t, err)
 	fig := &figure{fs: []*function.Func{f.On(domain)}}
-	all, err := fig.surfaces(t.Context(), parse(t, "f(x, y) = 20x - 10; g(x, y) = 20y - 10").Expression().Outputs)
+	side := newAxis("", rat.Int(-10), rat.Int(10), 0)
+	all, err := fig.surfaces(t.Context(), side, side)
 	must(t, err)
 	for _, b := range borders(all[0].lines(), all[0].along(0, newAxis("", rat.Int(-1), rat.One, 0))) {
 		middle := between(b.ends[0], b.ends[1], 0.5)

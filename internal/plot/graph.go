@@ -161,10 +161,12 @@ func (fig *figure) pair(x, y axis, o int, a, b curve) panel {
 	}
 	heading := append([]label{{fig.title(0), blue}, {fig.title(1), amber}}, fig.bandLabel(o)...)
 	return panel{x: x, y: y, heading: heading, remark: label{count, grey}, paint: func(f frame) {
+		width := vg.Length(2.4)
 		if fig.Band != nil {
 			f.band(a, fig.Band[o], x, y)
+			width = 1.2 // a thick line would hide a narrow band
 		}
-		f.curve(blue, 2.4, a, x, y)
+		f.curve(blue, width, a, x, y)
 		f.curve(amber, 1.1, b, x, y)
 	}}
 }

@@ -26,7 +26,7 @@ func (s stretch) terms() (constant rat.Rat, line stretch, hinges curve) {
 		if j < anchor {
 			h.Slopes, h.Intercept = []rat.Rat{change.Neg(), rat.Zero}, change.Mul(t)
 		}
-		hinges = append(hinges, stretch{h, s.lo, s.hi})
+		hinges = append(hinges, stretch{Spline: h, lo: s.lo, hi: s.hi})
 	}
 	slope, start := s.Slopes[anchor], s.EvalPiece(anchor, s.lo)
 	lo, hi := extent(append(hinges.values(), []rat.Rat{rat.Zero, slope.Mul(s.hi.Sub(s.lo))})...)
@@ -35,7 +35,8 @@ func (s stretch) terms() (constant rat.Rat, line stretch, hinges curve) {
 		step, _ := roundStep(hi.Sub(lo).Div(rat.Int(4)))
 		constant = ratops.RoundTo(start, step)
 	}
-	return constant, stretch{splineops.Line(start.Sub(constant).Sub(slope.Mul(s.lo)), slope), s.lo, s.hi}, hinges
+	rest := splineops.Line(start.Sub(constant).Sub(slope.Mul(s.lo)), slope)
+	return constant, stretch{Spline: rest, lo: s.lo, hi: s.hi}, hinges
 }
 
 // anchor returns the piece from which the hinges face away. That is the first,

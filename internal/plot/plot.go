@@ -109,6 +109,9 @@ func Draw(ctx context.Context, w io.Writer, fs []*function.Func, o Options) (not
 	if err != nil {
 		return fig.notes, err
 	}
+	if o.Proved != nil {
+		fig.note("the result is proved to be within %s of the source", boundText(slices.MaxFunc(o.Proved, rat.Rat.Cmp)))
+	}
 	if fig.outsideBand() {
 		fig.note("the second source leaves the band: %s", fig.worst.caption)
 	}

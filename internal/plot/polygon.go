@@ -42,8 +42,8 @@ func polygonOf(shape polytope.Polyhedron) polygon {
 	return p
 }
 
-// enclose returns the polygon with the given corners.
-func enclose(corners [][]float64) (p polygon) {
+// polygonAround returns the polygon with the given corners.
+func polygonAround(corners [][]float64) (p polygon) {
 	for _, v := range corners {
 		p = append(p, point{v[0], v[1]})
 	}

@@ -27,7 +27,7 @@ var (
 // scale is an axis of colours.
 type scale struct {
 	axis
-	ramp []color.NRGBA
+	ramp   []color.NRGBA
 	limits []rat.Rat // of a band, which the bar marks
 }
 

@@ -39,7 +39,11 @@ func (fig *figure) smoothSurfaces(ctx context.Context, x, y axis) (all []*surfac
 	if err != nil {
 		return nil, err
 	}
-	all = append(all, gaps.surface())
+	gap := gaps.surface()
+	for o := range gaps.outputs {
+		gap.spikes[o] = gaps.atSpikes(slices.Concat(all[0].spikes[o], all[1].spikes[o]), o)
+	}
+	all = append(all, gap)
 	at, o := gaps.largest(all)
 	fig.encloseWorst(l.exact(at, fig.fs[0]), o)
 	return all, ctx.Err()

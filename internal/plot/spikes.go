@@ -78,20 +78,32 @@ func (s *samples) spikes(ctx context.Context, source *floats, o int) []spike {
 			search.consider(upper, b.depth+1)
 		}
 	}
-	var tall []spike
+	var found []spike
 	for _, square := range slices.Sorted(maps.Keys(search.found)) {
-		p := search.found[square]
-		around := search.sampledIn(box{including(nothing(), p.x), including(nothing(), p.y)})
-		if beyond(including(nothing(), p.value), around) > search.share(tallSpike) {
-			tall = append(tall, p)
-		}
+		found = append(found, search.found[square])
 	}
-	return tall
+	return s.atSpikes(found, o)
 }
 
-// share returns a share of the range, and at least its rounding.
-func (s *spikeSearch) share(part float64) float64 {
-	return max(part*(s.whole.Hi-s.whole.Lo), floatNoise*magnitude(s.whole))
+// atSpikes returns the values of output o at the places of some spikes, where they stand out from the samples.
+func (s *samples) atSpikes(places []spike, o int) (spikes []spike) {
+	whole := s.ranges[o]
+	for _, p := range places {
+		p.value = s.at(p.point)[o]
+		if rat.Finite(p.value) {
+			spikes = append(spikes, p)
+			whole = including(whole, p.value)
+		}
+	}
+	return slices.DeleteFunc(spikes, func(p spike) bool {
+		around := s.rangeIn(polygon{p.point}.bounds(), o)
+		return beyond(including(nothing(), p.value), around) <= share(whole, tallSpike)
+	})
+}
+
+// share returns a part of the width of a range, and at least its rounding.
+func share(values interval.Float, part float64) float64 {
+	return max(part*(values.Hi-values.Lo), floatNoise*magnitude(values))
 }
 
 // beyond returns how far a reaches out of b.
@@ -99,7 +111,7 @@ func beyond(a, b interval.Float) float64 { return max(a.Hi-b.Hi, b.Lo-a.Lo) }
 
 func (s *spikeSearch) consider(b box, depth int) {
 	const digits = 0x1p-10 // reaches that agree to about three digits count as equal
-	sampled := s.sampledIn(b)
+	sampled := s.rangeIn(b, s.output)
 	if !(sampled.Lo <= sampled.Hi) {
 		return
 	}
@@ -110,7 +122,7 @@ func (s *spikeSearch) consider(b box, depth int) {
 	reach := beyond(enclosure, sampled)
 	if math.IsNaN(reach) { // at the rim of where there is a value, which is worth a look but no more
 		enclosure = interval.Float{Lo: math.Inf(-1), Hi: math.Inf(1)}
-		reach = s.share(1) / float64(depth+1)
+		reach = share(s.whole, 1) / float64(depth+1)
 	}
 	if reach > 0 {
 		fraction, exponent := math.Frexp(reach)
@@ -123,10 +135,10 @@ func (s *spikeSearch) consider(b box, depth int) {
 func (s *spikeSearch) probe(b suspect) bool {
 	middle := point{b.x.Lo/2 + b.x.Hi/2, b.y.Lo/2 + b.y.Hi/2}
 	square := span(s.ys, middle.y)*len(s.xs) + span(s.xs, middle.x)
-	known, margin := b.sampled, s.share(tallSpike)
+	known, margin := b.sampled, share(s.whole, tallSpike)
 	if best, ok := s.found[square]; ok {
 		known = including(known, best.value)
-		margin = s.share(spikeError)
+		margin = share(s.whole, spikeError)
 	}
 	value := s.at(middle)[s.output]
 	if s.contains(middle) && rat.Finite(value) && beyond(including(nothing(), value), known) > margin {
@@ -141,12 +153,13 @@ func span(nodes []float64, t float64) int {
 	return min(max(sort.SearchFloat64s(nodes, t)-1, 0), len(nodes)-2)
 }
 
-func (s *spikeSearch) sampledIn(b box) interval.Float {
+// rangeIn returns the range of output o at the nodes of the squares that a box meets.
+func (s *samples) rangeIn(b box, o int) interval.Float {
 	values := nothing()
 	right, top := span(s.xs, b.x.Hi)+1, span(s.ys, b.y.Hi)+1
 	for j := span(s.ys, b.y.Lo); j <= top; j++ {
 		for i := span(s.xs, b.x.Lo); i <= right; i++ {
-			values = includingFinite(values, s.values(i, j)[s.output])
+			values = includingFinite(values, s.values(i, j)[o])
 		}
 	}
 	return values

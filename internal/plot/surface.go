@@ -148,7 +148,7 @@ func facetOf(cell *cells.Cell, outputs int) facet {
 		corners, values := cell.Sketch(o)
 		cell.Slopes(o, slopes[:], errs[:])
 		if o == 0 {
-			f.polygon = enclose(corners)
+			f.polygon = polygonAround(corners)
 		}
 		l := law{plane: plane{slopes[0], slopes[1], 0}, noise: errs[0] + errs[1]}
 		l.c = values[0] - l.at(point{corners[0][0], corners[0][1]})
