@@ -10,6 +10,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/exact/ratops"
+	"github.com/hinge-relu/hinge/internal/fault"
 )
 
 // axis maps an interval to [0, 1].
@@ -49,10 +50,25 @@ func (a axis) at(x rat.Rat) float64 {
 	return x.Sub(a.lo).Div(a.width).Approx()
 }
 
+// inFloats returns the axis with its floats, if they can tell the pixels apart.
+func (a axis) inFloats() (axis, error) {
+	const (
+		maxSpan   = 1e300 // leaves room to add two inputs
+		maxOffset = 1e12  // in spans: a pixel then still holds several floats
+	)
+	a.from, a.span = a.lo.Approx(), a.width.Approx()
+	if !(a.span > 1/maxSpan && a.span < maxSpan && math.Abs(a.from)/a.span < maxOffset) {
+		return a, fault.Inputf("a smooth function is drawn in float64, for which the range of %s is too wide, "+
+			"too narrow or too far from 0; scale or shift it", a.name)
+	}
+	return a, nil
+}
+
 // steps returns floats that divide an axis without margins into n parts of equal length, as it is drawn.
 func (a axis) steps(n int) ([]float64, error) {
-	if a.span == 0 {
-		return nil, errBeyondFloats()
+	a, err := a.inFloats()
+	if err != nil {
+		return nil, err
 	}
 	xs := make([]float64, n+1)
 	for i := range xs {

@@ -134,6 +134,20 @@ func (c curve) largest() (at, most rat.Rat) {
 	return at, most
 }
 
+// withoutNoise returns the difference c, or 0 if it is only the rounding in the floats of a source.
+func (c curve) withoutNoise(source curve) curve {
+	_, most := c.largest()
+	_, size := source.largest()
+	if !c.smooth() || size.Mul(rat.FromFloat(floatNoise)).Less(most) {
+		return c
+	}
+	zero := slices.Clone(c)
+	for i := range zero {
+		zero[i].Spline = splineops.Line(rat.Zero, rat.Zero)
+	}
+	return zero
+}
+
 func (c curve) smooth() bool { return len(c) > 0 && c[0].smooth }
 
 func (c curve) knots() (n int) {
@@ -153,11 +167,13 @@ func (s stretch) points(x, y axis) []point {
 	return append(points, point{x.at(s.hi), y.at(ends[1])})
 }
 
+// envelopeColumns is twice the pixels of the widest panel.
+const envelopeColumns = 2048
+
 // envelope keeps, of the points in each column narrower than a pixel, the first,
 // the lowest, the highest and the last. The line through them covers the same pixels.
 func envelope(points []point, x warp) (kept []point) {
-	const columns = 2048 // twice the pixels of the widest panel
-	column := func(p point) int { return int(x.place(p.x) * columns) }
+	column := func(p point) int { return int(x.place(p.x) * envelopeColumns) }
 	for len(points) > 0 {
 		n, lowest, highest := 1, 0, 0
 		for ; n < len(points) && column(points[n]) == column(points[0]); n++ {

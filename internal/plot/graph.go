@@ -82,7 +82,7 @@ func (fig *figure) differences(sources [][]curve) (gaps []curve) {
 	}
 	from, less := fig.operands()
 	for o, c := range sources[from] {
-		gaps = append(gaps, c.sub(sources[less][o]))
+		gaps = append(gaps, c.sub(sources[less][o]).withoutNoise(c))
 	}
 	if !fig.smooth() {
 		return gaps

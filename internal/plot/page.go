@@ -122,6 +122,7 @@ func (p panel) draw(f frame) {
 }
 
 func (p panel) drawHeading(f frame) {
+	const spacing = 12 // between two labels
 	at, end := f.at(point{0, 1}).Add(vg.Point{Y: 9}), f.Max.X
 	if p.bar != nil {
 		end += barMargin / 3
@@ -130,8 +131,12 @@ func (p panel) drawHeading(f frame) {
 	f.text(remark, small, vg.Point{X: end, Y: at.Y}, flushRight, 0)
 	end -= textWidth(remark.text, small) + 8
 	for i, l := range p.heading {
-		l.text = fit(l.text, normal, (end-at.X)/vg.Length(len(p.heading)-i))
+		spare := end - at.X // if the later labels are written in full
+		for _, later := range p.heading[i+1:] {
+			spare -= textWidth(fit(later.text, normal, end-at.X), normal) + spacing
+		}
+		l.text = fit(l.text, normal, max(spare, (end-at.X)/vg.Length(len(p.heading)-i)))
 		f.text(l, normal, at, flushLeft, 0)
-		at.X += textWidth(l.text, normal) + 12
+		at.X += textWidth(l.text, normal) + spacing
 	}
 }

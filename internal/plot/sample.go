@@ -1,13 +1,13 @@
 package plot
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/fault"
 )
 
 // lattice is the points at which a function of two inputs is run in floats: one for every other pixel of each axis.
@@ -26,6 +26,11 @@ type field struct {
 
 // newLattice returns a lattice of so many steps on a domain in the unit square.
 func newLattice(x, y axis, steps int, domain polygon) (*lattice, error) {
+	x, errX := x.inFloats()
+	y, errY := y.inFloats()
+	if err := cmp.Or(errX, errY); err != nil {
+		return nil, err
+	}
 	l := &lattice{x: x, y: y, domain: domain}
 	for i := range steps + 1 {
 		place := float64(i) / float64(steps)
@@ -37,15 +42,7 @@ func newLattice(x, y axis, steps int, domain polygon) (*lattice, error) {
 			l.walls = append(l.walls, leftOf(u, v))
 		}
 	}
-	if x.span == 0 || y.span == 0 {
-		return nil, errBeyondFloats()
-	}
 	return l, nil
-}
-
-func errBeyondFloats() error {
-	return fault.Inputf("a smooth function is drawn in float64, for which this domain is too large, " +
-		"too small or too far from 0; scale or shift its inputs")
 }
 
 func (l *lattice) node(i, j int) point { return point{l.xs[i], l.ys[j]} }
@@ -110,7 +107,7 @@ func (l *lattice) sample(ctx context.Context, f field) (*samples, error) {
 			case !l.contains(p):
 				row[k] = math.NaN()
 			case math.IsInf(y, 0):
-				return nil, fault.Inputf("a value is too large for float64; narrow the domain")
+				return nil, errOverflow
 			default:
 				s.ranges[k%f.outputs] = includingFinite(s.ranges[k%f.outputs], y)
 			}

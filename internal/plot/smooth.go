@@ -11,7 +11,9 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
+	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
+	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 const (
@@ -20,6 +22,8 @@ const (
 	// enclosureWork is the number of terms that are enclosed for one picture, which takes about a second.
 	enclosureWork = 6_000_000
 )
+
+var errOverflow = fault.Inputf("a value is too large for float64; narrow the domain")
 
 // floats is a source as it runs in floats.
 type floats struct {
@@ -59,6 +63,37 @@ func (s *floats) jets(inputs ...enclose.Jet) []enclose.Jet {
 		jets[o] = result.At(variables)
 	}
 	return jets
+}
+
+// curvesThrough returns each output as chords between some points.
+func (s *floats) curvesThrough(xs []rat.Rat) ([]curve, error) {
+	ys := make([][]rat.Rat, len(s.Outputs))
+	seen := slices.Repeat([]interval.Float{nothing()}, len(ys))
+	for _, x := range xs {
+		for o, y := range s.at(x.Approx()) {
+			if math.IsInf(y, 0) {
+				return nil, errOverflow
+			}
+			if math.IsNaN(y) { // as where rounding takes the argument of a root below 0
+				enclosed, err := s.Enclose([]rat.Rat{x})
+				if err != nil {
+					return nil, err
+				}
+				y = enclosed[o].Lo.Approx()
+			}
+			seen[o] = including(seen[o], y)
+			ys[o] = append(ys[o], rat.FromFloat(y))
+		}
+	}
+	curves := make([]curve, len(ys))
+	for o := range curves {
+		chords := splineops.Line(ys[o][0], rat.Zero)
+		if !isNoise(seen[o]) {
+			chords = splineops.FromPoints(xs, ys[o])
+		}
+		curves[o] = curve{{Spline: chords, lo: xs[0], hi: xs[len(xs)-1], smooth: true}}
+	}
+	return curves, nil
 }
 
 func magnitude(a interval.Float) float64 { return max(math.Abs(a.Lo), math.Abs(a.Hi)) }

@@ -8,7 +8,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/check/enclose"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
-	"github.com/hinge-relu/hinge/internal/function/splineops"
 )
 
 const (
@@ -21,6 +20,7 @@ const (
 type tracer struct {
 	sources  []*floats
 	on       interval.Exact
+	x        axis
 	log      [3]bool
 	stations []station
 	seen     [][difference + 1]interval.Float // by output: the values of each source, and of their difference
@@ -75,11 +75,11 @@ func newTracer(fig *figure) (*tracer, error) {
 	for range fig.fs[0].Outputs {
 		t.seen = append(t.seen, [...]interval.Float{nothing(), nothing(), nothing()})
 	}
-	x, err := fig.inputAxis(0, 0)
-	if err != nil {
+	var err error
+	if t.x, err = fig.inputAxis(0, 0); err != nil {
 		return nil, err
 	}
-	xs, err := x.steps(chords)
+	xs, err := t.x.steps(chords)
 	if t.on.Lo.Equal(t.on.Hi) {
 		xs = []float64{t.on.Lo.Approx()}
 	}
@@ -161,7 +161,11 @@ func (t *tracer) excess(j int) (anywhere, inSources float64) {
 			height = min(height, 2*value) // an axis of two powers of e or more
 			noise = min(noise, max(floatNoise*value, interval.Tiny))
 		}
-		inSources = max(inSources, sag/max(invisibleSag*height, noise))
+		if isNoise(all) { // a constant gets an axis of about its own size
+			inSources = max(inSources, sag/max(invisibleSag*magnitude(all), noise))
+		} else {
+			inSources = max(inSources, sag/max(invisibleSag*height, noise))
+		}
 		if len(t.sources) == 2 {
 			height = min(height, max(magnitude(seen[difference]), finestDifference*height))
 		}
@@ -170,7 +174,14 @@ func (t *tracer) excess(j int) (anywhere, inSources float64) {
 	return anywhere, inSources
 }
 
-// refine halves chords in rounds, the worst first. It returns the excess that is left in the sources' panels.
+// narrow reports whether the chord before station j is shorter than half a pixel.
+func (t *tracer) narrow(j int) bool {
+	place := func(p station) float64 { return t.x.place(t.x.at(rat.FromFloat(p.x))) }
+	return place(t.stations[j])-place(t.stations[j-1]) < 1.0/envelopeColumns
+}
+
+// refine halves chords in rounds, the worst first, and past a limit only those that are not narrow.
+// It returns the excess that is left in the sources' panels.
 func (t *tracer) refine(ctx context.Context) (left float64, err error) {
 	const spread = 16 // a round takes the chords whose excess is within this factor of the worst
 	cost := 1
@@ -185,9 +196,12 @@ func (t *tracer) refine(ctx context.Context) (left float64, err error) {
 			var inSources float64
 			excesses[j], inSources = t.excess(j)
 			left = max(left, inSources)
+			if len(t.stations) >= limit && t.narrow(j) {
+				excesses[j] = 0
+			}
 		}
 		worst := slices.Max(excesses)
-		if !(worst > 1) || len(t.stations) >= limit {
+		if !(worst > 1) {
 			break
 		}
 		finer := make([]station, 0, len(t.stations))
@@ -230,32 +244,4 @@ func (t *tracer) abscissae(curves []curve) []rat.Rat {
 		}
 	}
 	return slices.CompactFunc(append(xs, t.on.Hi), rat.Rat.Equal)
-}
-
-// curvesThrough returns each output as chords between some points.
-func (s *floats) curvesThrough(xs []rat.Rat) ([]curve, error) {
-	ys := make([][]rat.Rat, len(s.Outputs))
-	seen := slices.Repeat([]interval.Float{nothing()}, len(ys))
-	for _, x := range xs {
-		for o, y := range s.at(x.Approx()) {
-			if !rat.Finite(y) { // as where rounding takes the argument of a root below 0
-				enclosed, err := s.Enclose([]rat.Rat{x})
-				if err != nil {
-					return nil, err
-				}
-				y = enclosed[o].Lo.Approx()
-			}
-			seen[o] = including(seen[o], y)
-			ys[o] = append(ys[o], rat.FromFloat(y))
-		}
-	}
-	curves := make([]curve, len(ys))
-	for o := range curves {
-		chords := splineops.Line(ys[o][0], rat.Zero)
-		if !isNoise(seen[o]) {
-			chords = splineops.FromPoints(xs, ys[o])
-		}
-		curves[o] = curve{{Spline: chords, lo: xs[0], hi: xs[len(xs)-1], smooth: true}}
-	}
-	return curves, nil
 }
