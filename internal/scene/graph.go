@@ -25,7 +25,7 @@ var errTooManyPieces = errors.New("too many pieces to draw")
 
 // Graph is a function with one output, as pieces.
 type Graph struct {
-	Pieces  []Piece `json:"pieces"`
+	Pieces  []Piece `json:"pieces"`  // in one input, from left to right
 	Sampled bool    `json:"sampled"` // the pieces only join samples
 	// Points holds, exactly, the rows of a table that is the same function. It is nil unless there is one input,
 	// and the pieces are few and follow each other without a gap or a jump.
@@ -57,7 +57,7 @@ func graphOf(ctx context.Context, f *function.Func, window [][2]float64) (Graph,
 		if len(corners) <= len(window) { // it has no length or area
 			continue
 		}
-		piece := Piece{Law: f.Text(region.Laws[0])}
+		piece := Piece{Law: formText(region.Laws[0], func(v int) string { return f.Inputs[v] })}
 		for _, corner := range corners {
 			piece.Corners = append(piece.Corners, floats(corner))
 		}
@@ -68,6 +68,7 @@ func graphOf(ctx context.Context, f *function.Func, window [][2]float64) (Graph,
 		}
 		g.Pieces = append(g.Pieces, piece)
 	}
+	slices.SortFunc(g.Pieces, func(a, b Piece) int { return cmp.Compare(a.Corners[0][0], b.Corners[0][0]) })
 	g.Points = tableOf(segments)
 	return g, nil
 }

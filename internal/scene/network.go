@@ -4,8 +4,6 @@ import (
 	"fmt"
 
 	"github.com/hinge-relu/hinge/internal/exact/linear"
-	"github.com/hinge-relu/hinge/internal/exact/linearops"
-	"github.com/hinge-relu/hinge/internal/exact/literal"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
@@ -55,7 +53,7 @@ func unitName(n *network.Network, layer, i int) string {
 }
 
 func newUnit(name string, sum linear.Form, before []Unit) Unit {
-	text := linearops.Text(sum, func(v int) string { return before[v].Name }, literal.Brief)
+	text := formText(sum, func(v int) string { return before[v].Name })
 	unit := Unit{Name: name, Sum: text, Bias: sum.Const.Float64()}
 	for _, term := range sum.Terms {
 		unit.Weights = append(unit.Weights, Edge{term.Var, term.Coef.Float64()})

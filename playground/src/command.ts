@@ -15,6 +15,9 @@ const switches = new Set(['grid', 'scattered', 'slopes', 'prune', 'explain', 'wo
 /** These fit a formula too. The others stay in the state while a formula is shown, but are not passed on. */
 const formulaFlags = new Set(['select', 'fix', 'along']);
 
+/** These cannot fit pasted cells. */
+const fileFlags = new Set(['sheet', 'data-tol', 'scaling']);
+
 const taskFlags: Record<string, (keyof Options)[]> = {
   compile: ['domain', 'assume', 'max-error', 'depth', 'prune', 'explain'],
   pieces: ['domain', 'assume', 'max-error'],
@@ -25,7 +28,8 @@ const taskFlags: Record<string, (keyof Options)[]> = {
 /** Returns the values of each flag for reading that applies to a source. */
 export function readFlags(source: Source): Record<string, string[]> {
   const names = Object.keys(noReadFlags) as (keyof typeof noReadFlags)[];
-  const fits = (name: string) => source.kind !== 'formula' || formulaFlags.has(name);
+  const fits = (name: string) =>
+    source.kind === 'formula' ? formulaFlags.has(name) : source.kind === 'file' || !fileFlags.has(name);
   const given = names.filter((name) => fits(name) && source[name].trim() !== '');
   return Object.fromEntries(given.map((name) => [name, source[name].split('\n')]));
 }

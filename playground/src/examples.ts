@@ -14,7 +14,7 @@ export interface Example {
   steps: [label: string, change: Change][];
 }
 
-const thermistor = `# Steinhart and Hart's equation, 10 kOhm NTC
+const thermistor = `# The Steinhart-Hart equation, 10 kOhm NTC
 let A = 1.009249522e-3
 let B = 2.378405444e-4
 let C = 2.019202697e-7
@@ -28,7 +28,7 @@ export const examples: [Example, ...Example[]] = [
     lesson:
       'A knot is a point where the slope changes. The hinge relu(x − t) is 0 left of t and has slope 1 right of it, ' +
       'so one hinge for each knot builds any such function, and each hinge is one neuron. ' +
-      'Drag a knot, and watch the hinges follow.',
+      'Drag a knot, and watch the hinges follow. Some may turn to face left, where that saves a neuron.',
     start: {
       first: { formula: '1 + 2 relu(x + 2) - 3 relu(x) + 1.5 relu(x - 2)' },
       options: { domain: '-4:4' },
@@ -44,7 +44,7 @@ export const examples: [Example, ...Example[]] = [
     start: { first: { formula: 'max(x, y, 0)' }, options: { domain: '-2:2' } },
     steps: [
       ['Ask for one layer', { options: { depth: '1' } }],
-      ['Ask for two', { options: { depth: '2', explain: 'true' } }],
+      ['Ask for two', { options: { depth: '2' } }],
     ],
   },
   {

@@ -60,7 +60,10 @@ export async function encode(state: State): Promise<string> {
 
 /** Returns the known fields of what a link holds. */
 function known<T extends Record<string, string>>(defaults: T, given: Record<string, unknown>): T {
-  const entries = Object.entries(defaults).map(([name, value]) => [name, typeof given[name] === 'string' ? given[name] : value]);
+  const entries = Object.entries(defaults).map(([name, value]) => [
+    name,
+    typeof given[name] === 'string' ? given[name] : value,
+  ]);
   return Object.fromEntries(entries) as T;
 }
 

@@ -1,12 +1,12 @@
 // The colours of values in a map.
 
-/** Stops of the viridis scale, whose lightness rises evenly, so that it reads without colour vision too. */
+/** The lightness rises evenly, so the scale reads without colour vision, and ends where white borders still show. */
 const stops = [
-  [68, 1, 84],
-  [59, 82, 139],
-  [33, 145, 140],
-  [94, 201, 98],
-  [253, 231, 37],
+  [45, 38, 96],
+  [44, 88, 154],
+  [42, 142, 160],
+  [104, 180, 135],
+  [226, 200, 104],
 ] as const;
 
 /** Returns the colour of a share from 0 to 1. */

@@ -8,15 +8,26 @@ import { addProbe } from './probe';
 
 const gapHeight = 150;
 
-function segmentAt({ pieces }: Graph, x: number): { piece: Piece; value: number } | undefined {
-  for (const piece of pieces ?? []) {
-    const [left, right] = piece.corners;
-    if (left && right && left[0] <= x && x <= right[0]) {
-      const share = (x - left[0]) / (right[0] - left[0]) || 0;
-      return { piece, value: left[1] + share * (right[1] - left[1]) };
+/** Finds by bisection the piece that holds x, since the pieces ascend. */
+function segmentAt(graph: Graph, x: number): { piece: Piece; value: number } | undefined {
+  const pieces = graph.pieces ?? [];
+  let lo = 0;
+  let hi = pieces.length;
+  while (hi - lo > 1) {
+    const middle = (lo + hi) >> 1;
+    if ((pieces[middle]?.corners[0]?.[0] ?? x) <= x) {
+      lo = middle;
+    } else {
+      hi = middle;
     }
   }
-  return undefined;
+  const piece = pieces[lo];
+  const [left, right] = piece?.corners ?? [];
+  if (!piece || !left || !right || x < left[0] || right[0] < x) {
+    return undefined;
+  }
+  const share = (x - left[0]) / (right[0] - left[0]) || 0;
+  return { piece, value: left[1] + share * (right[1] - left[1]) };
 }
 
 function graphsOf(scene: Scene): Graph[] {
@@ -24,13 +35,20 @@ function graphsOf(scene: Scene): Graph[] {
 }
 
 function cornersOf(scene: Scene) {
-  return graphsOf(scene).flatMap(({ pieces }) => pieces ?? []).flatMap(({ corners }) => corners);
+  return graphsOf(scene)
+    .flatMap(({ pieces }) => pieces ?? [])
+    .flatMap(({ corners }) => corners);
 }
 
 /** Returns a frame with some room around the curves, into which a knot can be dragged. */
 export function curveFrame(scene: Scene, width: number): Frame {
   const height = Math.min(310, Math.max(240, width * 0.5));
-  return new Frame(width, height, padded(scene.window[0], 0.03), padded(rangeOf(cornersOf(scene).map(([, y]) => y)), 0.14));
+  return new Frame(
+    width,
+    height,
+    padded(scene.window[0], 0.03),
+    padded(rangeOf(cornersOf(scene).map(([, y]) => y)), 0.14),
+  );
 }
 
 /** Draws the graphs, which have the given names. What is under the pointer goes to report. */
@@ -43,7 +61,9 @@ export function drawCurves(scene: Scene, frame: Frame, names: string[], report: 
   const cursor = svg('line', { class: 'cursor', y1: top, y2: bottom, visibility: 'hidden' });
   image.append(cursor);
   graphs.forEach(({ pieces }, i) => {
-    image.append(svg('path', { class: `curve graph${i}`, d: frame.path((pieces ?? []).map(({ corners }) => corners)) }));
+    image.append(
+      svg('path', { class: `curve graph${i}`, d: frame.path((pieces ?? []).map(({ corners }) => corners)) }),
+    );
   });
   if (scene.witness) {
     const [x] = scene.witness;
@@ -72,7 +92,8 @@ export function drawGap(scene: Scene, width: number, xRange: Range, names: strin
     return null;
   }
   const xs = [...new Set(cornersOf(scene).map(([x]) => x))].sort((a, b) => a - b);
-  const noise = 1e-12 * Math.max(...rangeOf(cornersOf(scene).map(([, y]) => y)).map(Math.abs)); // from rounding to floats
+  // A smaller gap is only the rounding of the corners to floats.
+  const noise = 1e-12 * Math.max(...rangeOf(cornersOf(scene).map(([, y]) => y)).map(Math.abs));
   const gaps = xs.flatMap((x) => {
     const gap = (segmentAt(second, x)?.value ?? NaN) - (segmentAt(first, x)?.value ?? NaN);
     return Number.isNaN(gap) ? [] : [[x, Math.abs(gap) > noise ? gap : 0] as const];

@@ -67,10 +67,16 @@ export class Facet {
     const rise = Math.max(...this.vertices.map(({ value }) => value)) - lowest.value;
     const colour = (share: number) => colourAt((lowest.value + share * rise - lo) / (hi - lo));
     const length = rise / (slope.x ** 2 + slope.y ** 2);
-    if (rise < (hi - lo) / 256 || !Number.isFinite(length)) { // a screen shows no finer shades
+    if (rise < (hi - lo) / 256 || !Number.isFinite(length)) {
+      // a screen shows no finer shades
       return colour(0.5);
     }
-    const gradient = context.createLinearGradient(lowest.x, lowest.y, lowest.x + length * slope.x, lowest.y + length * slope.y);
+    const gradient = context.createLinearGradient(
+      lowest.x,
+      lowest.y,
+      lowest.x + length * slope.x,
+      lowest.y + length * slope.y,
+    );
     for (let step = 0; step <= gradientSteps; step++) {
       gradient.addColorStop(step / gradientSteps, colour(step / gradientSteps));
     }

@@ -113,8 +113,16 @@ export class Frame {
     const centre = { cx: this.x.pixel(x), cy: this.y.pixel(y) };
     const isRight = centre.cx > this.width / 2;
     const isHigh = centre.cy < this.y.pixels[1] + 30;
-    const label = { x: centre.cx + (isRight ? -12 : 12), y: centre.cy + (isHigh ? 22 : -12), class: isRight ? 'end' : '' };
+    const label = {
+      x: centre.cx + (isRight ? -12 : 12),
+      y: centre.cy + (isHigh ? 22 : -12),
+      class: isRight ? 'end' : '',
+    };
     const marks = [svg('circle', { ...centre, r: 7 }), svg('text', label, 'witness')];
-    return svg('g', { 'class': 'witness', 'role': 'img', 'aria-label': `Witness at ${brief(x)}, ${brief(y)}` }, ...marks);
+    return svg(
+      'g',
+      { 'class': 'witness', 'role': 'img', 'aria-label': `Witness at ${brief(x)}, ${brief(y)}` },
+      ...marks,
+    );
   }
 }

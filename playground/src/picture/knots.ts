@@ -20,6 +20,11 @@ function moved(text: string, by: number, axis: Axis): string {
   return Math.abs(by) < axis.step / stepsPerTick / 2 ? text : snapped(axis.clamp(valueOf(text) + by), axis);
 }
 
+/** A finger on a handle drags it, and does not scroll. Not every browser heeds touch-action inside an image. */
+function keepPageStill(event: TouchEvent): void {
+  event.preventDefault();
+}
+
 export class Knots {
   private rows: Row[] = [];
   private frame?: Frame;
@@ -83,6 +88,7 @@ export class Knots {
       this.drag = { row, x: event.clientX, y: event.clientY };
       this.surface.setPointerCapture(event.pointerId);
     });
+    handle.addEventListener('touchstart', keepPageStill, { passive: false });
     handle.addEventListener('keydown', (event) => {
       if (this.press(event.key, i, frame)) {
         event.preventDefault();
@@ -102,7 +108,10 @@ export class Knots {
     const row = this.rows[i];
     const arrow = arrows[key];
     if (row && arrow) {
-      this.move(i, [moved(row[0], (arrow[0] * x.step) / stepsPerTick, x), moved(row[1], (arrow[1] * y.step) / stepsPerTick, y)]);
+      this.move(i, [
+        moved(row[0], (arrow[0] * x.step) / stepsPerTick, x),
+        moved(row[1], (arrow[1] * y.step) / stepsPerTick, y),
+      ]);
     } else if (key === 'Delete' || key === 'Backspace') {
       this.remove(i);
     } else if (key === 'Enter') {
@@ -164,8 +173,8 @@ export class Knots {
   private edit(rows: Row[], selected: number): void {
     const hadFocus = this.surface.contains(document.activeElement);
     this.rows = rows;
-    this.selected = selected;
     this.onEdit(rows);
+    this.select(selected);
     if (hadFocus) {
       this.surface.querySelector<SVGElement>('.knot.selected')?.focus({ preventScroll: true });
     }

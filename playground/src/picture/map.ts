@@ -31,7 +31,7 @@ function paint(facets: Facet[], frame: Frame, values: Range, bordered: boolean):
     context.stroke(shape);
     return shape;
   });
-  context.strokeStyle = 'rgb(255 255 255 / 60%)';
+  context.strokeStyle = 'rgb(255 255 255 / 75%)';
   context.lineWidth = facets.length > manyPieces ? 0.3 : 1.2;
   for (const shape of bordered ? shapes : []) {
     context.stroke(shape);
@@ -39,7 +39,14 @@ function paint(facets: Facet[], frame: Frame, values: Range, bordered: boolean):
   return canvas;
 }
 
-function drawMap(scene: Scene, graph: Graph, frame: Frame, values: Range, name: string, report: (text: string) => void) {
+function drawMap(
+  scene: Scene,
+  graph: Graph,
+  frame: Frame,
+  values: Range,
+  name: string,
+  report: (text: string) => void,
+) {
   const [across, up = ''] = scene.inputs;
   const output = scene.outputs[scene.output] ?? '';
   const facets = (graph.pieces ?? []).map((piece) => new Facet(piece, frame));
@@ -77,5 +84,8 @@ export function drawMaps(scene: Scene, width: number, names: string[], report: (
   const bar = html('span', { class: 'bar' });
   bar.style.background = colourBar();
   const output = html('b', {}, scene.outputs[scene.output] ?? '');
-  return [html('div', { class: 'maps' }, ...maps), html('p', { class: 'scale' }, output, brief(values[0]), bar, brief(values[1]))];
+  return [
+    html('div', { class: 'maps' }, ...maps),
+    html('p', { class: 'scale' }, output, brief(values[0]), bar, brief(values[1])),
+  ];
 }

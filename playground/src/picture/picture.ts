@@ -119,8 +119,8 @@ export class Picture {
     if (state.options.task !== 'compile' || scene.inputs.length > 1 || scene.outputs.length > 1) {
       return null;
     }
-    const own = this.edits ? rowsOf(this.store.state.first) : state.options.domain === '' && rowsOf(state.first);
-    return own ? own : (scene.graphs[0].points ?? scene.graphs[1]?.points ?? null);
+    const own = this.edits ? rowsOf(this.store.state.first) : state.options.domain ? null : rowsOf(state.first);
+    return own ?? scene.graphs[0].points ?? scene.graphs[1]?.points ?? null;
   }
 
   private edit(rows: Row[]): void {

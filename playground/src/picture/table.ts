@@ -14,12 +14,15 @@ export function valueOf(text: string): number {
   return Number(numerator) / Number(denominator);
 }
 
-/** Returns the rows of a source that is such a table, or null. Unlike its knots, they include points on a straight line. */
+/** Returns the rows of a source that is such a table, or null. They may include points that are no knots. */
 export function rowsOf(source: Source): Row[] | null {
   if (source.kind !== 'table' || Object.keys(readFlags(source)).length > 0) {
     return null;
   }
-  const [header = [], ...rows] = source.table.trim().split('\n', maxRows + 2).map((line) => line.split('\t'));
+  const [header = [], ...rows] = source.table
+    .trim()
+    .split('\n', maxRows + 2)
+    .map((line) => line.split('\t'));
   const isRow = (cells: string[]): cells is Row => cells.length === 2 && cells.every((cell) => number.test(cell));
   if (header.length !== 2 || header.some((name) => /^[\s+-]*[\d.,]/.test(name)) || !rows.every(isRow)) {
     return null;
@@ -30,6 +33,11 @@ export function rowsOf(source: Source): Row[] | null {
 
 /** Returns the text of a table. As in hinge's own files, a name that a spreadsheet would run gets an apostrophe. */
 export function tableText(names: [string, string], rows: Row[]): string {
-  const header = names.map((name) => name.replace(/["\s]+/g, ' ').trim().replace(/^[=+@#\d.,-]/, "'$&"));
+  const header = names.map((name) =>
+    name
+      .replace(/["\s]+/g, ' ')
+      .trim()
+      .replace(/^[=+@#\d.,-]/, "'$&"),
+  );
   return [header, ...rows].map((cells) => cells.join('\t')).join('\n');
 }

@@ -32,7 +32,11 @@ function lookup(options: Options): string[] {
 
 const formats: Record<Group, Format[]> = {
   network: [
-    { label: 'ONNX', file: 'network.onnx', flags: (options) => [...floats(options), ...flag('layout', options.layout)] },
+    {
+      label: 'ONNX',
+      file: 'network.onnx',
+      flags: (options) => [...floats(options), ...flag('layout', options.layout)],
+    },
     { label: 'safetensors', file: 'network.safetensors', flags: floats },
     { label: 'NNet', file: 'network.nnet', flags: floats },
     { label: 'C', file: 'network.c', flags: floats },
@@ -82,9 +86,13 @@ export class Downloads {
     for (const group of ['network', 'pieces', 'proof'] as const) {
       const buttons = formats[group].map((format) => {
         const attributes = { title: format.file, ...(format.curveOnly && { 'data-needs': 'curve' }) };
-        return button(format.label, () => {
-          this.enqueue(...writing(store.state, group, format));
-        }, attributes);
+        return button(
+          format.label,
+          () => {
+            this.enqueue(...writing(store.state, group, format));
+          },
+          attributes,
+        );
       });
       part(`#downloads [data-needs=${group}] .formats`).append(...buttons);
     }

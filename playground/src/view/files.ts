@@ -3,7 +3,7 @@
 import { pathOf, shellLine } from '../command';
 import { button, find, html, part, refill } from '../dom';
 import { changed, noReadFlags } from '../state';
-import type { Change, Side, State, Store } from '../state';
+import type { Change, Options, Side, State, Store } from '../state';
 import { messageOf } from '../words';
 import { commandBox } from './commandline';
 import { clearNotice, showNotice } from './notice';
@@ -26,15 +26,23 @@ function refuse(file: File): void {
   const size = Math.ceil(file.size / 2 ** 20);
   showNotice(
     'bad',
-    `${file.name} has ${size} MiB, which is too large for the browser: the limit here is ${maxFileBytes / 2 ** 20} MiB. ` +
+    `${file.name} has ${size} MiB, which is too large for the browser: ` +
+      `the limit here is ${maxFileBytes / 2 ** 20} MiB. ` +
       'The hinge command reads files of up to 2 GiB on your own machine:',
     commandBox(shellLine({ args: ['compile', pathOf(file.name)], files: new Map() }), 'Copy the command for this file'),
   );
 }
 
+/** Returns the change that keeps an example's domain and limits from being applied to the visitor's own data. */
+function withoutExample({ options }: State, side: Side): Partial<Options> {
+  return options.example !== '' && side === 'first'
+    ? { 'example': '', 'domain': '', 'max-error': '', 'depth': '' }
+    : {};
+}
+
 /** Returns the change that puts a file to use, as a property, a certificate or a source. */
 async function useOf(state: State, side: Side, file: File): Promise<Change> {
-  const { task, example } = state.options;
+  const { task } = state.options;
   if (isProperty(file.name)) {
     return { options: { task: 'prove', property: file.name } };
   }
@@ -44,10 +52,9 @@ async function useOf(state: State, side: Side, file: File): Promise<Change> {
   if (state[side].kind === 'formula' && state[side].formula.includes(`"${file.name}"`)) {
     return {}; // the formula uses it
   }
-  const exampleOptions = example !== '' && side === 'first' ? { 'example': '', 'domain': '', 'max-error': '', 'depth': '' } : {};
   return {
     [side]: { ...noReadFlags, kind: 'file', file: file.name },
-    options: { ...exampleOptions, task: task === 'check' ? 'compile' : task },
+    options: { ...withoutExample(state, side), task: task === 'check' ? 'compile' : task },
   };
 }
 
@@ -86,14 +93,23 @@ function remove(store: Store, name: string): void {
 }
 
 function showNames(store: Store, { first, second, options, files }: State): void {
-  const chosen = { '#first': first.file, '#second': second.file, '#property': options.property, '#check': options.certificate };
+  const chosen = {
+    '#first': first.file,
+    '#second': second.file,
+    '#property': options.property,
+    '#check': options.certificate,
+  };
   for (const [selector, name] of Object.entries(chosen)) {
     part(`${selector} .chosen`).textContent = name;
   }
   const items = [...files.keys()].map((name) => {
-    const removal = button('×', () => {
-      remove(store, name);
-    }, { 'aria-label': `Remove ${name}`, 'data-key': name });
+    const removal = button(
+      '×',
+      () => {
+        remove(store, name);
+      },
+      { 'aria-label': `Remove ${name}`, 'data-key': name },
+    );
     return html('li', {}, html('span', {}, name), removal);
   });
   part('#files').hidden = items.length === 0;
@@ -116,7 +132,8 @@ function listenToPaste(store: Store, side: Side): void {
       event.preventDefault();
       takeOrComplain(store, side, [new File([text], `pasted-${side}.csv`)]);
     } else if (box.selectionEnd - box.selectionStart === box.value.length) {
-      store.change({ [side]: { x: '', y: '' } }); // the columns were those of another table
+      // The columns were those of another table.
+      store.change({ [side]: { x: '', y: '' }, options: withoutExample(store.state, side) });
     }
   });
 }

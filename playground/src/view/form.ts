@@ -17,7 +17,8 @@ function valueOf(control: Control): string {
 function show(control: Control, value: string): void {
   if (isChoice(control)) {
     control.checked = control.value === value;
-  } else if (control.value !== value) { // an assignment would move the caret
+  } else if (control.value !== value) {
+    // an assignment would move the caret
     control.value = value;
   }
 }
@@ -64,7 +65,11 @@ export function setUpSource(store: Store, side: Side): HTMLElement {
 
 export function setUpOptions(store: Store): void {
   const controls = [...document.querySelectorAll<Control>(':is(input, select)[name]')];
-  bind(controls.filter((control) => !control.form), store, 'options');
+  bind(
+    controls.filter((control) => !control.form),
+    store,
+    'options',
+  );
   const derivation = find(HTMLDetailsElement, '#derivation');
   derivation.addEventListener('toggle', () => {
     store.change({ options: { explain: derivation.open ? 'true' : '' } });

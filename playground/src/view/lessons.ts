@@ -32,7 +32,9 @@ function showLesson(store: Store, example: Example): void {
     button(label, () => {
       store.change(changed(startOf(example), change));
       if (change.options?.explain) {
-        part('#derivation').scrollIntoView({ block: 'center' });
+        part('#network').scrollIntoView();
+      } else {
+        part('#verdict').scrollIntoView({ block: 'nearest' }); // on a phone it is far below
       }
     }),
   );

@@ -28,7 +28,9 @@ function diagram(widths: number[], layers: Layers | null): SVGElement {
         edges.push(svg('line', { ...ends, class: weight < 0 ? 'edge negative' : 'edge' }));
       }
       const marks = isHidden ? neuronClass(layer, i) : { class: 'terminal' };
-      nodes.push(svg('circle', { cx: x(layer), cy: y(layer, i), r: radius, ...marks }, svg('title', {}, unit?.name ?? '')));
+      nodes.push(
+        svg('circle', { cx: x(layer), cy: y(layer, i), r: radius, ...marks }, svg('title', {}, unit?.name ?? '')),
+      );
     }
     if (width > maxRows) {
       nodes.push(svg('text', { x: x(layer), y: y(layer, maxRows - 1) + 4 }, `+${width - maxRows + 1}`));
@@ -37,7 +39,12 @@ function diagram(widths: number[], layers: Layers | null): SVGElement {
     nodes.push(svg('text', { x: x(layer), y: (rows + 0.8) * rowHeight }, plural(width, noun)));
   });
   const size = { width: x(widths.length - 1) + margin, height: (rows + 1) * rowHeight };
-  return svg('svg', { ...size, 'role': 'img', 'aria-label': `Layers of ${widths.join(', ')} units` }, ...edges, ...nodes);
+  return svg(
+    'svg',
+    { ...size, 'role': 'img', 'aria-label': `Layers of ${widths.join(', ')} units` },
+    ...edges,
+    ...nodes,
+  );
 }
 
 function equations(layers: Layers): HTMLElement {

@@ -15,16 +15,23 @@ function referenceTo(column: Column, columns: Column[]): string {
   return isClear ? column.name : String(column.position);
 }
 
-/** Returns the role of each column. Of just two columns, hinge takes the first as the input unless told otherwise. */
+/** Returns the role of each column, including those that hinge takes for granted. */
 function rolesOf(source: Source, columns: Column[]): Role[] {
-  if (source.x === '' && source.y === '' && columns.length === 2) {
-    return ['x', 'y'];
-  }
-  return columns.map((column) => {
-    const isListed = (role: 'x' | 'y') =>
-      source[role].split('\n').some((item) => item === String(column.position) || item === referenceTo(column, columns));
+  const roles = columns.map((column): Role => {
+    const references = [String(column.position), referenceTo(column, columns)];
+    const isListed = (role: 'x' | 'y') => source[role].split('\n').some((item) => references.includes(item));
     return (['x', 'y'] as const).find(isListed) ?? '';
   });
+  const free = roles.flatMap((role, i) => (role === '' ? [i] : []));
+  const isRowNumber = columns[0]?.name === '' && columns.some(({ name }) => name !== '');
+  const inputIsPlain = source.y === '' ? columns.length === 2 : free.length === 1 || (free[0] === 0 && !isRowNumber);
+  if (source.x === '' && inputIsPlain && free.length > 0) {
+    roles[free.shift() ?? 0] = 'x';
+  }
+  if (source.y === '' && columns.length === 2 && free.length === 1) {
+    roles[free[0] ?? 0] = 'y';
+  }
+  return roles;
 }
 
 export class TablePreview {
@@ -42,12 +49,13 @@ export class TablePreview {
 
   show(preview: Preview | null): void {
     const source = this.store.state[this.side];
+    const hasSwitch = source.kind !== 'formula' && source.grid + source.scattered + source.slopes !== '';
+    part('.preview', this.form).hidden = preview === null && !hasSwitch; // a switch that is on must stay in reach
     const summary = JSON.stringify([preview, source.x, source.y, source.grid, source.sheet]);
     if (summary === this.shown) {
       return; // a list that the visitor has open stays open
     }
     this.shown = summary;
-    part('.preview', this.form).hidden = preview === null;
     this.showSheets(preview?.sheets ?? [], source.sheet);
     const columns = preview?.columns ?? [];
     const roles = source.grid === '' ? rolesOf(source, columns) : [];
@@ -69,12 +77,21 @@ export class TablePreview {
   private head(columns: Column[], roles: Role[], at: number): HTMLElement {
     const { name = '', position = 0 } = columns[at] ?? {};
     const title = name || `column ${position}`;
-    const choices = Object.entries(roleNames).map(([role, label]) => new Option(label, role, false, role === roles[at]));
+    const choices = Object.entries(roleNames).map(
+      ([role, label]) => new Option(label, role, false, role === roles[at]),
+    );
     const list = html('select', { 'aria-label': `Use of ${title}`, 'data-key': position }, ...choices);
     list.addEventListener('input', () => {
+      if (columns.length === 2) {
+        roles.fill(''); // the other column takes the other role
+      }
       roles[at] = list.value as Role;
+      this.shown = ''; // hinge may overrule the choice, as when no input is left
       const listed = (role: Role) =>
-        columns.filter((_, i) => roles[i] === role).map((column) => referenceTo(column, columns)).join('\n');
+        columns
+          .filter((_, i) => roles[i] === role)
+          .map((column) => referenceTo(column, columns))
+          .join('\n');
       this.store.change({ [this.side]: { x: listed('x'), y: listed('y') } });
     });
     return html('th', { scope: 'col', class: roles[at] ?? '' }, html('div', { title }, title), list);

@@ -64,11 +64,17 @@ function placeIn(text: string, message: string, isTable: boolean): Place | undef
     const delimiter = ['\t', ';', ','].find((mark) => line.includes(mark));
     if (delimiter && !line.includes('"')) {
       const cells = line.split(delimiter);
-      before = cells.slice(0, Number(columnNumber) - 1).map((cell) => cell + delimiter).join('').slice(0, line.length);
+      before = cells
+        .slice(0, Number(columnNumber) - 1)
+        .map((cell) => cell + delimiter)
+        .join('')
+        .slice(0, line.length);
       marked = cells[Number(columnNumber) - 1] ?? '';
     }
   } else if (columnNumber) {
-    before = Array.from(line).slice(0, Number(columnNumber) - 1).join('');
+    before = Array.from(line)
+      .slice(0, Number(columnNumber) - 1)
+      .join('');
     marked = /^(?:[\p{L}\p{N}_.]+|.)/u.exec(line.slice(before.length))?.[0] ?? '';
   }
   const start = lineStart + before.length;
@@ -76,7 +82,11 @@ function placeIn(text: string, message: string, isTable: boolean): Place | undef
 }
 
 function excerpt(text: string, { start, end }: Place): HTMLElement {
-  const before = text.slice(Math.max(0, start - context), start).split(/[\r\n]/).at(-1) ?? '';
+  const before =
+    text
+      .slice(Math.max(0, start - context), start)
+      .split(/[\r\n]/)
+      .at(-1) ?? '';
   const after = text.slice(end, end + context).split(/[\r\n]/)[0] ?? '';
   const marked = text.slice(start, Math.min(end, start + 2 * context));
   return html('pre', {}, before, html('mark', {}, marked || ' '), after);

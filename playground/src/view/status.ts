@@ -20,11 +20,11 @@ export class Status {
 
   /** Notes the start of a stage of an update. Until its end, the given part of the results is out of date. */
   begin(activity: string, outdated: 'all' | 'picture' = 'all'): void {
-    this.results.dataset.state = 'working';
-    this.results.dataset.outdated = outdated;
-    if (outdated === 'picture') {
+    if (outdated === 'picture' || this.results.dataset.state === 'cancelled') {
       part('#stale').hidden = true;
     }
+    this.results.dataset.state = 'working';
+    this.results.dataset.outdated = outdated;
     this.start('update', activity);
   }
 
@@ -38,7 +38,9 @@ export class Status {
       delete this.results.dataset.outdated;
     }
     part('#stale').hidden = outcome === 'current';
-    part('#stale span').textContent = hasResult ? `${cause} The ${what} below is stale: it is the last good one.` : cause;
+    part('#stale span').textContent = hasResult
+      ? `${cause} The ${what} below is stale: it is the last good one.`
+      : cause;
     part('#rerun').hidden = outcome !== 'cancelled';
     this.end('update');
   }

@@ -3,7 +3,15 @@
 type Callback = (error: Error | null, result?: unknown) => void;
 
 // Go passes these flags back to open. The values are those of Linux.
-const constants = { O_WRONLY: 1, O_RDWR: 2, O_CREAT: 64, O_EXCL: 128, O_TRUNC: 512, O_APPEND: 1024, O_DIRECTORY: 65536 };
+const constants = {
+  O_WRONLY: 1,
+  O_RDWR: 2,
+  O_CREAT: 64,
+  O_EXCL: 128,
+  O_TRUNC: 512,
+  O_APPEND: 1024,
+  O_DIRECTORY: 65536,
+};
 const folderMode = 0o40755;
 const fileMode = 0o100644;
 const firstDescriptor = 3; // after standard input, output and error
@@ -33,9 +41,26 @@ class Entry {
   }
 
   stat(): object {
-    const unused = { dev: 0, nlink: 1, uid: 0, gid: 0, rdev: 0, blksize: 0, blocks: 0, atimeMs: 0, mtimeMs: 0, ctimeMs: 0 };
+    const unused = {
+      dev: 0,
+      nlink: 1,
+      uid: 0,
+      gid: 0,
+      rdev: 0,
+      blksize: 0,
+      blocks: 0,
+      atimeMs: 0,
+      mtimeMs: 0,
+      ctimeMs: 0,
+    };
     const isFolder = this === folder;
-    return { ...unused, ino: this.inode, size: this.size, mode: isFolder ? folderMode : fileMode, isDirectory: () => isFolder };
+    return {
+      ...unused,
+      ino: this.inode,
+      size: this.size,
+      mode: isFolder ? folderMode : fileMode,
+      isDirectory: () => isFolder,
+    };
   }
 }
 
@@ -62,7 +87,10 @@ export function contents(path: string): Blob | null {
 
 /** Returns the name within the folder, which is empty for the folder itself. */
 function nameOf(path: string): string {
-  return path.split('/').filter((part) => part !== '.' && part !== '').join('/');
+  return path
+    .split('/')
+    .filter((part) => part !== '.' && part !== '')
+    .join('/');
 }
 
 function fail(code: string): never {
