@@ -124,7 +124,7 @@ func power(a Interval, p rat.Rat) Interval {
 	switch {
 	case p.Sign() < 0:
 		return one.Div(power(a, p.Neg()))
-	case !p.Floor().Equal(p):
+	case !whole && !p.Floor().Equal(p):
 		root := func(x float64) Interval {
 			if x <= 0 {
 				return Interval{}

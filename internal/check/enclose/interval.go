@@ -74,6 +74,8 @@ func (a Interval) Mul(b Interval) Interval {
 		return a
 	case b == Interval{} || a == one:
 		return b
+	case a.Lo > 0 && b.Lo > 0: // as in most terms of a series; min and max are slow in a browser
+		return outward(float64(a.Lo*b.Lo), float64(a.Hi*b.Hi))
 	}
 	p, q := times(a.Lo, b.Lo), times(a.Lo, b.Hi)
 	r, s := times(a.Hi, b.Lo), times(a.Hi, b.Hi)
