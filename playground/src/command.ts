@@ -19,8 +19,8 @@ const formulaFlags = new Set(['select', 'fix', 'along']);
 const fileFlags = new Set(['sheet', 'data-tol', 'scaling']);
 
 const taskFlags: Record<string, (keyof Options)[]> = {
-  compile: ['domain', 'assume', 'max-error', 'depth', 'prune', 'explain'],
-  pieces: ['domain', 'assume', 'max-error'],
+  compile: ['domain', 'assume', 'max-error', 'max-knots', 'side', 'keep', 'depth', 'prune', 'explain'],
+  pieces: ['domain', 'assume', 'max-error', 'max-knots', 'side', 'keep'],
   verify: ['domain', 'assume', 'tol', 'worst'],
   prove: ['domain', 'assume', 'claim'],
 };
@@ -71,13 +71,19 @@ function sourceArgs(state: State, side: Side, alone: boolean): string[] {
   return args;
 }
 
+/** A formula can use other files, and an ONNX model can keep its weights in them. */
+function mayNameFiles(name: string): boolean {
+  return /\.(pwl|onnx)(\.gz)?$/i.test(name);
+}
+
 /** Returns those of the visitor's files that the task may read. */
 export function filesInUse(state: State): Files {
   const { task, certificate, property, domain } = state.options;
   const sources = sidesOf(state).map((side) => state[side]);
   const named = sources.filter(({ kind }) => kind === 'file').map(({ file }) => file);
-  if (named.some((name) => /\.(pwl|onnx)(\.gz)?$/i.test(name))) {
-    return state.files; // these formats can name other files
+  if (named.some(mayNameFiles)) {
+    const forOtherTasks = [certificate, property, state.second.file];
+    named.push(...[...state.files.keys()].filter((name) => !forOtherTasks.includes(name)));
   }
   named.push(domain.trim(), task === 'check' ? certificate : '', task === 'prove' ? property : '');
   const inFormula = (name: string) => sources.some(({ kind, formula }) => kind === 'formula' && formula.includes(name));

@@ -20,9 +20,9 @@ export async function loadProgram(): Promise<WebAssembly.Module> {
 
 function crashMessage(log: string): string {
   if (/out of memory|stack (size|overflow)|allocat/i.test(log)) {
-    return 'This is too large for the browser. Run the command below on your own machine instead.';
+    return 'This is too large for the browser. Run the command line, which is at the end of the page, on your own machine.';
   }
-  return `hinge stopped unexpectedly (${log.split('\n')[0] ?? ''}). Try the command below on your own machine.`;
+  return `hinge stopped unexpectedly (${log.split('\n')[0] ?? ''}). Try the command line on your own machine.`;
 }
 
 /** Engine makes one call at a time, in a worker that it starts when it needs one. */

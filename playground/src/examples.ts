@@ -14,12 +14,9 @@ export interface Example {
   steps: [label: string, change: Change][];
 }
 
-const thermistor = `# The Steinhart-Hart equation, 10 kOhm NTC
-let A = 1.009249522e-3
-let B = 2.378405444e-4
-let C = 2.019202697e-7
-celsius(ohm) = 1/(A + B log(ohm)
-  + C log(ohm)^3) - 273.15`;
+const thermistor = `# A 10 kOhm NTC with B = 3950 K
+let kelvin = 1/(1/298.15 + log(ohm/10000)/3950)
+celsius(ohm) = kelvin - 273.15`;
 
 export const examples: [Example, ...Example[]] = [
   {

@@ -24,7 +24,7 @@ test('the thermistor gets smaller as the allowed error grows', async ({ visitor,
   await visitor.press('A thermistor');
   await expect(visitor.verdict).toContainText('Proved within a bound');
   const sizes = [];
-  for (const stop of ['5', '9', '15']) {
+  for (const stop of ['1', '5', '11']) {
     await page.getByRole('slider').fill(stop);
     await visitor.settle();
     await expect(visitor.stale).toBeHidden();
@@ -35,6 +35,10 @@ test('the thermistor gets smaller as the allowed error grows', async ({ visitor,
   await expect(visitor.picture).toContainText('The gap: network minus function');
   await visitor.press('Allow a tenth of a degree');
   await expect(visitor.verdict).toContainText(/within (0\.1|0\.09\d*) /);
+  await visitor.type('Allowed error', '');
+  await page.getByText('More options').click();
+  await visitor.type('Most knots', '3');
+  await expect(visitor.picture).toContainText('network: 4 pieces');
 });
 
 test('the controller shows the law under the pointer', async ({ visitor, page }) => {

@@ -5,7 +5,9 @@ import { stored, test } from './visitor';
 
 test('a link restores the task, the sources, their files and the options', async ({ visitor }) => {
   await visitor.paste('private\tcells\n1\t2\n');
+  await visitor.drop(['private.csv', 'x,y\n0,0\n1,1\n']);
   await visitor.drop(stored('examples/thermistor.csv'));
+  await expect(visitor.page.getByRole('button', { name: 'Remove private.csv' })).toBeHidden();
   await visitor.tick('Compare');
   await visitor.type('Formula text', 'max(−20, 100 - x/300) # naïve');
   await visitor.type('Tolerance', '2');

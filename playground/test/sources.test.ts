@@ -1,3 +1,4 @@
+import { writeFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
 import { expect } from '@playwright/test';
 import { stored, test } from './visitor';
@@ -78,11 +79,16 @@ test('a formula can use a file that was dropped beside it', async ({ visitor }) 
   await expect(visitor.verdict).toContainText('1 neuron');
 });
 
-test('a file too large for the browser is refused, with the command to run', async ({ visitor, page }) => {
+test('a file too large for the browser is refused, with the command to run', async ({ visitor, page }, info) => {
   await visitor.tick('File');
-  const file = { name: 'big data.csv', mimeType: 'text/csv', buffer: Buffer.alloc(2 ** 25 + 1) };
-  await page.getByLabel('Choose a file').first().setInputFiles(file);
-  await expect(visitor.notice).toContainText('big data.csv has 33 MiB, which is too large for the browser');
+  const data = Buffer.alloc(2 ** 25 + 1);
+  const chooser = page.getByLabel('Choose a file').first();
+  writeFileSync(info.outputPath('small.csv.gz'), gzipSync(data));
+  await chooser.setInputFiles(info.outputPath('small.csv.gz'));
+  await expect(visitor.notice).toContainText('small.csv.gz holds 33 MiB');
+  writeFileSync(info.outputPath('big data.csv'), data);
+  await chooser.setInputFiles(info.outputPath('big data.csv'));
+  await expect(visitor.notice).toContainText('big data.csv holds 33 MiB, which is too large for the browser');
   await expect(visitor.notice).toContainText("hinge compile 'big data.csv'");
 });
 

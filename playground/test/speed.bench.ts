@@ -57,7 +57,7 @@ test('updates', async ({ visitor, page }) => {
   await expect(visitor.stale).toBeHidden();
 
   await visitor.press('A thermistor');
-  const stops = Array.from({ length: 19 }, (_, i) => String(19 - i));
+  const stops = Array.from({ length: 15 }, (_, i) => String(15 - i));
   print('the thermistor, at each stop of the slider', await timeInputs(page.getByRole('slider'), stops));
   await expect(visitor.stale).toBeHidden();
 });

@@ -127,13 +127,14 @@ export class Picture {
     if (!this.shown) {
       return;
     }
-    const { state, scene } = this.shown;
+    const { scene } = this.shown;
     const table = tableText([scene.inputs[0], scene.outputs[0] ?? ''], rows);
-    const thinning = scene.graphs[0].points ? state.options['max-error'] : ''; // a network's knots are thinned already
+    // The knots of a network are approximate already.
+    const exact = scene.graphs[0].points ? {} : { 'max-error': '', 'max-knots': '', 'side': '', 'keep': '' };
     this.edits = { before: this.edits?.before ?? this.store.state, table };
     this.store.change({
       first: { ...noReadFlags, kind: 'table', table },
-      options: { 'domain': '', 'assume': '', 'max-error': thinning },
+      options: { domain: '', assume: '', ...exact },
     });
     this.draw();
   }

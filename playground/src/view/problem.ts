@@ -33,7 +33,9 @@ export function clearProblem(): void {
 }
 
 function subjectOf(state: State, message: string, formulaSide: Side): Subject | undefined {
-  const flag = /^(?:[^-]*: |invalid argument ".*" for ")?--(domain|assume|claim|tol|max-error)\b/.exec(message)?.[1];
+  const flag = /^(?:[^-]*: |invalid argument ".*" for ")?--(domain|assume|claim|tol|max-error|max-knots)\b/.exec(
+    message,
+  )?.[1];
   if (flag) {
     return { control: part(`[name=${flag}]`) };
   }
@@ -116,6 +118,9 @@ export function showProblem(state: State, message: string, formulaSide: Side = '
   clearProblem();
   const subject = subjectOf(state, message, formulaSide);
   const box = html('div', { class: 'problem' }, html('p', {}, message.replace(/^the formula: /, '')));
+  if (/ with --[xy]\b/.test(message)) {
+    box.append(html('p', {}, html('b', {}, 'Here, choose the use of each column in the preview below.')));
+  }
   problem.append(box);
   if (!subject) {
     part('#editor').append(problem);

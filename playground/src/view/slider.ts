@@ -3,8 +3,8 @@
 import { find } from '../dom';
 import type { Store } from '../state';
 
-/** The stops, in percent of the output's range. The first asks for an exact network. */
-const stops = [0, 0.01, 0.02, 0.03, 0.05, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20];
+/** The stops, in percent of the output's range. The first asks for an exact network, and a finer error can be typed. */
+const stops = [0, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 15, 20];
 
 export function setUpSlider(store: Store): void {
   const slider = find(HTMLInputElement, '#error-slider');
