@@ -20,7 +20,7 @@ export async function loadProgram(): Promise<WebAssembly.Module> {
 
 function crashMessage(log: string): string {
   if (/out of memory|stack (size|overflow)|allocat/i.test(log)) {
-    return 'This is too large for the browser. Run the command line, which is at the end of the page, on your own machine.';
+    return 'This is too large for the browser. Run the command line at the end of this page on your own machine.';
   }
   return `hinge stopped unexpectedly (${log.split('\n')[0] ?? ''}). Try the command line on your own machine.`;
 }
