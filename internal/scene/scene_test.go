@@ -60,6 +60,11 @@ func TestCurveHasExactPointsAndLaws(t *testing.T) {
 	expect(t, g.Pieces[1], scene.Piece{Corners: [][]float64{{1.0 / 3, 0}, {1, 2}}, Law: "3 x - 1"})
 }
 
+func TestLongNumbersAreMarkedAsRounded(t *testing.T) {
+	g := draw(t, 0, nil, open(t, "0.0000125 - 1283/710000 x", "0:1")).Graphs[0]
+	expect(t, g.Pieces[0].Law, "~-0.001807 x + 1.25e-05")
+}
+
 func TestPiecesFillTheDomain(t *testing.T) {
 	g := draw(t, 0, nil, open(t, "max(x, y, 1)", "0:", "x + y <= 4")).Graphs[0]
 	expect(t, area(g), 8)
