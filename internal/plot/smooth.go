@@ -128,3 +128,6 @@ func (fig *figure) encloseWorst(x []rat.Rat, o int) {
 	least := decimal.Round(gap.Abs(), captionDigits, decimal.Down)
 	w.caption = fmt.Sprintf("largest gap at least %s at %s", number(least, interval.Exact{}), fig.place(x))
 }
+
+// halfway returns the mean of a and b. The conversions keep Go from fusing the operations on some processors.
+func halfway(a, b float64) float64 { return float64(a/2) + float64(b/2) }

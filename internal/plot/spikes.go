@@ -133,7 +133,7 @@ func (s *spikeSearch) consider(b box, depth int) {
 
 // probe tries the middle of a box, and reports whether the box may hold more.
 func (s *spikeSearch) probe(b suspect) bool {
-	middle := point{b.x.Lo/2 + b.x.Hi/2, b.y.Lo/2 + b.y.Hi/2}
+	middle := point{halfway(b.x.Lo, b.x.Hi), halfway(b.y.Lo, b.y.Hi)}
 	square := span(s.ys, middle.y)*len(s.xs) + span(s.xs, middle.x)
 	known, margin := b.sampled, share(s.whole, tallSpike)
 	if best, ok := s.found[square]; ok {
@@ -168,10 +168,10 @@ func (s *samples) rangeIn(b box, o int) interval.Float {
 func (b box) halves(alongX bool) (lower, upper box) {
 	lower, upper = b, b
 	if alongX {
-		lower.x.Hi = b.x.Lo/2 + b.x.Hi/2
+		lower.x.Hi = halfway(b.x.Lo, b.x.Hi)
 		upper.x.Lo = lower.x.Hi
 	} else {
-		lower.y.Hi = b.y.Lo/2 + b.y.Hi/2
+		lower.y.Hi = halfway(b.y.Lo, b.y.Hi)
 		upper.y.Lo = lower.y.Hi
 	}
 	return lower, upper

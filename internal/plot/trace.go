@@ -208,7 +208,7 @@ func (t *tracer) refine(ctx context.Context) (left float64, err error) {
 		for j, b := range t.stations {
 			if excesses[j] > 1 && excesses[j] >= worst/spread {
 				a := t.stations[j-1]
-				middle := t.station(a.x/2 + b.x/2)
+				middle := t.station(halfway(a.x, b.x))
 				t.measure(a, &middle)
 				t.measure(middle, &b)
 				finer = append(finer, middle)
@@ -231,7 +231,7 @@ func (t *tracer) abscissae(curves []curve) []rat.Rat {
 		for j, knot := range s.Knots {
 			inner = append(inner, knot.Approx())
 			if j > 0 {
-				inner = append(inner, s.Knots[j-1].Approx()/2+knot.Approx()/2)
+				inner = append(inner, halfway(s.Knots[j-1].Approx(), knot.Approx()))
 			}
 		}
 	}
