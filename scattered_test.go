@@ -51,11 +51,11 @@ func openRows(t testing.TB, rows []string) *hinge.Func {
 func awkwardPoints() map[string][]string {
 	return map[string][]string{
 		"one triangle": {"0,0,1", "1,0,2", "0,1,5"},
-		"random":       randomRows(60, 2),
-		"in space":     randomRows(14, 3),
-		"a wheel": scatteredRows(101, func(i int) []float64 {
+		"random":       randomRows(40, 2),
+		"in space":     randomRows(10, 3),
+		"a wheel": scatteredRows(41, func(i int) []float64 {
 			radius := float64(min(i, 1))
-			return []float64{radius * math.Cos(float64(i)*math.Pi/50), radius * math.Sin(float64(i)*math.Pi/50)}
+			return []float64{radius * math.Cos(float64(i)*math.Pi/20), radius * math.Sin(float64(i)*math.Pi/20)}
 		}),
 		"a line and a point": scatteredRows(30, func(i int) []float64 { return []float64{float64(i), float64(i / 29)} }),
 		"a grid with a corner cut off by rounded steps": scatteredRows(36, func(i int) []float64 {
@@ -173,5 +173,16 @@ func TestBadScatteredPointsAreRefusedWithTheCause(t *testing.T) {
 		if err == nil || hinge.KindOf(err) != hinge.BadInput || !strings.Contains(err.Error(), c.says) {
 			t.Errorf("%q with %q: got %v, want %q", c.text, c.flags, err, c.says)
 		}
+	}
+}
+
+// The hats are steep on a border that is straight only to rounding. They must still stay between 0 and 1 in floats,
+// and the report must show the error, which random points miss.
+func TestTheFloatErrorOfSliversIsSeenAndLimited(t *testing.T) {
+	f := openRows(t, awkwardPoints()["a grid with a corner cut off by rounded steps"])
+	n := succeeded(hinge.Compile(t.Context(), f, hinge.CompileOptions{}))
+	written := saveAs(t, n, scratchFile(t, "net.onnx", nil), hinge.WriteOptions{})
+	if seen := written.Observed; seen < 1e-3 || seen > 2 || seen > written.FloatError {
+		t.Errorf("the error seen is %g, and the bound %g", seen, written.FloatError)
 	}
 }

@@ -125,6 +125,17 @@ func (w *Writer) randomPoints(count int) []float64 {
 	return x
 }
 
+// suspects returns the points of the domain at which the source is known to be hard for floats.
+func (w *Writer) suspects() (points [][]float64) {
+	source := w.subject.Source
+	for _, x := range source.Slivers() {
+		if source.Domain.Contains(x) {
+			points = append(points, ratops.Approxes(x))
+		}
+	}
+	return points
+}
+
 // accepts returns a test in floats for the domain, or nil if that is its box.
 func (w *Writer) accepts() func([]float64) bool {
 	s := w.subject.Source

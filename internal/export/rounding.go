@@ -91,7 +91,7 @@ func (w *Writer) measure() *Rounding {
 	}
 	r.RunBounds = floaterror.Run(w.stored, w.box)
 	r.RunBound = slices.Max(r.RunBounds)
-	r.RunObserved, r.hardest = floaterror.Observe(w.stored, w.box, w.accepts())
+	r.RunObserved, r.hardest = floaterror.Observe(w.stored, w.box, w.accepts(), w.suspects()...)
 	r.Scale = w.scale()
 	r.Overflowing = w.overflowing()
 	r.Offsets = w.offsets()

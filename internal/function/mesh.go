@@ -120,4 +120,17 @@ func (b Mesh) nodes() iter.Seq[[]rat.Rat] {
 	return slices.Values(b.Mesh.Points)
 }
 
+// Slivers returns the corners of the smallest simplices of a mesh. Its hats are steepest there, and random points
+// hardly ever come near. Other kinds have none.
+func (f *Func) Slivers() (corners [][]rat.Rat) {
+	const most = 24 // simplices; each corner costs its caller a run of a network
+	b, ok := f.Body.(Mesh)
+	if !ok || b.Through != nil {
+		return nil
+	}
+	numbers := slices.Concat(b.Mesh.Simplices[max(len(b.Mesh.Simplices)-most, 0):]...)
+	slices.Sort(numbers)
+	return pick(b.Mesh.Points, slices.Compact(numbers))
+}
+
 func (b Mesh) leastPieces(interval.Box) float64 { return 0 }

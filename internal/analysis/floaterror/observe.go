@@ -24,8 +24,10 @@ const (
 // its dtype, summing from left to right, on the same points of box each time.
 // If accept is not nil, only points that it accepts count. The result is a
 // measurement, not a bound: 0 if there was no point, +Inf after an overflow.
-// It also returns each point that was worse than all before it.
-func Observe(s *network.Stored, box interval.Box, accept func(x []float64) bool) (worst float64, at [][]float64) {
+// It also returns each point that was worse than all before it. The suspects are further points to try.
+func Observe(
+	s *network.Stored, box interval.Box, accept func(x []float64) bool, suspects ...[]float64,
+) (worst float64, at [][]float64) {
 	inputs, ok := enclose(box)
 	if !ok {
 		return 0, nil
@@ -46,9 +48,13 @@ func Observe(s *network.Stored, box interval.Box, accept func(x []float64) bool)
 	if sim.single {
 		work = observeWork32
 	}
-	wanted := min(max(work/size, 2), observePoints)
+	wanted := min(max(work/size, 2), observePoints) + len(suspects)
 	for trial := 0; wanted > 0 && trial < observeTrials; trial++ {
-		points.next(x)
+		if trial < len(suspects) {
+			copy(x, suspects[trial])
+		} else {
+			points.next(x)
+		}
 		if accept != nil && !accept(x) {
 			continue
 		}
