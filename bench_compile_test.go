@@ -129,7 +129,8 @@ func scatteredCases() (cases []compileCase) {
 			return scratchFile(t, "points.csv", []byte(strings.Join(randomRows(c.points, c.inputs), "\n")))
 		}
 		flags := []string{"scattered=true", "x=1", "x=2", "x=3"}[:1+c.inputs]
-		cases = append(cases, compileCase{name: fmt.Sprintf("%d_in_%d_inputs", c.points, c.inputs), file: file, flags: flags})
+		name := fmt.Sprintf("%d_in_%d_inputs", c.points, c.inputs)
+		cases = append(cases, compileCase{name: name, file: file, flags: flags})
 	}
 	return cases
 }

@@ -88,6 +88,7 @@ func TestOnnxruntimeStaysWithinTheBound(t *testing.T) {
 	}
 	grids := []publicFile{
 		public("corpus/grids/autoware_accel_map.csv", "grid=true"),
+		public("corpus/grids/airbrake_cd_incomplete.csv", "scattered=true"),
 		public("corpus/grids/modelica_semicolon_2d.csv", "grid=true"),
 		public("corpus/grids/motor_efficiency_map.csv", "x=1", "x=2", "y=3"),
 		public("corpus/grids/battery_r0_3d_long.csv", "x=1", "x=2", "x=3", "y=4"),

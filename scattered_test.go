@@ -6,7 +6,6 @@ import (
 	"math"
 	"math/big"
 	"math/rand/v2"
-	"slices"
 	"strings"
 	"testing"
 
@@ -44,7 +43,8 @@ func readScattered(t testing.TB, text string, flags ...string) (*hinge.Func, err
 
 func openRows(t testing.TB, rows []string) *hinge.Func {
 	t.Helper()
-	return succeeded(readScattered(t, strings.Join(rows, "\n"), []string{"x=1", "x=2", "x=3"}[:strings.Count(rows[0], ",")]...))
+	columns := []string{"x=1", "x=2", "x=3"}[:strings.Count(rows[0], ",")]
+	return succeeded(readScattered(t, strings.Join(rows, "\n"), columns...))
 }
 
 // awkwardPoints are the kinds of table that users have, which are seldom in general position.
@@ -99,11 +99,14 @@ func TestScatteredPointsAreInterpolatedWhateverTheirOrder(t *testing.T) {
 					t.Errorf("at %s: floats give %v", row, got)
 				}
 			}
-			shuffled := slices.Clone(rows)
-			rand.New(rand.NewPCG(1, 1)).Shuffle(len(rows), func(i, j int) { shuffled[i], shuffled[j] = shuffled[j], shuffled[i] })
+			var shuffled []string
+			for _, i := range rand.New(rand.NewPCG(1, 1)).Perm(len(rows)) {
+				shuffled = append(shuffled, rows[i])
+			}
+			again := succeeded(hinge.Compile(t.Context(), openRows(t, shuffled), hinge.CompileOptions{}))
 			var first, second bytes.Buffer
 			stopOn(t, n.Certificate().Write(&first))
-			stopOn(t, succeeded(hinge.Compile(t.Context(), openRows(t, shuffled), hinge.CompileOptions{})).Certificate().Write(&second))
+			stopOn(t, again.Certificate().Write(&second))
 			if first.String() != second.String() {
 				t.Error("the order of the rows changes the certificate")
 			}
@@ -126,6 +129,7 @@ func TestAMatrixMayHaveEmptyCells(t *testing.T) {
 	for _, text := range []string{
 		",0,1,2\n0,0,,4\n1,3,5\n2,6,,\n",
 		"a\\b;0;1;2\r\n2;6;-;#N/A\r\n1;3;5,0;NaN\r\n0;0;;4\r\n3;;;\r\n",
+		"x;0;1;2\n7\n0;0;;4\n1;3;5\n2;6\n",
 		"0 1 2\n0 0 nan 4\n1 3 5 nan\n2 6 nan nan\n",
 	} {
 		f, err := readScattered(t, text, "grid=true")

@@ -226,6 +226,7 @@ func TestVerifyCompiledFiles(t *testing.T) {
 		{source: verifyMax(20) + "/3 + x1/7", read: box, options: hinge.CompileOptions{SkipConnection: true}},
 		{source: verifyMax(6), read: box, options: hinge.CompileOptions{Depth: hinge.LeastDepth}},
 		{source: "corpus/tables/battery_graphite_ocp.csv", options: hinge.CompileOptions{Depth: 2}},
+		{source: "corpus/grids/airbrake_cd_incomplete.csv", read: hinge.ReadOptions{Scattered: true}},
 		{source: "corpus/grids/autoware_accel_map.csv", read: hinge.ReadOptions{Grid: true}},
 		{source: "corpus/controllers/mpt3_double_integrator.m", deviation: "1e-10", options: hinge.CompileOptions{Depth: 2}},
 		{source: "corpus/networks/two_branches.onnx", read: box},

@@ -186,7 +186,7 @@ func (r *replay) apply(step proof.Step) {
 			require.That(!bound.Less(GridGap(r.ctx, from.Grid, to.Grid, o, rule.Cuts, r.box)), "the gap may be larger")
 		}
 	case proof.Stars:
-		r.stars(from.Mesh, to, rule)
+		r.stars(from, to, rule)
 	case proof.Rewrite:
 		r.rewrite(from, to, rule)
 	case proof.Sum:

@@ -20,9 +20,10 @@ func faceWithout(corners []int, i int) [3]int {
 //
 // For a face F with a corner w, and a form L that is 1 at w and 0 on the rest of F, share(F, w) is
 // relu(L - the sum of L(u) share(F and u, u)). The hat of v is share(v, v), as docs/constructions.md proves.
-func (r *replay) stars(m *proof.Mesh, to *proof.Body, rule proof.Stars) {
-	require.That(m != nil && len(rule.Levels) == r.outputs, "the rule needs a mesh, and a level for each output")
-	outputs, forms, stars := r.read(to), make([][]linear.Form, len(m.Simplices)), make([][]int, len(m.Points))
+func (r *replay) stars(from, to *proof.Body, rule proof.Stars) {
+	require.That(from.Mesh != nil && len(rule.Levels) == r.outputs, "the rule needs a mesh, and a level for each output")
+	m, outputs := from.Mesh, r.read(to)
+	forms, stars := make([][]linear.Form, len(m.Simplices)), make([][]int, len(m.Points))
 	for s, corners := range m.Simplices {
 		require.Time(r.ctx)
 		forms[s] = m.Barycentric(corners)

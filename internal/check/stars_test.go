@@ -1,6 +1,7 @@
 package check_test
 
 import (
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -93,7 +94,7 @@ func TestStarsAreTheInterpolantCellByCell(t *testing.T) {
 		dim := 2 + trial%2
 		var points [][]rat.Rat
 		for _, node := range random.Perm(1 << (2 * dim))[:13-2*dim] {
-			points = append(points, []rat.Rat{rat.Int(int64(node % 4)), rat.Int(int64(node / 4 % 4)), rat.Int(int64(node / 16))}[:dim])
+			points = append(points, numbers(fmt.Sprint(node%4, node/4%4, node/16))[:dim])
 		}
 		m, err := mesh.Delaunay(t.Context(), points)
 		stopOn(t, err)

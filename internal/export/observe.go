@@ -129,8 +129,12 @@ func (w *Writer) randomPoints(count int) []float64 {
 func (w *Writer) suspects() (points [][]float64) {
 	source := w.subject.Source
 	for _, x := range source.Slivers() {
-		if source.Domain.Contains(x) {
-			points = append(points, ratops.Approxes(x))
+		point := ratops.Approxes(x)
+		if slices.ContainsFunc(point, func(v float64) bool { return !rat.Finite(v) }) {
+			continue
+		}
+		if _, y := w.lastInDomain([][]float64{point}); y != nil && source.Domain.Contains(x) {
+			points = append(points, point)
 		}
 	}
 	return points

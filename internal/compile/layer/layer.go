@@ -71,9 +71,11 @@ func Layouts(c *circuit.Circuit, box interval.Box, skip, alsoLate bool) []*Layou
 	return layouts
 }
 
-// Faithful returns the layout of c on a box that turns no relu round, and has each as late as its readers allow.
+// Faithful returns the layout of a circuit of relus on a box that turns no relu round, and has each as late as its
+// readers allow. It is for circuits in which only the inputs cross layers, and so does not bound the relus above.
 func Faithful(c *circuit.Circuit, box interval.Box, skip bool) *Layout {
-	return arrange(c, c.Ranges(box), options{skip: skip, late: true, faithful: true})
+	ranges := slices.Concat(box, slices.Repeat(interval.Box{{HasLo: true}}, len(c.Gates)))
+	return arrange(c, ranges, options{skip: skip, late: true, faithful: true})
 }
 
 // Depth returns the number of hidden layers.

@@ -36,7 +36,7 @@ func Triangulate(ctx context.Context, points [][]rat.Rat) ([][]int, error) {
 			return nil, err
 		}
 		if len(t.cells) > maxSimplices {
-			return nil, fault.TooLargef("the points have more than %d simplices between them; thin them out", maxSimplices)
+			return nil, fault.TooLargef("the points make more than %d simplices; thin them out", maxSimplices)
 		}
 		if !slices.Contains(first, q) {
 			t.insert(q)

@@ -119,7 +119,7 @@ func (t *triangulation) insert(q int) {
 	cavity := []int{t.locate(q)}
 	t.cells[cavity[0]].removed = true
 	var walls []facet
-	for n := 0; n < len(cavity); n++ { //nolint:intrange // the list grows
+	for n := 0; n < len(cavity); n++ { // the list grows
 		for i, next := range t.cells[cavity[n]].neighbours[:t.dim+1] {
 			switch {
 			case t.cells[next].removed:

@@ -98,6 +98,8 @@ var floatSamples = []sample{
 	{"examples/torque.csv", "grid=true domain=-1:0.7,1000:9000", "a grid"},
 	{"examples/torque.csv", "grid=true along=0,0:1,5000", "a table"},
 	{batteryMap.source, batteryMap.flags + " fix=1=23", "a grid"},
+	{"examples/bench.csv", "scattered=true", "a tree"},
+	{"corpus/grids/airbrake_cd_incomplete.csv", "scattered=true", "a tree"},
 	{"examples/tariff.pwl", "domain=0:1000", "a table"},
 	{"7 + 0 x + 0 y", "domain=0:1", "one law"},
 	{"max(x, y/3, z, 1/7) - abs(x - z)", "domain=-1:2", "a tree"},

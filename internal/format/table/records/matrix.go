@@ -19,6 +19,9 @@ func (r *Reader) findAxis(h head) int {
 		full := filled(above.cells) >= max(width-1, 2) &&
 			(r.scanner.delimiter != ' ' || len(above.cells) <= width || above.count[number] >= width-1)
 		numeric := above.count[number] >= 2 && r.looksLikeData(above.census)
+		if axis > 1 && isBareRow(above, h.rows[axis-2]) {
+			continue
+		}
 		if width == 2 && numberInCorner && r.isOneValueAxis(above, row) {
 			return axis - 1
 		}
@@ -27,6 +30,12 @@ func (r *Reader) findAxis(h head) int {
 		}
 	}
 	return axis
+}
+
+// isBareRow reports whether a row has only its value of the first axis, as one without values does, and stands right
+// below a row of numbers.
+func isBareRow(row, above headRow) bool {
+	return row.count[number] == 1 && filled(row.cells) == 1 && above.count[number] >= 2
 }
 
 // isOneValueAxis reports whether a row holds one number, which stands above the last cell of the row below.
