@@ -170,7 +170,7 @@ func publicModelCases(t *testing.T) []modelCase {
 		on(solarSpectrum, "280:4000").withoutNetwork(),
 		on(public("corpus/tables/thermistor_murata_ncp18.csv", "x=Resistance", "y=Temperature"), "531:195652"),
 		on(public("corpus/tables/turbine_iea_15mw.csv", "y=Power [kW]", "domain=3:25"), "3:25"),
-		on(public("corpus/grids/airbrake_cd_incomplete.csv", "scattered=true"), "0.8:1.1,0.7:1").withoutNetwork(),
+		on(public("corpus/grids/airbrake_cd_incomplete.csv", "scattered=true"), "0:1.1,0:1.1").withoutNetwork(),
 		on(public("corpus/grids/autoware_accel_map.csv", "grid=true"), "0:0.5,0:13.89").withoutNetwork(),
 		on(public("cases/controllers/pit.json"), "-10:10,-10:10"),
 		on(public("cases/controllers/ppopt_double_integrator.json"), "-10:10,-10:10"),

@@ -91,6 +91,13 @@ type reference struct {
 }
 
 func newReference(f *function.Func) reference {
+	if f.Plain().Mesh != nil {
+		var simplices function.Regions
+		for tile := range f.Tiles() {
+			simplices.List = append(simplices.List, partition.Region{Shape: tile.Shape, Laws: tile.Circuit.Outputs})
+		}
+		f = f.With(simplices)
+	}
 	r := reference{Func: f}
 	for _, region := range f.Regions() {
 		var rows [][]float64
