@@ -99,6 +99,7 @@ var floatSamples = []sample{
 	{"examples/torque.csv", "grid=true along=0,0:1,5000", "a table"},
 	{batteryMap.source, batteryMap.flags + " fix=1=23", "a grid"},
 	{"examples/bench.csv", "scattered=true", "a tree"},
+	{"examples/bench.csv", "scattered=true fix=load=30", "a table"},
 	{"corpus/grids/airbrake_cd_incomplete.csv", "scattered=true", "a tree"},
 	{"examples/tariff.pwl", "domain=0:1000", "a table"},
 	{"7 + 0 x + 0 y", "domain=0:1", "one law"},
