@@ -7,7 +7,11 @@ import (
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
-const tooFar = "further from its curve"
+const tooFar = "too far from its curve"
+
+func smallerClaim(bound string) corruption {
+	return corruption{"smaller claim", 0, "than is claimed", func(c *proof.Certificate) { c.Claim.Bound = number(bound) }}
+}
 
 // parabola says that x^2 on [0.1, 2] is within a little over 1/8 of a spline, which is its chords lowered by 1/8.
 // The points tell the checker where the gap is largest.
@@ -44,7 +48,7 @@ func TestSmoothOfOneInput(t *testing.T) {
 		source("overflow", tooFar, gates(1, "power x, 2; exp 1000x; y + 1e-400z")),
 		domain("wider", 1, tooFar, "x, 2.01 - x"),
 		domain("unbounded", 1, "bounded domain", "x"),
-		corruption{"smaller claim", 0, "more than is claimed", func(c *proof.Certificate) { c.Claim.Bound = number("0.129") }},
+		smallerClaim("0.129"),
 	)
 }
 
@@ -91,7 +95,7 @@ func TestSmoothOfSeveralInputs(t *testing.T) {
 	}
 	refusesEach(t, saddle,
 		rule("other curve", notBuilt, func(r *proof.Smooth) { r.Curves[0].Function = gates(1, "tanh x; y").Circuit }),
-		rule("curve of two inputs", "inputs", func(r *proof.Smooth) { r.Curves[0].Function = gates(2, "sin x; z").Circuit }),
+		rule("two inputs", "inputs", func(r *proof.Smooth) { r.Curves[0].Function = gates(2, "sin x; z").Circuit }),
 		rule("no function", "one kind", func(r *proof.Smooth) { r.Curves[0].Function = nil }),
 		rule("no spline", missing, func(r *proof.Smooth) { r.Curves[0].Spline = nil }),
 		rule("other spline", notBuilt, func(r *proof.Smooth) { r.Curves[0].Spline = hinges("0.99x", "").Splines[0] }),
@@ -118,7 +122,7 @@ func TestSmoothOfSeveralInputs(t *testing.T) {
 		result("other result", 1, notBuilt, gates(2, "y")),
 		domain("wider", 1, tooFar, "x - 1, 4 - x, y + 1/2, 1/2 - y"),
 		domain("unbounded", 1, "bounded domain", "x - 1, y + 1/2, 1/2 - y"),
-		corruption{"smaller claim", 0, "more than is claimed", func(c *proof.Certificate) { c.Claim.Bound = number("0.289") }},
+		smallerClaim("0.289"),
 	)
 }
 
@@ -127,7 +131,8 @@ func TestSmoothWithAFloor(t *testing.T) {
 		curve := parabola().Steps[0].Rule.(proof.Smooth).Curves[0]
 		curve.Function, curve.Spline = gates(1, "power x, 2; y").Circuit, hinges("x - 1/8", "1 2").Splines[0]
 		curve.Floor = new(number("-1"))
-		rule := proof.Smooth{Outer: gates(1, "call 0, 0, x; y").Circuit, Divisions: []int{1}, Curves: []proof.Curve{curve}}
+		rule := proof.Smooth{Outer: gates(1, "call 0, 0, x; y").Circuit, Divisions: []int{1}}
+		rule.Curves = []proof.Curve{curve}
 		near := gates(1, "max 0, x + 1; max 0, y - 2; y + 2z - 9/8")
 		return claim(1, "x, 2 - x", gates(1, "power x, 2; y"), near, "0.1301", last(rule))
 	}
@@ -147,7 +152,8 @@ func TestSmoothCarriesErrors(t *testing.T) {
 			Divisions: []int{1},
 			Products:  map[int]proof.Product{1: {Curve: 2, Scale: rat.One}},
 			Curves: []proof.Curve{
-				{Function: square, Spline: hinges("x - 1/8", "").Splines[0], Bound: number("1/4"), Points: numbers("1/2")},
+				{Function: square, Spline: hinges("x - 1/8", "").Splines[0], Bound: number("1/4"),
+					Points: numbers("1/2")},
 				{Function: gates(1, "-3x").Circuit, Spline: hinges("-3x", "").Splines[0], Bound: number("1/8")},
 				{Function: square, Spline: hinges("0", "").Splines[0], Bound: number("7")},
 			},
@@ -215,12 +221,12 @@ func TestShiftAndSide(t *testing.T) {
 		evidence("two constants", 2, missing, func(r *proof.Shift) { r.By = numbers("0.13 1") }),
 		result("other slope", 2, notShifted, hinges("x + 0.005", "1 1")),
 		corruption{"other side", 0, wrongSide, func(c *proof.Certificate) { c.Claim.Side = -1 }},
-		corruption{"shift not counted", 0, "more than", func(c *proof.Certificate) { c.Claim.Bound = number("0.259") }},
+		smallerClaim("0.259"),
 		then("no shift", 0, wrongSide, lowered, last(proof.Same{})),
 		then("short shift", 0, wrongSide, hinges("x - 0.001", "1 2"), last(by("0.124"))),
 		then("shifted back", 0, wrongSide, lowered, to(raised, by("0.13")), last(by("-0.13"))),
 		then("moved back", 0, wrongSide, lowered, to(raised, by("0.13")), last(proof.Knots{})),
-		then("second function shifted", 2, "only the first", hinges("x - 1/4", "1 2"), proof.Step{Rule: by("1/8"), Side: 1}),
+		then("second shifted", 2, "only the first", hinges("x - 1/4", "1 2"), proof.Step{Rule: by("1/8"), Side: 1}),
 	)
 	mustRefuse(t, claim(1, "", layers("x"), layers("x"), "1", last(by("1"))), 1, notShifted)
 
@@ -233,7 +239,8 @@ func TestShiftAndSide(t *testing.T) {
 
 	// A shift within a step says nothing of the side, as its part may count negatively.
 	part := proof.Part{Value: form("x"), Steps: []proof.Step{to(gates(1, "x + 1"), by("1"))}}
-	inner := claim(1, "", gates(1, "-x"), gates(1, "-x - 1"), "1", last(proof.Sum{Parts: []proof.Part{part}, Outputs: forms("-y")}))
+	sum := proof.Sum{Parts: []proof.Part{part}, Outputs: forms("-y")}
+	inner := claim(1, "", gates(1, "-x"), gates(1, "-x - 1"), "1", last(sum))
 	inner.Claim.Side = 1
 	mustRefuse(t, inner, 1, "not replaced exactly")
 }

@@ -91,7 +91,8 @@ func realCertificates(t *testing.T) map[string]proof.Certificate {
 	compiled(twoLayers, "max(a, b, c, d, e)")
 	compiled(twoLayers, "max(min(x, y, 1 - x), min(-x, 2y - 1, max(x + y, -y)), x - 2y - 1)", "domain=-1:1")
 	compiled(hinge.CompileOptions{Depth: 1}, "max(x, y, 1 - x)", "domain=0:1,0.25:0.25")
-	compiled(hinge.CompileOptions{MaxError: big.NewRat(1, 10), Fit: hinge.Fit{Side: hinge.Above}}, "sqrt(x)", "domain=0:1")
+	above := hinge.CompileOptions{MaxError: big.NewRat(1, 10), Fit: hinge.Fit{Side: hinge.Above}}
+	compiled(above, "sqrt(x)", "domain=0:1")
 	compiled(hinge.CompileOptions{MaxError: big.NewRat(1, 3)}, "x*sin(y)", "domain=1:4,0:3")
 	verified(nil, "max(x, y, 0) + min(x, y, 0) + median(x, y, 0)", "x + y")
 	verified(big.NewRat(1, 10), "network.json", "near.json", "domain=-1:1")

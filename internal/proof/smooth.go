@@ -54,7 +54,8 @@ func (b *Body) Shifted(by []rat.Rat) *Body {
 	}
 	shifted := &Body{Callees: b.Callees}
 	for o, s := range b.Splines {
-		moved := spline.Spline{Knots: s.Knots, Values: plus(s.Values, by[o]), Slopes: s.Slopes, Intercept: s.Intercept.Add(by[o])}
+		moved := *s
+		moved.Values, moved.Intercept = plus(s.Values, by[o]), s.Intercept.Add(by[o])
 		shifted.Splines = append(shifted.Splines, &moved)
 	}
 	if b.Grid != nil {

@@ -143,7 +143,8 @@ func TestValuesBeyondFloats(t *testing.T) {
 			t.Errorf("the enclosure of the square of %v is %v", -x, y)
 		}
 	}
-	for op, limit := range map[circuit.Op]float64{circuit.Sin: 1, circuit.Atan: math.Pi / 2, circuit.Tanh: 1, circuit.Erf: 1} {
+	limits := map[circuit.Op]float64{circuit.Sin: 1, circuit.Atan: math.Pi / 2, circuit.Tanh: 1, circuit.Erf: 1}
+	for op, limit := range limits {
 		for _, end := range []float64{huge, math.Inf(1)} {
 			if y := valueOn(gate(op), -end, end); !(y.Lo <= -limit && limit <= y.Hi && y.Magnitude() < 1.001*limit) {
 				t.Errorf("the enclosure of %v within %v is %v", op, end, y)

@@ -86,10 +86,12 @@ func (c *Circuit) Next(i int, variables []Jet) Jet {
 		v := args[1].At(variables)
 		slope := u.Slope.Mul(v.Value).Add(u.Value.Mul(v.Slope))
 		mixed := u.Slope.Mul(v.Slope).Mul(Point(2))
-		return defined(Jet{u.Value.Mul(v.Value), slope, u.Curvature.Mul(v.Value).Add(mixed).Add(u.Value.Mul(v.Curvature))}, u, v)
+		curvature := u.Curvature.Mul(v.Value).Add(mixed).Add(u.Value.Mul(v.Curvature))
+		return defined(Jet{u.Value.Mul(v.Value), slope, curvature}, u, v)
 	default:
 		f := elementary(op, u, args[len(args)-1].Const)
-		return defined(Jet{f.Value, f.Slope.Mul(u.Slope), f.Curvature.Mul(u.Slope.Square()).Add(f.Slope.Mul(u.Curvature))}, u)
+		curvature := f.Curvature.Mul(u.Slope.Square()).Add(f.Slope.Mul(u.Curvature))
+		return defined(Jet{f.Value, f.Slope.Mul(u.Slope), curvature}, u)
 	}
 }
 

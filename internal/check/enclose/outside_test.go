@@ -47,7 +47,9 @@ func TestJetsAgainstMpmath(t *testing.T) {
 	var lines []string
 	for name, f := range everyGate() {
 		for _, x := range hardArguments(random) {
-			reach := func() float64 { return math.Ldexp(max(1, math.Abs(x)), 2-random.IntN(30)) * float64(random.IntN(2)) }
+			reach := func() float64 {
+				return math.Ldexp(max(1, math.Abs(x)), 2-random.IntN(30)) * float64(random.IntN(2))
+			}
 			for _, on := range []enclose.Interval{enclose.Point(x), {Lo: x - reach(), Hi: x + reach()}} {
 				j := f.At(enclose.Variable(on))
 				lines = append(lines, fmt.Sprint(name, " ", x, j.Value.Lo, j.Value.Hi, j.Slope.Lo, j.Slope.Hi,

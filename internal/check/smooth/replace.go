@@ -56,7 +56,8 @@ func Replace(rule proof.Smooth, ranges [][]enclose.Interval, supply Supplier) (*
 		case circuit.Product:
 			value, moves[v] = product(out, rule.Products[v-c.Inputs], g.Args, own, moved, supply)
 		default:
-			require.That(g.Op <= circuit.Min || g.Op == circuit.Choice && moves[v].IsZero(), "a gate cannot be replaced")
+			stays := g.Op <= circuit.Min || g.Op == circuit.Choice && moves[v].IsZero()
+			require.That(stays, "a gate cannot be replaced")
 			value = out.Apply(g.Op, g.Args...)
 		}
 		moves[v] = circuit.ShortenUp(moves[v])
@@ -69,7 +70,8 @@ func Replace(rule proof.Smooth, ranges [][]enclose.Interval, supply Supplier) (*
 //
 //	a' b' = ((p + q)^2 - (p - q)^2) / (4 s) + d a' + c b' - c d,  and  a' b' - a b = a (b' - b) + b' (a' - a).
 func product(
-	out *circuit.Circuit, how proof.Product, factors []linear.Form, ranges []enclose.Interval, moved []rat.Rat, supply Supplier,
+	out *circuit.Circuit, how proof.Product, factors []linear.Form, ranges []enclose.Interval, moved []rat.Rat,
+	supply Supplier,
 ) (value linear.Form, moves rat.Rat) {
 	a, b, c, d := Exact(ranges[0]), Exact(ranges[1]), how.Centres[0], how.Centres[1]
 	require.That(a.Bounded() && b.Bounded() && how.Scale.Sign() > 0, "a factor has no bound")

@@ -46,7 +46,7 @@ func Curve(ctx context.Context, g *enclose.Circuit, c proof.Curve, on interval.E
 	for _, x := range points {
 		if require.Time(ctx); on.Clamp(x).Equal(x) {
 			next := NewStation(g, s, x)
-			require.That(Gap(g, last, next).Magnitude() <= bound, "a spline may be further from its curve than its bound")
+			require.That(Gap(g, last, next).Magnitude() <= bound, "a spline may be too far from its curve")
 			last = next
 		}
 	}

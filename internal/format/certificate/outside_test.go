@@ -91,3 +91,20 @@ func TestSecondChecker(t *testing.T) {
 		})
 	}
 }
+
+// Few points show that these claims are false, so the test above would not find them.
+func TestSecondCheckerRefusesSpikesPolesAndSides(t *testing.T) {
+	const square = `["2"]]], "outputs": [[1, "1"]]`
+	valid := manualExample(t, 3)
+	for _, change := range [][2]string{
+		{square, `["2"]], ["power", [0, "1000000", "-700000"], ["2"]], ["exp", [2, "-1"]]], "outputs": [[1, "1", 3, "1"]]`},
+		{square, `["2"]], ["power", [0, "1", "-7/10"], ["-1"]]], "outputs": [[1, "1", 2, "1/1000000000000"]]`},
+		{square, `["2"]], ["log", [0, "1"]], ["max", [1, "1"], [2, "1"]]], "outputs": [[3, "1"]]`},
+		{`"above"`, `"below"`},
+	} {
+		text := sealed(t, object(t, strings.Replace(valid, change[0], change[1], 1)))
+		if verdict := secondOpinions(t, text)[0]; !strings.Contains(verdict, "may be") || isValid(t, text) {
+			t.Errorf("the verdict is %q for\n%s", verdict, text)
+		}
+	}
+}
