@@ -1,6 +1,8 @@
 package check
 
 import (
+	"slices"
+
 	"github.com/hinge-relu/hinge/internal/check/enclose"
 	"github.com/hinge-relu/hinge/internal/check/require"
 	"github.com/hinge-relu/hinge/internal/check/smooth"
@@ -21,9 +23,8 @@ func (r *replay) smooth(from, to *proof.Body, rule proof.Smooth) (bounds []rat.R
 		}
 		return bounds
 	}
-	callees := make([]proof.Function, len(rule.Curves))
-	for i, curve := range rule.Curves {
-		callees[i] = proof.Function{Inputs: []string{""}, Outputs: []string{""}}
+	callees := slices.Repeat([]proof.Function{{Inputs: []string{""}, Outputs: []string{""}}}, len(rule.Curves))
+	for _, curve := range rule.Curves {
 		validateBody(&proof.Body{Circuit: curve.Function}, 1, 1)
 	}
 	validateCircuit(rule.Outer, r.dim, callees)

@@ -12,7 +12,7 @@ var (
 	pi        = outward(math.Pi, math.Pi)
 	halfPi    = outward(math.Pi/2, math.Pi/2)
 	erfFactor = outward(2/math.SqrtPi, 2/math.SqrtPi)
-	unit      = Interval{-1, 1}
+	one, unit = Point(1), Interval{-1, 1}
 )
 
 // series encloses 1 + x r(1) + x^2 r(1) r(2) + ..., where ratio gives r(k) as a fraction of integers.

@@ -14,10 +14,7 @@ import (
 // Interval holds a real number. If an end is NaN, the number may not exist, as at a pole.
 type Interval interval.Float
 
-var (
-	undefined = Interval{math.NaN(), math.NaN()}
-	one       = Point(1)
-)
+var undefined = Interval{math.NaN(), math.NaN()}
 
 // Point returns the interval that holds only x.
 func Point(x float64) Interval { return Interval{x, x} }

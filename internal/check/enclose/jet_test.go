@@ -135,3 +135,15 @@ func TestNoGateHidesAPole(t *testing.T) {
 		}
 	}
 }
+
+func TestAChoiceJumpsAtAnEnd(t *testing.T) {
+	c := circuit.New(1)
+	c.Outputs = []linear.Form{c.Choose(linear.Variable(0), linear.Constant(rat.One), linear.Form{})}
+	step := enclose.NewCircuit(c)
+	if j := step.At(enclose.Variable(enclose.Interval{Lo: -1})); !holds(j.Value, rat.One) || j.Slope.Defined() {
+		t.Errorf("the jet up to 0 is %v, but the step is taken at 0", j)
+	}
+	if j := step.At(enclose.Variable(enclose.Interval{Hi: 1})); j != (enclose.Jet{Value: enclose.Point(1)}) {
+		t.Errorf("the jet from 0 on is %v, but the function is 1 there", j)
+	}
+}

@@ -56,8 +56,7 @@ func Replace(rule proof.Smooth, ranges [][]enclose.Interval, supply Supplier) (*
 		case circuit.Product:
 			value, moves[v] = product(out, rule.Products[v-c.Inputs], g.Args, own, moved, supply)
 		default:
-			stays := g.Op <= circuit.Min || g.Op == circuit.Choice && moves[v].IsZero()
-			require.That(stays, "a gate cannot be replaced")
+			require.That(g.Op <= circuit.Min || g.Op == circuit.Choice && moves[v].IsZero(), "a gate cannot be replaced")
 			value = out.Apply(g.Op, g.Args...)
 		}
 		moves[v] = circuit.ShortenUp(moves[v])

@@ -145,20 +145,12 @@ func (d *decoder) evidenceKey(o *object, key string, e *evidence) {
 		e.prune.On = list(d, d.index)
 	case "off":
 		e.prune.Off = list(d, d.index)
-	case "outer":
-		e.smooth.Outer = d.circuit()
-	case "curves":
-		e.smooth.Curves = list(d, d.curve)
-	case "products":
-		e.smooth.Products = byGate(d, d.product)
-	case "divisions":
-		e.smooth.Divisions = list(d, d.index)
 	case "by":
 		e.shift.By = d.numbers()
 	case "groups":
 		e.refute.Groups = list(d, d.group)
 	default:
-		o.unknown()
+		d.smoothKey(o, key, &e.smooth)
 	}
 }
 

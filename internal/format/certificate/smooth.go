@@ -30,6 +30,21 @@ func (e *encoder) smooth(r proof.Smooth) {
 	optional(e, "curves", r.Curves, onLines(e, e.curve))
 }
 
+func (d *decoder) smoothKey(o *object, key string, r *proof.Smooth) {
+	switch key {
+	case "outer":
+		r.Outer = d.circuit()
+	case "curves":
+		r.Curves = list(d, d.curve)
+	case "products":
+		r.Products = byGate(d, d.product)
+	case "divisions":
+		r.Divisions = list(d, d.index)
+	default:
+		o.unknown()
+	}
+}
+
 func (e *encoder) curve(c proof.Curve) {
 	e.open("bound")
 	e.Number(c.Bound)
