@@ -76,7 +76,9 @@ func TestHelpExamplesRun(t *testing.T) {
 // TestHelpLeadsToEveryFlag takes the flags from the shell's completion, which does not depend on the help.
 func TestHelpLeadsToEveryFlag(t *testing.T) {
 	t.Parallel()
-	reference := pages(t)[filepath.Join(testfiles.Root(), "docs", "reference.md")]
+	manual := pages(t)
+	docs := filepath.Join(testfiles.Root(), "docs")
+	reference := manual[filepath.Join(docs, "reference.md")] + manual[filepath.Join(docs, "sources.md")]
 	topics := printed(t, "help") + printed(t, "help sources")
 	for _, name := range commandNames {
 		brief := printed(t, name+" --help")

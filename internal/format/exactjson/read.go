@@ -1,5 +1,5 @@
 // Package exactjson reads and writes hinge's two JSON formats, the network and
-// the regions, without rounding a number. docs/formats.md describes both.
+// the regions, without rounding a number. docs/formats.md and docs/regions.md describe them.
 package exactjson
 
 import (
