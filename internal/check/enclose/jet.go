@@ -107,10 +107,9 @@ func defined(result Jet, arguments ...Jet) Jet {
 
 // extremum has a kink unless one of its arguments wins on the whole interval.
 func extremum(op circuit.Op, a, b Jet) Jet {
-	if op == circuit.Min {
-		return extremum(circuit.Max, a.neg(), b.neg()).neg()
-	}
 	switch {
+	case op == circuit.Min:
+		return extremum(circuit.Max, a.neg(), b.neg()).neg()
 	case a.Value.Lo >= b.Value.Hi:
 		return defined(a, b)
 	case b.Value.Lo >= a.Value.Hi:

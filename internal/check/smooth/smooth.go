@@ -73,14 +73,8 @@ func Ranges(ctx context.Context, rule proof.Smooth, box interval.Box, domain []l
 		}
 		for i, g := range outer.Gates {
 			var args []enclose.Interval
-			for k, a := range outer.Args[i] {
+			for _, a := range outer.Args[i] {
 				args = append(args, a.At(values).Value)
-				if ranges[i] != nil {
-					ranges[i][k] = ranges[i][k].Hull(args[k])
-				}
-			}
-			if ranges[i] == nil {
-				ranges[i] = args
 			}
 			value := outer.Next(i, values)
 			if g.Op == circuit.Call {
@@ -88,6 +82,10 @@ func Ranges(ctx context.Context, rule proof.Smooth, box interval.Box, domain []l
 				value = curves[curve].At(enclose.Jet{Value: args[2]})
 			}
 			values = append(values, enclose.Jet{Value: value.Value})
+			for k, earlier := range ranges[i] {
+				args[k] = args[k].Hull(earlier)
+			}
+			ranges[i] = args
 		}
 	})
 	return ranges
