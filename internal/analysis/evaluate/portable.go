@@ -36,6 +36,8 @@ func gatherNonzeros[T float](list []nonzero[T], x []T, columns, stride int) []no
 }
 
 // evalPoint writes the units at one point to to[0], to[stride], ...
+//
+//nolint:unconvert // the conversions forbid fusing
 func (t *tiles[T]) evalPoint(values []nonzero[T], to []T, stride int) {
 	size := t.columns + 1
 	floor := t.floor
@@ -70,6 +72,8 @@ func raise[T float](x, floor T) T {
 }
 
 // evalPortable is the twin of the row kernels.
+//
+//nolint:unconvert // the conversions forbid fusing
 func (s *rows[T]) evalPortable(b block[T]) {
 	for at, to := 0, s.to; at < len(s.layout); to++ {
 		sums := b.slot(to)
