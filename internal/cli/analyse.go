@@ -157,10 +157,7 @@ func (a *app) plot() *cobra.Command {
 With --max-error or --max-knots, draw one source with its approximation, the band that this must
 stay in, and its error. With two sources, --max-error draws that band around the first.`,
 		Example: `  hinge plot examples/thermistor.csv -o thermistor.svg
-  hinge plot examples/thermistor.csv --log x -o thermistor.png
-  hinge plot examples/controller.json --contours -o controller.png
-  hinge plot -e 'sqrt(x)' --domain 0:1 --max-error 0.02 -o fit.png
-  hinge plot examples/network.json -e 'abs(x) + abs(y)' --domain -1:1 -o gap.png`,
+  hinge plot -e 'sqrt(x)' --domain 0:1 --max-error 0.02 -o fit.png`,
 		RunE: a.run(func(ctx context.Context) error {
 			if path == "" {
 				return errors.New("name the picture with -o FILE.svg or -o FILE.png")
@@ -188,7 +185,7 @@ stay in, and its error. With two sources, --max-error draws that band around the
 	}
 	cmd.Flags().VarP(pathFlag(&path), "output", "o", "write the picture to `FILE`: .svg or .png")
 	cmd.Flags().Var(logFlag(&options), "log",
-		"make these `AXES` logarithmic: x across, y up, z the colours; such as x,y")
+		"logarithmic `AXES`, such as x,y: x is across, y up, z the colours")
 	cmd.Flags().BoolVar(&options.Contours, "contours", false, "for two inputs, draw labelled contour lines")
 	cmd.Flags().Var(levelsFlag(&options), "levels", "draw contour lines at these `VALUES`, such as 0.8,0.9,0.95")
 	approximationFlags(cmd, &options.MaxError, &options.Fit)
