@@ -24,9 +24,9 @@ test("every download equals the command's file, byte for byte", async ({ visitor
   expect(lines.at(-1)).toBe('hinge compile thermistor.csv --max-error 0.5 --certificate proof.json');
   expect(visitor.shell('hinge check proof.json thermistor.csv')).toContain('valid: the claim is proved');
 
-  // The help lists the extensions, so a new format fails here until it has a button.
+  // The refusal of an unknown extension lists the others, so a new format fails here until it has a button.
   for (const task of ['compile', 'pieces']) {
-    const listed = /--output .*/.exec(visitor.shell(`hinge ${task} --help`))?.[0].match(/(?<= )\.\w+/g);
+    const listed = visitor.shell(`hinge ${task} -e x -o a.unknown 2>&1 || true`).match(/(?<= )\.\w+/g);
     const offered = lines.flatMap((line) => new RegExp(`^hinge ${task} .* -o \\w+(\\.\\w+)$`).exec(line)?.[1] ?? []);
     expect(offered.sort()).toEqual(listed?.sort());
   }
