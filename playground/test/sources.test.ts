@@ -44,6 +44,8 @@ test('the preview offers a grid and scattered points', async ({ visitor }) => {
 test('every kind of file that the command reads can be dropped', async ({ visitor }) => {
   const written = ['net.onnx', 'net.nnet', 'net.safetensors', 'net.json', 'net.pwl'];
   visitor.shell(`hinge compile -e 'max(x, y)' --domain -1:1 -o ${written.join(' -o ')}`);
+  visitor.shell("hinge eval -e 'u = x; v = abs(x)' --at -1 --at 0 --at 2 -o table.npy");
+  written.push('table.npy');
   const [, table] = stored('examples/thermistor.csv');
   const files = [
     ...written.map((name) => [name, visitor.read(name)] as [string, Buffer]),
