@@ -43,6 +43,7 @@ func init() {
 	operators = map[string]operator{}
 	for _, group := range []map[string]operator{
 		affineOperators(), piecewiseOperators(), layoutOperators(), structureOperators(), constantOperators(),
+		smoothLayers(),
 	} {
 		maps.Copy(operators, group)
 	}
@@ -97,7 +98,7 @@ func piecewiseOperators() map[string]operator {
 		"Abs":         {abs, 1, 1, 0},
 		"Clip":        {clip, 1, 3, takesInfinity},
 		"HardSigmoid": {hardSigmoid, 1, 1, 0},
-		"RNN":         {rnn, 3, 6, 0},
+		"RNN":         {recurrent(simpleCell), 3, 6, 0},
 
 		"Max":           {across(maxOf), 1, variadic, takesInfinity},
 		"Min":           {across(minOf), 1, variadic, takesInfinity},
@@ -186,6 +187,19 @@ func structureOperators() map[string]operator {
 	}
 }
 
+func smoothLayers() map[string]operator {
+	return map[string]operator{
+		"GRU":  {recurrent(gruCell), 3, 6, 0},
+		"LSTM": {recurrent(lstmCell), 3, 8, 0},
+
+		"LayerNormalization":        {layerNormalization(true), 2, 3, 0},
+		"RMSNormalization":          {layerNormalization(false), 2, 3, 0},
+		"GroupNormalization":        {groupNormalization, 3, 3, 0},
+		"InstanceNormalization":     {groupNormalization, 3, 3, 0},
+		"MeanVarianceNormalization": {meanVarianceNormalization, 1, 1, 0},
+	}
+}
+
 func constantOperators() map[string]operator {
 	table := map[string]operator{
 		"Floor":      {rounding(rat.Rat.Floor), 1, 1, 0},
@@ -217,12 +231,7 @@ func constantOperators() map[string]operator {
 		"Hardmax":         {distribution(hardmax), 1, 1, 0},
 		"Det":             {det, 1, 1, 0},
 
-		"LpNormalization":           {lpNormalization, 1, 1, 0},
-		"LayerNormalization":        {layerNormalization(true), 2, 3, 0},
-		"RMSNormalization":          {layerNormalization(false), 2, 3, 0},
-		"GroupNormalization":        {groupNormalization, 3, 3, 0},
-		"InstanceNormalization":     {groupNormalization, 3, 3, 0},
-		"MeanVarianceNormalization": {meanVarianceNormalization, 1, 1, 0},
+		"LpNormalization": {lpNormalization, 1, 1, 0},
 
 		"Range":   {rangeOperator, 3, 3, 0},
 		"OneHot":  {oneHot, 3, 3, 0},

@@ -136,7 +136,7 @@ func refusals() map[string]sketch {
 		"limit of 1000000 bits": squares,
 
 		`node 1 (Floor "unused"): the operator Floor`: newSketch(13, 1).node("unused = Floor x").node("y = Relu x"),
-		"the operator LSTM is not":                    newSketch(13, 1).node("y = LSTM x"),
+		"the operator STFT is not":                    newSketch(13, 1).node("y = STFT x"),
 		"with only its weights quantised":             newSketch(13, 1).floats("s", nil, 1).node("y = QuantizeLinear x,s"),
 		"the 2-norm of values":                        newSketch(13, 1, 1, 2).node("y = GlobalLpPool x"),
 		"do not add up to 3":                          newSketch(13, 3).node("y,z = Split x"),

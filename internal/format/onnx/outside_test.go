@@ -11,6 +11,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/hinge-relu/hinge/internal/exact/linearops"
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights/weightstest"
 	"github.com/hinge-relu/hinge/internal/function/circuitops"
@@ -111,6 +112,18 @@ func TestExportsAgreeWithRuntime(t *testing.T) {
 		if open(t, path).Circuit.Conditional() {
 			t.Errorf("%s keeps a conditional", filepath.Base(path))
 		}
+	}
+}
+
+func TestSmoothLayersAgreeWithRuntime(t *testing.T) {
+	paths := generated(t, "smooth.py", 12)
+	for i, samples := range inRuntime(t, paths...) {
+		t.Run(filepath.Base(paths[i]), func(t *testing.T) {
+			c := open(t, paths[i]).Circuit
+			for _, s := range samples {
+				weightstest.Close(t, linearops.EvalAll(c.Outputs, valuesAt(c, weightstest.Point(s.X...))), s.Y, 2e-5)
+			}
+		})
 	}
 }
 

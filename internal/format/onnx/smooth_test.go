@@ -2,6 +2,7 @@ package onnx
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -23,6 +24,40 @@ func TestSmoothOperatorsAgreeWithTheirFormulas(t *testing.T) {
 		got := m.Circuit.Outputs[0].Eval(valuesAt(m.Circuit, []rat.Rat{rat.FromFloat(x), rat.FromFloat(other)}))
 		if math.Abs(got.Float64()-want) > 1e-7 || m.SmoothPart == "" {
 			t.Errorf("%s is %v, want %v; its smooth part is %q", text, got.Float64(), want, m.SmoothPart)
+		}
+	}
+}
+
+func TestSmoothLayersAgreeWithTheirFormulas(t *testing.T) {
+	const x, next, w = -0.75, 0.5, 0.5 // two values or time steps, and every weight
+	gru := func(h, x float64) float64 {
+		gate := sigmoid(w*x + w*h)
+		return (1-gate)*math.Tanh(w*x+w*gate*h) + gate*h
+	}
+	lstm := func(h, c, x float64) (float64, float64) {
+		gate := sigmoid(w*x + w*h)
+		c = gate*c + gate*math.Tanh(w*x+w*h)
+		return gate * math.Tanh(c), c
+	}
+	h, c := lstm(0, 0, x)
+	h, _ = lstm(h, c, next)
+	layer := func(operator string, blocks int64) sketch {
+		return newSketch(14, 2, 1, 1).floats("w", dims(1, blocks, 1), slices.Repeat([]float32{w}, int(blocks))...).
+			node("y = " + operator + " x,w,w")
+	}
+	const centred = (next - x) / 2
+	for want, model := range map[float64]sketch{
+		math.Tanh(w*next + w*math.Tanh(w*x)): layer("RNN", 1),
+		gru(gru(0, x), next):                 layer("GRU", 3),
+		h:                                    layer("LSTM", 4),
+
+		w * centred / math.Sqrt(centred*centred+1e-5): newSketch(17, 2).floats("w", dims(2), w, w).
+			node("y = LayerNormalization x,w"),
+	} {
+		m := mustRead(t, model)
+		got := m.Circuit.Outputs[1].Eval(valuesAt(m.Circuit, []rat.Rat{rat.FromFloat(x), rat.FromFloat(next)}))
+		if math.Abs(got.Float64()-want) > 1e-7 || m.SmoothPart == "" {
+			t.Errorf("%q gives %v, want %v", m.SmoothPart, got.Float64(), want)
 		}
 	}
 }

@@ -142,9 +142,7 @@ func (n *node) standardise(x *tensor, axes []int, centred bool, epsilon rat.Rat)
 		}
 	}
 	spreads, err := n.reduce(x, axes, true, func(n *node, values []linear.Form) (linear.Form, error) {
-		squares, _ := squareSumOf(n, values)
-		mean, err := n.divide(squares, wholeNumber(len(values)))
-		return n.power(mean.Const.Add(epsilon), rat.New(1, 2)), err
+		return n.spread(values, epsilon)
 	})
 	if err != nil {
 		return nil, err
@@ -152,10 +150,25 @@ func (n *node) standardise(x *tensor, axes []int, centred bool, epsilon rat.Rat)
 	return n.zip(func(x []linear.Form) (linear.Form, error) { return n.divide(x[0], x[1]) }, x, spreads)
 }
 
+// spread returns the root of the mean square plus epsilon.
+func (n *node) spread(values []linear.Form, epsilon rat.Rat) (linear.Form, error) {
+	sum := squareSumOf
+	if slices.ContainsFunc(values, varies) {
+		sum = smoothSquareSumOf
+	}
+	squares, _ := sum(n, values) // neither can fail
+	mean, err := n.divide(squares, wholeNumber(len(values)))
+	if varies(mean) {
+		return n.gates().Sqrt(mean.Shift(epsilon)), err
+	}
+	return n.power(mean.Const.Add(epsilon), rat.New(1, 2)), err
+}
+
 // scaleAndShift returns x scale + bias, where the bias may be nil.
 func (n *node) scaleAndShift(x, scale, bias *tensor) (*tensor, error) {
 	return n.zip(func(p []linear.Form) (linear.Form, error) {
-		return p[0].Scale(p[1].Const).Add(p[2]), nil
+		scaled, err := n.times(p[0], p[1])
+		return scaled.Add(p[2]), err
 	}, x, scale, cmp.Or(bias, scalar(linear.Form{}, x.element)))
 }
 
@@ -194,7 +207,8 @@ func groupNormalization(n *node) (*tensor, error) {
 	perScale := x.size / batch / scale.size
 	return n.build(x.shape, func(i int) (linear.Form, error) {
 		k := i / perScale % scale.size
-		return standard.at(i).Scale(scale.at(k).Const).Add(bias.at(k)), nil
+		scaled, err := n.times(standard.at(i), scale.at(k))
+		return scaled.Add(bias.at(k)), err
 	})
 }
 
