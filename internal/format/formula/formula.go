@@ -19,6 +19,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 )
 
 // Setting is one option of a use statement, such as x="Resistance". A name
@@ -48,6 +49,9 @@ func Parse(ctx context.Context, text string, load Loader, value CallValue) (f *F
 	defer p.catch(&err)
 	f = p.file()
 	f.SmoothPart = p.smoothPart
+	if f.Circuit.Conditional() {
+		f.Circuit = circuitops.Fold(f.Circuit)
+	}
 	return f, nil
 }
 

@@ -22,6 +22,7 @@ import (
 	"github.com/hinge-relu/hinge/internal/format/onnx/onnxpb"
 	"github.com/hinge-relu/hinge/internal/format/weights"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
+	"github.com/hinge-relu/hinge/internal/function/circuitops"
 	"github.com/hinge-relu/hinge/internal/function/network"
 )
 
@@ -67,6 +68,9 @@ func Read(ctx context.Context, data []byte, dir fs.FS) (*Model, error) {
 	}
 	if g.hasSpareGates || c.Conditional() || c.Smooth() { // most conditions have become activations, and are no longer read
 		c = c.Prune()
+	}
+	if c.Conditional() {
+		c = circuitops.Fold(c)
 	}
 	metadata := map[string]string{}
 	for _, entry := range file.MetadataProps {

@@ -135,12 +135,17 @@ func (c Smooth) Elu(u linear.Form, alpha, rate rat.Rat) linear.Form {
 	return c.Relu(u).AddScaled(alpha, below)
 }
 
-// Fold returns c with the powers of constants worked out, which may leave it piecewise linear.
+// Fold returns a smooth circuit with the powers of constants worked out, which may leave it piecewise linear.
+// A conditional that takes the larger or the smaller of its branches becomes a maximum or a minimum, since those stay
+// continuous when their arguments are approximated.
 func Fold(c *circuit.Circuit) *circuit.Circuit {
 	if !c.Smooth() {
 		return c
 	}
 	return c.Rewrite(func(out *circuit.Circuit, _ int, g circuit.Gate) linear.Form {
+		if op, ok := g.AsExtremum(); ok {
+			return out.Apply(op, g.Args[1:]...)
+		}
 		return Smooth{out}.Apply(g.Op, g.Args...)
 	}).Prune()
 }
