@@ -93,8 +93,10 @@ func (v *verifier) byApproximations(deviation rat.Rat) error {
 	if v.sampleSmooth(); v.Verdict == Different && !v.Worst {
 		return nil
 	}
-	if err := v.byOwnApproximation(deviation); err != nil || v.Verdict != Unknown {
-		return err
+	if !v.Worst {
+		if err := v.byOwnApproximation(deviation); err != nil || v.Verdict != Unknown {
+			return err
+		}
 	}
 	// A coarse stand-in shows a large gap, also where the tolerance is too small for a fine one.
 	e := rat.Max(v.Tolerance.Div(rat.Int(2)), v.roughError())
@@ -151,7 +153,7 @@ func (v *verifier) roughError() rat.Rat {
 func (v *verifier) byOwnApproximation(deviation rat.Rat) error {
 	for side, f := range v.matched {
 		recipe, ok := compile.ParseRecipe(v.matched[1-side].Hint, len(f.Inputs))
-		if !ok || v.Worst || !f.Smooth() || len(recipe.Radii) != len(f.Outputs) {
+		if !ok || !f.Smooth() || len(recipe.Radii) != len(f.Outputs) {
 			continue
 		}
 		e := slices.MaxFunc(recipe.Radii, rat.Rat.Cmp)
