@@ -97,6 +97,9 @@ func (j *job) fitSmooth() error {
 		rule.Curves[o].Bound = bound
 		rule.Curves[o].Points, err = approximate.Evidence(j.ctx, source.Functions[o], fitted[o], on, bound)
 		if fault.KindOf(err) == fault.Internal && j.Side != 0 && j.Keep.Ends {
+			if j.MaxKnots != nil {
+				return j.tooFewKnots()
+			}
 			return fault.Impossiblef("no result was found that keeps both the ends and the side, as the function " +
 				"is too steep at an end; leave out --keep ends or --side")
 		}
@@ -170,7 +173,19 @@ func (j *job) fewestKnots(fit fitter, own int) (best []*spline.Spline, leeway ap
 	}
 	guess := j.estimateRanges()
 	err = approximate.LeastError(*j.MaxKnots, slices.MaxFunc(guess, rat.Rat.Cmp).Approx(), try)
+	if errors.Is(err, approximate.ErrTooFewKnots) {
+		err = j.tooFewKnots()
+	}
 	return best, leeway, err
+}
+
+func (j *job) tooFewKnots() error {
+	knots := phrase.Plural(*j.MaxKnots, "knot")
+	if j.Side != 0 && j.Keep != (approximate.Keep{}) {
+		return fault.Impossiblef("no function with %s was found that meets both --keep and --side; "+
+			"allow more knots, or leave out one of the two", knots)
+	}
+	return fault.Impossiblef("no function with %s stays within any distance of this one; bound the domain", knots)
 }
 
 // leewayBeyondSpent returns the leeway of an error that comes on top of the earlier steps and the room.

@@ -7,8 +7,10 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/fault"
-	"github.com/hinge-relu/hinge/internal/phrase"
 )
+
+// ErrTooFewKnots says that no error is large enough.
+var ErrTooFewKnots = errors.New("too few knots")
 
 // LeastError looks for the least error at which a fit has at most so many knots, to within half a percent, from
 // a guess above 0. Each fit that has few enough knots has a smaller error than those before it.
@@ -22,8 +24,7 @@ func LeastError(knots int, guess float64, knotsAt func(e rat.Rat) (int, error)) 
 	for e := guess; enough > tooSmall*closeness; {
 		switch {
 		case !(e < 0x1p500):
-			return fault.Impossiblef("no function with %s stays within any distance of this one; bound the domain",
-				phrase.Plural(knots, "knot"))
+			return ErrTooFewKnots
 		case e < 0x1p-500:
 			return nil
 		}

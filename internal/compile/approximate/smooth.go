@@ -2,11 +2,8 @@ package approximate
 
 import (
 	"context"
-	"math"
-	"slices"
 
 	"github.com/hinge-relu/hinge/internal/check/enclose"
-	"github.com/hinge-relu/hinge/internal/check/smooth"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
 	"github.com/hinge-relu/hinge/internal/exact/interval"
 	"github.com/hinge-relu/hinge/internal/exact/literal"
@@ -53,7 +50,7 @@ func (s Smooth) Fit(ctx context.Context, leeway Leeway) ([]*spline.Spline, error
 			tubes = append(tubes, Tube{Floor: line, Ceiling: line})
 			continue
 		}
-		tube, err := s.tube(samples, leeway[o])
+		tube, err := s.tube(ctx, samples, leeway[o])
 		if err != nil {
 			return nil, err
 		}
@@ -92,7 +89,7 @@ func (s Smooth) enclosed(ctx context.Context, g *enclose.Circuit, radius float64
 
 // tube returns the values that are within the leeway of the function, whatever it does between the samples.
 // It stays a little inside, so that the bound can be proved with few points.
-func (s Smooth) tube(enclosed *sampler, leeway interval.Exact) (Tube, error) {
+func (s Smooth) tube(ctx context.Context, enclosed *sampler, leeway interval.Exact) (Tube, error) {
 	samples := enclosed.samples
 	last := len(samples) - 1
 	grid := rat.Pow2(rat.FromFloat(enclosed.sag).Log2() - 5) // keeps the numbers short
@@ -121,9 +118,8 @@ func (s Smooth) tube(enclosed *sampler, leeway interval.Exact) (Tube, error) {
 		c.pin(ends[0], ends[1])
 		within = within.Hull(interval.Between(rat.Min(ends[0], ends[1]), rat.Max(ends[0], ends[1])))
 	}
-	if s.Range && touches(leeway) { // a result that stays on one side cannot stay strictly inside the range
-		within.Lo = rat.Min(within.Lo, slices.MinFunc(c.ceiling, rat.Rat.Cmp))
-		within.Hi = rat.Max(within.Hi, slices.MaxFunc(c.floor, rat.Rat.Cmp))
+	if s.Range && touches(leeway) {
+		return s.touchingRange(ctx, enclosed, &c, within, leeway)
 	}
 	return c.tube(within), nil
 }
@@ -139,23 +135,6 @@ func (s Smooth) sagAt(samples []sample, i int) enclose.Interval {
 
 // touches reports whether the leeway is all on one side of the source.
 func touches(leeway interval.Exact) bool { return leeway.Lo.Sign() >= 0 || leeway.Hi.Sign() <= 0 }
-
-// innerRange returns an interval within the range of a function, or one value if that is about constant.
-func innerRange(samples []sample) interval.Exact {
-	lo, hi := math.Inf(1), math.Inf(-1)
-	for _, p := range samples {
-		lo, hi = min(lo, p.y.Hi), max(hi, p.y.Lo)
-	}
-	if hi < lo {
-		value := shortValue(enclose.Interval{Lo: hi, Hi: lo})
-		return interval.Between(value, value)
-	}
-	// Ten digits of the range's width are as good as all, and much quicker.
-	spare := rat.FromFloat(hi - lo).Mul(rat.New(1, 1e10))
-	inner := interval.Between(rat.FromFloat(lo), rat.FromFloat(hi))
-	return interval.Between(
-		literal.Shortest(inner.Lo, inner.Lo.Add(spare)), literal.Shortest(inner.Hi.Sub(spare), inner.Hi))
-}
 
 func shortValue(y enclose.Interval) rat.Rat {
 	return literal.Shortest(rat.FromFloat(y.Lo), rat.FromFloat(y.Hi))
@@ -183,27 +162,6 @@ func endValue(y enclose.Interval, leeway, within interval.Exact) rat.Rat {
 	}
 	near, far := value.Add(clear), value.Add(clear).Add(clear)
 	return literal.Shortest(rat.Min(near, far), rat.Max(near, far))
-}
-
-// RangeWidths returns a width that the range of each function has at least. It is short by 0.01% at most.
-func RangeWidths(ctx context.Context, functions []*enclose.Circuit, on interval.Exact) (widths []rat.Rat, err error) {
-	const accuracy = 2e-5 // of each extreme
-	for _, g := range functions {
-		start := smooth.Exact(g.At(enclose.Jet{Value: enclose.Of(on.Lo)}).Value)
-		// The value that is furthest from any other is one extreme, and the one furthest from that is the other.
-		var gap Gap
-		var from interval.Exact
-		for range 2 {
-			from = start
-			if gap, err = Subdivide(ctx, g, splineops.Line(start.Lo, rat.Zero), on, rat.Zero, accuracy); err != nil {
-				return nil, err
-			}
-			start = smooth.Exact(g.At(enclose.Jet{Value: enclose.Of(gap.At)}).Value)
-		}
-		width := rat.FromFloat(min(gap.Least, math.MaxFloat64)).Sub(from.Hi.Sub(from.Lo))
-		widths = append(widths, rat.Max(width, rat.Zero))
-	}
-	return widths, nil
 }
 
 // TooFine returns the error for users that ErrTooFine stands for.

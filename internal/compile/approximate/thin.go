@@ -79,8 +79,7 @@ func (c *corridor) tube(within interval.Exact) Tube {
 		return t
 	}
 	on := interval.Between(c.x[0], c.x[len(c.x)-1])
-	lowest, highest := splineops.Line(within.Lo, rat.Zero), splineops.Line(within.Hi, rat.Zero)
-	t.Floor = splineops.Raise(splineops.Relu(splineops.Sub(t.Floor, lowest)), within.Lo).Within(on)
-	t.Ceiling = splineops.Sub(highest, splineops.Relu(splineops.Sub(highest, t.Ceiling))).Within(on)
+	t.Floor = atLeast(t.Floor, within.Lo).Within(on)
+	t.Ceiling = atMost(t.Ceiling, within.Hi).Within(on)
 	return t
 }
