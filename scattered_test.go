@@ -60,7 +60,7 @@ func awkwardPoints() map[string][]string {
 		"a line and a point": scatteredRows(30, func(i int) []float64 { return []float64{float64(i), float64(i / 29)} }),
 		"a grid with a corner cut off by rounded steps": scatteredRows(36, func(i int) []float64 {
 			row := int(math.Sqrt(float64(2*i)+0.25) - 0.5)
-			return []float64{0.1 * float64(row), 0.7 - 0.1*float64(i-row*(row+1)/2)}
+			return []float64{0.1 * float64(row), 0.7 - float64(0.1*float64(i-row*(row+1)/2))}
 		}),
 		"a lattice with holes": scatteredRows(24, func(i int) []float64 {
 			node := i * 7 % 36
