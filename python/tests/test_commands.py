@@ -203,9 +203,10 @@ def test_results_draw_themselves() -> None:
 
 def test_the_guide() -> None:
     shutil.copytree(EXAMPLES, ".", dirs_exist_ok=True)
-    page = (REPOSITORY / "docs" / "guide-python.md").read_text().replace("\n```", "\n\n```")
+    pages = [(REPOSITORY / "docs" / name).read_text() for name in ("guide-python.md", "python.md")]
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
-    for text in (page, hinge.__doc__):
-        outcome = runner.run(doctest.DocTestParser().get_doctest(text, {}, "guide", None, 0))
+    for text in (*pages, hinge.__doc__ or ""):
+        spaced = text.replace("\n```", "\n\n```")
+        outcome = runner.run(doctest.DocTestParser().get_doctest(spaced, {}, "guide", None, 0))
         assert outcome.attempted > 0
         assert outcome.failed == 0
