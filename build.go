@@ -186,12 +186,22 @@ func (a *assembly) finish() (*Func, error) {
 	return linked(context.Background(), a.Source)
 }
 
+// combinable refuses functions that cannot be part of a circuit.
+func combinable(fs ...*Func) error {
+	for _, f := range fs {
+		if f.Smooth() && f.src.Expression() == nil {
+			return f.blame(f.src.RefuseSmooth("to build on it, take what Approximate makes of it"))
+		}
+	}
+	return finite(fs...)
+}
+
 // sideBySide starts a circuit that runs all the functions on common inputs, and returns the outputs of each.
 func sideBySide(fs []*Func, summary string) (a *assembly, outputs [][]linear.Form, err error) {
 	if len(fs) == 0 {
 		return nil, nil, fault.Inputf("%s needs at least one function", summary)
 	}
-	if err := finite(fs...); err != nil {
+	if err := combinable(fs...); err != nil {
 		return nil, nil, err
 	}
 	parts := make([]*function.Func, len(fs))
@@ -257,7 +267,7 @@ func Combine(coefficients []*big.Rat, fs ...*Func) (_ *Func, err error) {
 // in order, are the inputs of outer. Their depths add, so an affine one costs no layer.
 func Compose(outer *Func, inner ...*Func) (f *Func, err error) {
 	defer rescue(&err)
-	if err := finite(outer); err != nil {
+	if err := combinable(outer); err != nil {
 		return nil, err
 	}
 	s, outputs, err := sideBySide(inner, "a composition")
