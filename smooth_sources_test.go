@@ -3,6 +3,7 @@ package hinge_test
 import (
 	"math"
 	"math/big"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -61,6 +62,41 @@ func TestTooFewKnotsForTheEndsAndASide(t *testing.T) {
 		_, err := hinge.Approximate(t.Context(), smoothFormula(t, formula, "-1:1"), nil, fit, hinge.Work{})
 		if err == nil || !strings.Contains(err.Error(), "allow more knots") {
 			t.Errorf("%s: %v", formula, err)
+		}
+	}
+}
+
+func multilinearGrid(t *testing.T) *hinge.Func {
+	t.Helper()
+	source := hinge.Source{Path: "map.csv", Reader: strings.NewReader(",0,1,2\n0,0,0,0\n1,0,1,2\n2,0,2,5\n")}
+	source.Options = hinge.ReadOptions{Grid: true, Between: "multilinear"}
+	return succeeded(hinge.Open(t.Context(), source))
+}
+
+func TestAFileWithASideIsCertifiedInEitherOrder(t *testing.T) {
+	t.Parallel()
+	for _, f := range []*hinge.Func{smoothFormula(t, "x y", "0:1"), multilinearGrid(t)} {
+		o := hinge.CompileOptions{MaxError: decimalOf("0.2")}
+		o.Side = hinge.Above
+		path := filepath.Join(t.TempDir(), "above.json")
+		succeeded(succeeded(hinge.Compile(t.Context(), f, o)).Save(t.Context(), hinge.WriteOptions{}, path))
+		file := succeeded(hinge.Open(t.Context(), hinge.Source{Path: path}))
+		for _, pair := range [][2]*hinge.Func{{f, file}, {file, f}} {
+			got, err := hinge.Verify(t.Context(), pair[0], pair[1], hinge.VerifyOptions{Tolerance: o.MaxError, Certify: true})
+			if err != nil || got.Verdict != hinge.Within || got.Certificate == nil {
+				t.Errorf("%v, %v", got, err)
+			}
+		}
+	}
+}
+
+func TestAMultilinearGridIsNoPartOfOtherFunctions(t *testing.T) {
+	t.Parallel()
+	grid, plane := multilinearGrid(t), succeeded(hinge.Identity(2))
+	errorOf := func(_ *hinge.Func, err error) error { return err }
+	for _, err := range []error{errorOf(hinge.Max(grid, grid)), errorOf(hinge.Compose(grid, plane))} {
+		if err == nil || !strings.Contains(err.Error(), "Approximate") {
+			t.Errorf("got %v, want advice to approximate it", err)
 		}
 	}
 }

@@ -40,10 +40,10 @@ func (r *replay) smooth(from, to *proof.Body, rule proof.Smooth) (bounds []rat.R
 }
 
 // shift requires to to be from plus a constant for each output, and returns their sizes.
-func (r *replay) shift(from, to *proof.Body, rule proof.Shift) (bounds []rat.Rat) {
+func (r *replay) shift(from, to *proof.Body, rule proof.Shift, side int) (bounds []rat.Rat) {
 	require.That(to.Equal(from.Shifted(rule.By)), "the result is not the function plus those constants")
 	for o, by := range rule.By {
-		r.shifts[o] = r.shifts[o].Add(by)
+		r.shifts[o] = r.shifts[o].Add(by.Mul(rat.Int(int64(1 - 2*side)))) // the second function moves the other way
 		bounds = append(bounds, by.Abs())
 	}
 	return bounds

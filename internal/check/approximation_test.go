@@ -226,7 +226,7 @@ func TestShiftAndSide(t *testing.T) {
 		then("short shift", 0, wrongSide, hinges("x - 0.001", "1 2"), last(by("0.124"))),
 		then("shifted back", 0, wrongSide, lowered, to(raised, by("0.13")), last(by("-0.13"))),
 		then("moved back", 0, wrongSide, lowered, to(raised, by("0.13")), last(proof.Knots{})),
-		then("second shifted", 2, "only the first", hinges("x - 1/4", "1 2"), proof.Step{Rule: by("1/8"), Side: 1}),
+		then("second shifted", 0, wrongSide, hinges("x - 1/4", "1 2"), proof.Step{Rule: by("1/8"), Side: 1}),
 	)
 	mustRefuse(t, claim(1, "", layers("x"), layers("x"), "1", last(by("1"))), 1, notShifted)
 

@@ -107,7 +107,7 @@ type replay struct {
 	asRead       [2]*proof.Body
 	sides        [2]*proof.Body
 	bounds       []rat.Rat
-	shifts       []rat.Rat // the constants that were added to the first side
+	shifts       []rat.Rat // the constants that were added to the first side, less those to the second
 	normal       *normalForms
 	property     *proof.Property // if not nil, only a Refute leads to the second side
 	composed     bool            // the first side gives the values that the property tests
@@ -204,8 +204,8 @@ func (r *replay) apply(step proof.Step) {
 	case proof.Smooth:
 		r.add(r.smooth(from, to, rule))
 	case proof.Shift:
-		require.That(step.Side == 0 && !r.composed, "only the first function can be shifted")
-		r.add(r.shift(from, to, rule))
+		require.That(!r.composed, "a composition cannot be shifted")
+		r.add(r.shift(from, to, rule, step.Side))
 	case proof.Prune:
 		r.prune(from, to, rule)
 	case proof.Compose:

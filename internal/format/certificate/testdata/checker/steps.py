@@ -178,10 +178,11 @@ class State:
 
     def by_shift(self, step: Json, a: Body, b: Body) -> None:
         by = list(map(Fraction, step.get("by", [])))
-        require(not step.get("side") and not self.composed, "only the first function can be shifted")
+        require(not self.composed, "a composition cannot be shifted")
         require(b == shifted(a, by), "the result is not the function plus those constants")
         self.add([abs(c) for c in by])
-        self.shifts = [shift + c for shift, c in zip(self.shifts, by, strict=True)]
+        sense = -1 if step.get("side") else 1
+        self.shifts = [shift + sense * c for shift, c in zip(self.shifts, by, strict=True)]
 
     def edited(self, built: Builder, gate: Gate, edit: Json) -> Gate:
         if edit.get("extremum"):
