@@ -6,6 +6,7 @@ package scene
 
 import (
 	"context"
+	"math"
 	"slices"
 
 	"github.com/hinge-relu/hinge/internal/exact/rat"
@@ -64,6 +65,9 @@ func Of(ctx context.Context, fs []*function.Func, output int, witness []rat.Rat)
 		if err != nil {
 			return nil, err
 		}
+		if slices.ContainsFunc(graph.Pieces, isHuge) {
+			return nil, fault.Inputf("the numbers are too large to draw")
+		}
 		s.Graphs = append(s.Graphs, graph)
 	}
 	return s, nil
@@ -80,6 +84,11 @@ func onCommonDomain(fs []*function.Func) ([]*function.Func, error) {
 	}
 	domain := left.Domain.With(right.Domain.Rows...).Tidy()
 	return []*function.Func{left.On(domain), right.Named(left.Inputs, right.Outputs).On(domain)}, nil
+}
+
+func isHuge(piece Piece) bool {
+	const largest = 1e300 // leaves room for the arithmetic of drawing
+	return slices.ContainsFunc(slices.Concat(piece.Corners...), func(x float64) bool { return math.Abs(x) > largest })
 }
 
 func floats(x []rat.Rat) (rounded []float64) {

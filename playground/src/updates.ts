@@ -118,7 +118,8 @@ export class Updates {
       return false;
     }
     clearProblem();
-    const layers = await this.engine.call('layers', {});
+    const listed = await this.engine.call('layers', {}).catch(tolerate);
+    const layers = typeof listed === 'string' ? null : listed; // a weight may be beyond floats
     showVerdict(state, run);
     showNetwork(run.document, layers);
     status.begin('Drawing', 'picture');

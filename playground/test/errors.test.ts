@@ -73,3 +73,16 @@ test('long work shows progress, leaves the page free, and can be cancelled or re
   await expect(visitor.verdict).toContainText('The claim is false');
   await expect(visitor.stale).toBeHidden();
 });
+
+test('a function that cannot be drawn still gets its verdict', async ({ visitor }) => {
+  for (const [formula, reason] of [
+    ['3', 'no inputs'],
+    ['1e400 abs(x)', 'too large'],
+    ['4e307 x', 'too large'],
+  ] as const) {
+    await visitor.type('Domain', formula === '3' ? '' : '-4:4');
+    await visitor.type('Formula text', formula);
+    await expect(visitor.picture).toContainText(reason);
+    await expect(visitor.stale).toBeHidden();
+  }
+});

@@ -1,6 +1,6 @@
 // Functions of one input, and the gap between two of them.
 
-import type { Graph, Piece, Range, Scene } from '../answers';
+import type { Corner, Graph, Piece, Range, Scene } from '../answers';
 import { svg } from '../dom';
 import { brief } from '../words';
 import { Frame, padded, rangeOf } from './frame';
@@ -28,6 +28,20 @@ function segmentAt(graph: Graph, x: number): { piece: Piece; value: number } | u
   }
   const share = (x - left[0]) / (right[0] - left[0]) || 0;
   return { piece, value: left[1] + share * (right[1] - left[1]) };
+}
+
+/** Joins the pieces that follow each other without a gap or a jump, since one line is painted faster than many. */
+function linesOf({ pieces }: Graph): Corner[][] {
+  const lines: Corner[][] = [];
+  for (const { corners } of pieces ?? []) {
+    const line = lines.at(-1);
+    if (line && line.at(-1)?.[0] === corners[0]?.[0] && line.at(-1)?.[1] === corners[0]?.[1]) {
+      line.push(...corners.slice(1));
+    } else {
+      lines.push([...corners]);
+    }
+  }
+  return lines;
 }
 
 function graphsOf(scene: Scene): Graph[] {
@@ -60,10 +74,8 @@ export function drawCurves(scene: Scene, frame: Frame, names: string[], report: 
   const [bottom, top] = frame.y.pixels;
   const cursor = svg('line', { class: 'cursor', y1: top, y2: bottom, visibility: 'hidden' });
   image.append(cursor);
-  graphs.forEach(({ pieces }, i) => {
-    image.append(
-      svg('path', { class: `curve graph${i}`, d: frame.path((pieces ?? []).map(({ corners }) => corners)) }),
-    );
+  graphs.forEach((graph, i) => {
+    image.append(svg('path', { class: `curve graph${i}`, d: frame.path(linesOf(graph)) }));
   });
   if (scene.witness) {
     const [x] = scene.witness;

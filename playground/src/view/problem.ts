@@ -123,7 +123,7 @@ export function showProblem(state: State, message: string, formulaSide: Side = '
   }
   problem.append(box);
   if (!subject) {
-    part('#editor').append(problem);
+    part('#results').prepend(problem);
     return;
   }
   subject.control.ariaInvalid = 'true';
