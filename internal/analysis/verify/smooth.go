@@ -104,6 +104,9 @@ func (v *verifier) byApproximations(deviation rat.Rat) error {
 		if v.Tolerance.Less(e.Add(e)) && e.Less(v.Tolerance.Mul(rat.Int(refinement/2))) {
 			e = v.Tolerance.Div(rat.Int(2))
 		}
+		if v.Worst && v.Verdict != Unknown { // no finer than it has to be
+			e = rat.Max(e, v.Gap.Value.Div(rat.Int(worstShare+1)))
+		}
 		e = decimal.Round(e, 2, decimal.Down)
 		if err := v.compareWithin(approximate.Goal{MaxError: &e}, compile.AnyDepth, deviation); err != nil {
 			return err
