@@ -48,6 +48,7 @@ func Parse(ctx context.Context, text string, load Loader, value CallValue) (f *F
 	p.load, p.value = load, value
 	defer p.catch(&err)
 	f = p.file()
+	p.refuseUnbracketed()
 	f.SmoothPart = p.smoothPart
 	if f.Circuit.Conditional() {
 		f.Circuit = circuitops.Fold(f.Circuit)

@@ -91,6 +91,7 @@ func (p *parser) reference(name token) value {
 	case !isParameter:
 		p.checkFree(name, called, builtin)
 		p.checkGiven(name, s)
+		p.noteUnbracketed(name)
 		if p.asVariable(s); s.mentioned != p.statement {
 			s.mentioned, p.mentions = p.statement, append(p.mentions, mention{at: name.at, variable: s})
 		}

@@ -48,6 +48,23 @@ func (p *parser) smooth(at int, part string, operands ...linear.Form) circuitops
 	return circuitops.Smooth{Circuit: p.circuit}
 }
 
+// noteUnbracketed remembers a free variable, which was just read, if it stands as in "sin x" or "sin^2(x)".
+func (p *parser) noteUnbracketed(name token) {
+	applied := p.tok.kind == tokName || p.tok.kind == tokNumber || p.tok.kind == '^'
+	if applied && !name.quoted && smoothFunctions[name.text] != nil && p.unbracketed == nil {
+		p.unbracketed = &name
+	}
+}
+
+// refuseUnbracketed keeps "sin x" from being a product of two variables. In a formula that is piecewise linear
+// the name can only be a variable.
+func (p *parser) refuseUnbracketed() {
+	if name := p.unbracketed; name != nil && p.smoothPart != "" {
+		fail(name.at, "%s is a function and needs brackets, as in %s(x) or %[2]s(x)^2; "+
+			"for a variable of that name use `backticks`", *name, name.text)
+	}
+}
+
 // smoothCall reads the argument of a smooth function and applies it.
 func (p *parser) smoothCall(name token) linear.Form {
 	args := p.arguments()

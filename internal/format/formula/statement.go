@@ -20,7 +20,8 @@ type parser struct {
 	copied    int  // the nodes that calls of defined functions have copied
 	counted   bool // the whole text is known not to be plainly too large
 
-	smoothPart string // the first that is not piecewise linear, with its place
+	smoothPart  string // the first that is not piecewise linear, with its place
+	unbracketed *token // the first variable that looks like a smooth function without its brackets
 
 	// The statement being read.
 	statement int // its number, from 1
