@@ -36,6 +36,7 @@ type sampler struct {
 	g       *enclose.Circuit
 	sag     float64 // the most that is accepted
 	noise   float64 // the widest enclosure at a point that is accepted
+	most    int     // the number of samples at which to give up
 	samples []sample
 }
 
@@ -55,7 +56,7 @@ func (s *sampler) reach(b sample) error {
 		jet := s.g.At(enclose.Variable(a.at.Hull(b.at)))
 		b.sag = jet.Value.Sub(a.y.Hull(b.y)).Meet(jet.Sag(b.at.Sub(a.at)))
 		switch {
-		case len(s.samples) >= maxSamples:
+		case len(s.samples) >= s.most:
 			return fault.TooLargef("the function bends so often that enclosing it takes over %d million points; "+
 				"allow a larger error, or narrow the domain", maxSamples/1_000_000)
 		case len(s.samples)%pollEvery == 0 && s.ctx.Err() != nil:

@@ -2,6 +2,7 @@ package approximate
 
 import (
 	"context"
+	"errors"
 
 	"github.com/hinge-relu/hinge/internal/check/enclose"
 	"github.com/hinge-relu/hinge/internal/exact/decimal"
@@ -62,10 +63,11 @@ func (s Smooth) Fit(ctx context.Context, leeway Leeway) ([]*spline.Spline, error
 // enclosed samples g as finely as the share asks, unless that would take too many points.
 func (s Smooth) enclosed(ctx context.Context, g *enclose.Circuit, radius float64) (*sampler, error) {
 	const (
-		rough  = 1.0 / 16 // the largest share
-		enough = 100_000  // points, above which time matters more than the last knots
+		rough   = 1.0 / 16 // the largest share
+		enough  = 100_000  // points, above which time matters more than the last knots
+		retreat = 8        // the factor on the sag after too many points, so that there are at most three tries
 	)
-	samples := &sampler{ctx: ctx, g: g, sag: radius * rough, noise: radius / 64}
+	samples := &sampler{ctx: ctx, g: g, sag: radius * rough, noise: radius / 64, most: maxSamples}
 	if err := samples.run(s.On); err != nil {
 		return nil, err
 	}
@@ -76,15 +78,18 @@ func (s Smooth) enclosed(ctx context.Context, g *enclose.Circuit, radius float64
 	// The number of points grows with the inverse square root of the sag.
 	growth := float64(len(samples.samples)) / enough
 	finer := max(radius*s.Share, samples.sag*growth*growth, 4*noise)
-	if finer >= samples.sag {
-		return samples, nil
+	// Where terms cancel under a root, as in sqrt(1 - cos(x)), it grows much faster, and a coarser sag has to do.
+	for ; finer < samples.sag; finer *= retreat {
+		fine := &sampler{ctx: ctx, g: g, sag: finer, noise: samples.noise, most: 2 * enough}
+		err := fine.run(s.On)
+		if _, jumps := errors.AsType[*Break](err); jumps { // a jump within the rough share does no harm
+			break
+		}
+		if fault.KindOf(err) != fault.TooLarge {
+			return fine, err
+		}
 	}
-	fine := &sampler{ctx: ctx, g: g, sag: finer, noise: samples.noise}
-	err := fine.run(s.On)
-	if _, jumps := err.(*Break); jumps { //nolint:errorlint // never wrapped. A jump within the rough share does no harm
-		return samples, nil
-	}
-	return fine, err
+	return samples, nil
 }
 
 // tube returns the values that are within the leeway of the function, whatever it does between the samples.
