@@ -68,7 +68,7 @@ func Compile(ctx context.Context, f *Func, o CompileOptions) (n *Network, err er
 	switch {
 	case o.RoomFor != "" && o.RoomFor != Float32 && o.RoomFor != Float64:
 		return nil, fault.Inputf("a network is run in float32 or float64, not in %q", o.RoomFor)
-	case o.RoomFor == "" || o.MaxError == nil:
+	case o.RoomFor == "" || !own.NeedsRoom():
 		return f.compile(ctx, own)
 	}
 	if f.Smooth() && len(f.src.Inputs) > 1 { // such a network is slow to build twice, and this costs 1% more neurons

@@ -168,7 +168,7 @@ func (e *piecesExport) approximate() error {
 		var run approximate.Run
 		var err error
 		near.from, err = source.approximated(e.ctx, goal, e.Work)
-		if err == nil && goal.MaxError != nil && e.pathWith(".c") != "" {
+		if err == nil && goal.NeedsRoom() && e.pathWith(".c") != "" {
 			run, err = near.runOfCode()
 		}
 		return near, run, err

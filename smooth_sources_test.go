@@ -100,3 +100,24 @@ func TestAMultilinearGridIsNoPartOfOtherFunctions(t *testing.T) {
 		}
 	}
 }
+
+func TestWithMaxKnotsTheSideHoldsForTheFile(t *testing.T) {
+	t.Parallel()
+	f := smoothFormula(t, "exp(x)", "1:2")
+	fit := hinge.Fit{MaxKnots: new(4), Side: hinge.Above}
+	exact := succeeded(hinge.Approximate(t.Context(), f, nil, fit, hinge.Work{}))
+	o := hinge.PiecesOptions{Dtype: hinge.Int32, InSteps: []*big.Rat{decimalOf("0.001")}, OutSteps: []*big.Rat{decimalOf("0.1")}}
+	o.Fit = fit
+	census, _, err := hinge.ExportPieces(t.Context(), f, o, filepath.Join(t.TempDir(), "f.c"))
+	stopOn(t, err)
+	if room := new(big.Rat).Sub(census.Deviation, exact.Deviation()); room.Cmp(decimalOf("0.05")) < 0 || len(census.Knots) > 4 {
+		t.Errorf("rounding to a count may cost 0.05, but %s is left for it:\n%s", room.FloatString(3), census)
+	}
+
+	floats := hinge.CompileOptions{RoomFor: hinge.Float32}
+	floats.Fit = fit
+	line := succeeded(hinge.Compile(t.Context(), smoothFormula(t, "0.3 - x", "1:2"), floats))
+	if y := succeeded(line.Func().Eval(big.NewRat(1, 1)))[0]; y.Cmp(decimalOf("-0.7")) <= 0 {
+		t.Errorf("the value %s leaves no room for float32", y)
+	}
+}

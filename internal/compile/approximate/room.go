@@ -49,7 +49,7 @@ func (r Run) fits(goal Goal) bool {
 		return false
 	}
 	for o, e := range r.Errors {
-		if goal.roomOnBothSides() && e > 0 && (goal.Room == nil || goal.Room[o].Less(r.needs(o))) {
+		if goal.roomOnBothSides() && e > 0 && rat.Finite(e) && (goal.Room == nil || goal.Room[o].Less(r.needs(o))) {
 			return false
 		}
 	}
@@ -61,22 +61,29 @@ func (r Run) roomFor(goal Goal, spare rat.Rat) (room []rat.Rat, ok bool) {
 	if slices.ContainsFunc(r.Errors, func(e float64) bool { return !rat.Finite(e) }) {
 		return nil, false
 	}
-	for o, allowed := range r.Allowed {
-		most := allowed.Div(rat.Int(2))
+	for o := range r.Errors {
+		own := decimal.Round(r.needs(o).Mul(spare), digits, decimal.Up)
+		if goal.Room != nil {
+			own = rat.Max(own, goal.Room[o])
+		}
+		if r.Allowed == nil { // only the knots are limited
+			room = append(room, own)
+			continue
+		}
+		most := r.Allowed[o].Div(rat.Int(2))
 		if goal.roomOnBothSides() {
 			most = most.Div(rat.Int(2))
 		}
 		if most.Less(r.needs(o)) {
 			return nil, false
 		}
-		own := decimal.Round(r.needs(o).Mul(spare), digits, decimal.Up)
-		if goal.Room != nil {
-			own = rat.Max(own, goal.Room[o])
-		}
 		room = append(room, rat.Min(own, most))
 	}
 	return room, true
 }
+
+// NeedsRoom reports whether the goal makes a promise that running the result could break.
+func (g Goal) NeedsRoom() bool { return g.MaxError != nil || g.roomOnBothSides() }
 
 // roomOnBothSides reports whether running must not take a result to the wrong side either. A result that must
 // touch its source can leave no room for that.
