@@ -33,7 +33,7 @@ func Comparison(c *verify.Comparison, q verify.Question, advice Advice) string {
 	case verify.Equal:
 		r.line("Verdict", "equal%s", proved(q.Shard))
 	case verify.Within:
-		r.line("Verdict", "within %s%s", decimal.AtMost(q.Tolerance), proved(q.Shard))
+		r.line("Verdict", "within %s%s", decimal.Value(q.Tolerance), proved(q.Shard))
 	case verify.Different:
 		r.line("Verdict", "different, as this point shows")
 	default:

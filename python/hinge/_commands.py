@@ -4,10 +4,11 @@ import dataclasses
 import os
 from typing import Any, Unpack
 
+from ._display import draw
 from ._errors import InputError, warn
 from ._flags import is_property
 from ._function import prepare, read
-from ._job import File, Reply, scratch
+from ._job import File, Reply
 from ._network import Network, reading
 from ._options import Checking, Compiling, Dividing, Executor, Path, Plotting, Proving, Reading, Verifying
 from ._results import Comparison, Inspection, Judgement, Outcome, Picture, Pieces
@@ -95,10 +96,8 @@ def plot(*sources: Any, **flags: Unpack[Plotting]) -> Picture:
     call = prepare("plot", sources, flags)
     if "output" in call.flags:
         return Picture(call.run().accept(), call.but(progress=None), None)
-    with scratch() as folder:
-        path = folder / "picture.svg"
-        reply = call.but(output=path).run(folder).accept()
-        return Picture(reply, call.but(progress=None), path.read_text(encoding="utf-8"))
+    reply, svg = draw(call)
+    return Picture(reply, call.but(progress=None), svg)
 
 
 def _partial(reply: Reply, call: Call) -> Reply:

@@ -5,18 +5,18 @@ import functools
 import html
 
 from ._errors import Error
-from ._job import scratch
+from ._job import Reply, scratch
 from ._source import Call
 
 SECONDS_TO_DRAW = 10  # nobody asked for the picture, so it must not hold up the notebook
 
 
-def draw(call: Call) -> str:
-    """Return the picture of a call of plot as SVG."""
+def draw(call: Call) -> tuple[Reply, str]:
+    """Return the reply to a call of plot, and its picture as SVG."""
     with scratch() as folder:
         path = folder / "picture.svg"
-        call.but(output=path).run(folder).accept()
-        return path.read_text(encoding="utf-8")
+        reply = call.but(output=path).run(folder).accept()
+        return reply, path.read_text(encoding="utf-8")
 
 
 class Shown:
@@ -33,7 +33,7 @@ class Shown:
         if self._plot is None:
             return None
         try:
-            return draw(self._plot.but(timeout=SECONDS_TO_DRAW, quiet=True))
+            return draw(self._plot.but(timeout=SECONDS_TO_DRAW, quiet=True))[1]
         except Error:  # as for three inputs
             return None
 

@@ -10,11 +10,12 @@ from typing import Any
 
 import numpy as np
 
-from ._errors import InputError
+from ._errors import InputError, warn
 from ._job import Argument, File
 from ._numbers import text
 
 REPEATED = {"x", "y", "output", "assume", "input_name", "output_name", "at"}
+WRITTEN = {"output", "certificate", "result"}
 OF_THIS_PACKAGE = {"progress", "input_shape"}
 _SECONDS = {"h": 3600, "m": 60, "s": 1, "ms": 1e-3, "us": 1e-6, "µs": 1e-6, "ns": 1e-9}
 
@@ -32,7 +33,23 @@ def given(flags: Mapping[str, Any]) -> dict[str, Any]:
     domain = kept.get("domain")
     if isinstance(domain, os.PathLike) or isinstance(domain, str) and is_property(domain):
         kept["domain"] = File.load(domain)
+    if _may_be_corners(flags.get("domain")) and not flags.get("quiet"):
+        warn(
+            "domain=(a, b) is read as the range a for the first input and b for the second; if they are the lower "
+            "and the upper ends, give list(zip(a, b)), and otherwise [a, b]"
+        )
     return kept
+
+
+def _may_be_corners(domain: Any) -> bool:
+    """Report whether two ranges also make sense as SciPy's bounds do, as in (X.min(0), X.max(0))."""
+    if not isinstance(domain, tuple) or any(isinstance(side, tuple) for side in domain):
+        return False
+    try:
+        (first_low, second_low), (first_high, second_high) = domain
+        return bool(first_low < first_high and second_low < second_high)
+    except (TypeError, ValueError):
+        return False
 
 
 def _copy(value: Any) -> Any:
@@ -82,7 +99,7 @@ def _values(name: str, value: Any, names: Collection[str]) -> list[str]:
             return ["/".join(text(number, "shard") for number in listed(value))]
         case "timeout":
             limit = seconds(value)
-            return [f"{max(limit, _SECONDS['ns']) if limit > 0 else limit:.9f}"]  # 0 would mean no limit
+            return [f"{max(limit, _SECONDS['ns']) if limit else 0:.9f}"]  # 0 would mean no limit
         case "dtype":
             return [dtype_name(value)]
     words = [_word(name, item) for item in listed(value)]
@@ -92,6 +109,8 @@ def _values(name: str, value: Any, names: Collection[str]) -> list[str]:
 def _word(name: str, value: Any) -> str:
     if isinstance(value, (str, os.PathLike)):
         return os.fsdecode(value)
+    if name in WRITTEN:
+        raise InputError(f"{value!r} is not the path of a file to write")
     if isinstance(value, (bool, np.bool_)):
         return "true" if value else "false"
     return text(value, name)
@@ -135,11 +154,11 @@ def dtype_name(dtype: Any) -> str:
 def seconds(timeout: Any) -> float:
     """Return the length of a timeout, which is 0 for none."""
     if isinstance(timeout, datetime.timedelta):
-        return timeout.total_seconds()
+        timeout = timeout.total_seconds()
     if isinstance(timeout, str):
         part = rf"(\d+\.?\d*|\.\d+)({'|'.join(sorted(_SECONDS, key=len, reverse=True))}|$)"
         if re.fullmatch(f"({part})+", timeout):
             return sum(float(count) * _SECONDS[unit or "s"] for count, unit in re.findall(part, timeout))
-    elif isinstance(timeout, numbers.Real):
+    elif isinstance(timeout, numbers.Real) and float(timeout) >= 0:
         return 0 if timeout == math.inf else float(timeout)
-    raise InputError(f"timeout is {timeout!r}, but must be a number of seconds, or a time such as '30s' or '5m'")
+    raise InputError(f"timeout is {timeout!r}, but must be 0 or more seconds, or a time such as '30s' or '5m'")

@@ -13,6 +13,7 @@ from ._evaluate import evaluate
 from ._flags import given, is_list, listed
 from ._job import File
 from ._options import Meaning, Reading, Running
+from ._results import Pieces
 from ._sklearn import from_estimator
 from ._source import RUNNING, Call, Source, from_formula, from_path
 
@@ -87,9 +88,9 @@ def regions(regions: Any, **flags: Unpack[Meaning]) -> Function:
     return _open(_tables.from_regions(regions), flags)
 
 
-def read(source: Any, **flags: Unpack[Reading]) -> Function:
+def read(path: Any, **flags: Unpack[Reading]) -> Function:
     """Return the function of a file, a DataFrame, a torch module, a scikit-learn MLP or an ONNX model, as it is now."""
-    call = prepare("describe", [source], flags)
+    call = prepare("describe", [path], flags)
     return _open(call.sources[0], call.flags)
 
 
@@ -130,6 +131,8 @@ def _convert(data: Any, flags: Mapping[str, Any]) -> Source:
     quiet = bool(flags.get("quiet"))
     if isinstance(data, Function):
         return data._source
+    if isinstance(data, Pieces):
+        return Source(File.holding("pieces.json", data._exact, "the pieces"), names=(*data.inputs, *data.outputs))
     if isinstance(data, (str, os.PathLike)):
         return from_path(data)
     if _is_a(data, "torch.nn", "Module"):
@@ -141,7 +144,7 @@ def _convert(data: Any, flags: Mapping[str, Any]) -> Source:
     if _is_a(data, "sklearn.base", "BaseEstimator"):
         return from_estimator(data, quiet=quiet)
     if _is_a(data, "onnx", "ModelProto"):
-        return Source(File("model.onnx", {"model.onnx": data.SerializeToString()}, "the ONNX model"))
+        return Source(File.holding("model.onnx", data.SerializeToString(), "the ONNX model"))
     if _is_data(data) and flags.get("grid"):
         return _tables.from_matrix(data, gaps=bool(flags.get("scattered")))
     if _is_data(data):

@@ -53,7 +53,7 @@ class Graph:
         row = _field(1, _field(1, _DOUBLE) + _field(2, shape))
         graph = b"".join(self._parts) + _field(11, _field(1, INPUT) + _field(2, row)) + _field(12, _field(1, output))
         model = _field(1, _IR_VERSION) + _field(7, graph) + _field(8, _field(2, _OPSET))
-        return File("model.onnx", {"model.onnx": model}, label)
+        return File.holding("model.onnx", model, label)
 
 
 def _field(number: int, value: int | str | bytes) -> bytes:

@@ -31,11 +31,13 @@ class File:
     origins: tuple[str, ...] = ()  # the paths that the contents were read from
 
     @classmethod
-    def holding(cls, name: str, data: bytes) -> "File":
-        return cls(name, {name: data}, name)
+    def holding(cls, name: str, data: bytes, label: str) -> "File":
+        return cls(name, {name: data}, label)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "File":
+        if not isinstance(path, (str, os.PathLike)):
+            raise InputError(f"a {type(path).__name__} is not the path of a file to read")
         label = os.fsdecode(path)
         try:
             data = Path(label).read_bytes()

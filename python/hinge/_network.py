@@ -42,7 +42,7 @@ class Network(Function):
             path = folder / "network.json"
             reply = call.but(output=[*listed(call.flags.get("output")), path]).run(folder).accept()
             self._exact = path.read_bytes()
-        file = File("network.json", {"network.json": self._exact}, "the network")
+        file = File.holding("network.json", self._exact, "the network")
         super().__init__(Source(file), reply.document, reply.report)
         self.widths: list[int] = reply.document["widths"] or []
         self.neurons: int = reply.document["neurons"]

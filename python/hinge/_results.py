@@ -124,7 +124,7 @@ class Judgement(_Decision):
 
 
 class Pieces(Result):
-    """The answer of `pieces`.
+    """The answer of `pieces`. As a source, it is the function that the pieces make up.
 
     Attributes:
         cells: The number of convex cells on which the function is affine.
@@ -153,11 +153,14 @@ class Pieces(Result):
     @functools.cached_property
     def regions(self) -> list[dict[str, Any]]:
         """For each cell, the lists of Fractions A, b, F and g: the function is F x + g where A x <= b."""
+        return [{key: exact(value) for key, value in cell.items()} for cell in json.loads(self._exact)["regions"]]
+
+    @functools.cached_property
+    def _exact(self) -> bytes:
         with scratch() as folder:
             path = folder / "regions.json"
             self._call.but(output=path, dtype=None, in_step=None, out_step=None).run(folder).accept()
-            cells = json.loads(path.read_bytes())["regions"]
-        return [{key: exact(value) for key, value in cell.items()} for cell in cells]
+            return path.read_bytes()
 
 
 @dataclasses.dataclass(frozen=True, kw_only=True)

@@ -16,7 +16,7 @@ from typing import Any
 
 from ._binary import version
 from ._errors import BY_KIND, Error, InputError, TimeLimitError
-from ._flags import listed, seconds
+from ._flags import WRITTEN, listed, seconds
 from ._job import SECONDS_TO_STOP, Argument, Reply, run, scratch
 from ._numbers import exact, fraction
 from ._options import Executor
@@ -38,7 +38,7 @@ def run_shared(call: Call, executor: Executor | None, shards: int | None) -> Rep
     count = DEFAULT_SHARDS if shards is None else shards
     if not isinstance(count, numbers.Integral) or count < 1:
         raise InputError(f"shards is {shards!r}, but must be a whole number, at least 1")
-    for name in call.flags.keys() & {"shard", "certificate", "result", "output"}:
+    for name in call.flags.keys() & {"shard", *WRITTEN}:
         raise InputError(f"{name}= cannot be combined with executor= or shards=")
     if executor is None:
         with concurrent.futures.ThreadPoolExecutor(1) as in_turn:
@@ -85,6 +85,8 @@ class _Shards:
             self.pending[shard] = executor.submit(task)
         except concurrent.futures.BrokenExecutor as error:
             self._lose(shard, error)
+        except Exception as error:  # each executor has its own error for having been shut down
+            raise InputError(f"the executor takes no task: {error}") from error
         else:
             self._collect(shard)
 

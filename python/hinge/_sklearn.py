@@ -71,8 +71,8 @@ class _Reader:
                 return self._unscale(step.transformer_, self.step(step.regressor_, value))
             case "SimpleImputer" if _fills_only_nan(step):
                 return value
-            case "PCA" if not step.whiten:
-                return self.graph.apply("MatMul", self.graph.apply("Sub", value, step.mean_), step.components_.T)
+            case "PCA":
+                return self._project(step, value)
         for operator, constant in _scaling(step):
             value = self.graph.apply(operator, value, constant)
         if getattr(step, "clip", False):
@@ -88,6 +88,13 @@ class _Reader:
             self.classifies = True
             return value
         return self.graph.apply(_ACTIVATIONS[mlp.out_activation_], value)
+
+    def _project(self, pca: Any, value: str) -> str:
+        value = self.graph.apply("MatMul", self.graph.apply("Sub", value, pca.mean_), pca.components_.T)
+        if not pca.whiten:
+            return value
+        scale = np.sqrt(pca.explained_variance_)  # the very floats that its transform divides by
+        return self.graph.apply("Div", value, np.maximum(scale, np.finfo(scale.dtype).eps))
 
     def _side_by_side(self, columns: Any, value: str) -> str:
         parts = []

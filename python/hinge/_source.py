@@ -9,14 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from ._errors import InputError
-from ._flags import listed, spell
+from ._flags import WRITTEN, listed, spell
 from ._job import Argument, File, Reply, run, scratch
 from ._progress import progress
 
 RUNNING = {"threads", "timeout", "quiet", "progress"}
 _ADDED = {"fix", "assume"}  # those of a call add to a source's own
 _OF_TABLES = {"x", "y"}
-_WRITTEN = ("output", "certificate", "result")
 
 # For each of these flags of a call, the flags of a source that it cannot follow, since the command applies each flag
 # once and in a fixed order.
@@ -111,9 +110,7 @@ class Call:
     def _refuse_overwriting(self, words: list[Argument]) -> None:
         """Keep the command's promise, which it cannot keep itself, as it sees only copies of its sources."""
         origins = [origin for word in words if not isinstance(word, str) for origin in word[1].origins]
-        for path in (path for name in _WRITTEN for path in listed(self.flags.get(name))):
-            if not isinstance(path, (str, os.PathLike)):
-                raise InputError(f"{path!r} is not the path of a file to write")
+        for path in (path for name in WRITTEN for path in listed(self.flags.get(name))):
             if os.path.isfile(path) and any(os.path.isfile(o) and os.path.samefile(path, o) for o in origins):
                 raise InputError(
                     f"{path} is a source of this call, and hinge never writes over one; choose another name"
@@ -143,7 +140,7 @@ def from_path(path: str | os.PathLike[str]) -> Source:
 def from_formula(text: str) -> Source:
     if not re.search(r"\buse\b", text):
         return Source(text)
-    file = File("formula.pwl", {"formula.pwl": text.encode()}, "the formula")
+    file = File.holding("formula.pwl", text.encode(), "the formula")
     return Source(_with_companions(file, f"--expression={text}"))
 
 

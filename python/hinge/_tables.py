@@ -77,13 +77,13 @@ def from_columns(inputs: list[Column], outputs: list[Column]) -> Source:
     rows = stack([column.values for column in every])
     if rows.dtype.kind == "O":
         lines = "".join(",".join(row) + "\n" for row in texts(rows, "the table"))
-        file = File.holding("table.csv", lines.encode())
+        file = File.holding("table.csv", lines.encode(), "the data")
         flags |= {"delimiter": "comma", "decimal": "."}
     else:
         stored = io.BytesIO()
         np.save(stored, rows)
-        file = File.holding("table.npy", stored.getvalue())
-    return Source(File(file.name, file.contents, "the data"), flags, tuple(names))
+        file = File.holding("table.npy", stored.getvalue(), "the data")
+    return Source(file, flags, tuple(names))
 
 
 def _unused(name: str, taken: list[str]) -> str:
@@ -186,4 +186,4 @@ def from_regions(regions: Any) -> Source:
         written.append({key: texts(array(region[key], place), place) for key, place in places.items()})
     names = {key: [str(name) for name in document[key]] for key in ("inputs", "outputs") if key in document}
     text = json.dumps({"hinge": "regions", "version": 1, **names, "regions": written})
-    return Source(File("regions.json", {"regions.json": text.encode()}, "the regions"))
+    return Source(File.holding("regions.json", text.encode(), "the regions"))

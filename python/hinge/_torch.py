@@ -1,6 +1,7 @@
 """PyTorch modules as ONNX files, and networks as modules. It is imported only where PyTorch is in use."""
 
 import itertools
+import numbers
 from typing import Any
 
 import numpy as np
@@ -31,9 +32,14 @@ def from_module(module: nn.Module, input_shape: Any, ranges: int | None, *, quie
     label = f"the {type(module).__name__}"
     if any(map(nn.parameter.is_lazy, tensors_of(module))):
         raise InputError(f"{label} has lazy layers without weights; call it once first")
+    if nn.modules.module._global_forward_hooks or nn.modules.module._global_forward_pre_hooks:
+        # They would also run on the wrapper that the exporter puts around the module.
+        raise InputError(f"a forward hook on all modules may change {label}; remove it, or put it on its own layers")
     modal = (nn.modules.dropout._DropoutNd, nn.modules.batchnorm._NormBase, nn.RReLU)
     if not quiet and any(part.training and isinstance(part, modal) for part in module.modules()):
         warn(f"{label} is in training mode, and hinge reads it as it is after .eval()")
+    if not all(isinstance(size, numbers.Integral) and int(size) > 0 for size in listed(input_shape)):
+        raise InputError(f"input_shape is {input_shape!r}, but must hold positive whole numbers, as in (1, 8, 8)")
     shape = None if input_shape is None else tuple(int(size) for size in listed(input_shape))
     layers = _layers(module)
     linear = [layer for layer in layers if type(layer) is nn.Linear]
@@ -46,7 +52,7 @@ def from_module(module: nn.Module, input_shape: Any, ranges: int | None, *, quie
     ):
         return _from_chain(layers, linear[0].in_features, label)
     data = trace(module, shape, ranges, label, quiet=quiet)
-    return File("model.onnx", {"model.onnx": data}, label)
+    return File.holding("model.onnx", data, label)
 
 
 def _layers(module: nn.Module) -> list[nn.Module]:

@@ -16,6 +16,7 @@ from ._errors import InputError, need, warn
 
 _OPSET = 20  # the first with Gelu, and the last that the tracing exporter writes
 _NARROW = 16  # widths up to this are tried beside those of the weights, for a module that slices its input
+_BATCH_ROUNDING = 0.02  # a batch may be summed in another order, which in bfloat16 costs up to about this share
 
 # These take a tensor's values out of sight of the tracer, which would then record one branch or one value for all.
 _ESCAPES = {"__bool__", "__float__", "__int__", "__index__", "__array__", "__contains__", "is_nonzero"}
@@ -27,10 +28,14 @@ _exporting = threading.Lock()  # the exporter and the filters of warnings are gl
 def trace(module: nn.Module, shape: tuple[int, ...] | None, ranges: int | None, label: str, *, quiet: bool) -> bytes:
     """Return the ONNX file of a module in eval mode. Without the shape of an input, that is found first."""
     onnx = need("onnx", f"exporting {label}")
-    with _exporting, _eval_mode(module), warnings.catch_warnings(), torch.no_grad(), torch.random.fork_rng(devices=[]):
+    with _exporting, _borrowed(module), warnings.catch_warnings(), torch.no_grad(), torch.random.fork_rng(devices=[]):
         warnings.simplefilter("ignore")  # they are about the exporter, which the user did not call
         shape = shape or _find_shape(module, ranges, label)
         data = _export(module, shape, label)
+        _refuse_unsteady(module, shape, label)
+        mixes = _mixes_rows(module, shape)
+    if mixes and not quiet:
+        warn(f"{label} mixes the rows of a batch, and hinge reads what it does to a batch of one")
     if not quiet and _example(module, shape).dtype == torch.float64:
         for node in onnx.load_model_from_string(data).graph.node:
             if node.op_type != "BatchNormalization" and any(_is_rounded(onnx, part) for part in node.attribute):
@@ -51,12 +56,18 @@ def tensors_of(module: nn.Module) -> list[torch.Tensor]:
 
 
 @contextlib.contextmanager
-def _eval_mode(module: nn.Module) -> Iterator[None]:
+def _borrowed(module: nn.Module) -> Iterator[None]:
+    """Put a module in eval mode for a while, with copies of its buffers, since running it may change those."""
     modes = [(part, part.training) for part in module.modules()]
+    buffers = [(part, name, buffer) for part in module.modules() for name, buffer in part.named_buffers(recurse=False)]
     try:
         module.eval()
+        for part, name, buffer in buffers:
+            setattr(part, name, buffer.clone())
         yield
     finally:
+        for part, name, buffer in buffers:
+            setattr(part, name, buffer)
         for part, mode in modes:
             part.training = mode
 
@@ -65,6 +76,32 @@ def _example(module: nn.Module, shape: tuple[int, ...]) -> torch.Tensor:
     """Return a batch of one input, with the type and the device of the weights."""
     like = next((tensor for tensor in tensors_of(module) if tensor.is_floating_point()), torch.empty(0))
     return torch.zeros(1, *shape, dtype=like.dtype, device=like.device)
+
+
+def _probe(module: nn.Module, shape: tuple[int, ...], rows: slice) -> list[torch.Tensor]:
+    """Return the outputs for some of two fixed inputs, which have no 0 that could hide a factor."""
+    inputs = torch.rand(2, *shape, generator=torch.Generator().manual_seed(0), device="cpu") + 0.5
+    return [output.clone() for output in _tensors_in(module(inputs[rows].to(_example(module, shape))))]
+
+
+def _refuse_unsteady(module: nn.Module, shape: tuple[int, ...], label: str) -> None:
+    """Refuse a module that draws random numbers or keeps a state, of which a trace would freeze one value."""
+    for first, second in zip(_probe(module, shape, slice(1)), _probe(module, shape, slice(1)), strict=True):
+        if not torch.allclose(first, second, rtol=0, atol=0, equal_nan=True):
+            raise InputError(
+                f"{label} gives different outputs for the same input, so it is no function; "
+                "take its random numbers or its state out of eval mode"
+            )
+
+
+def _mixes_rows(module: nn.Module, shape: tuple[int, ...]) -> bool:
+    """Report whether the output for an input depends on the rest of its batch."""
+    try:
+        alone = _probe(module, shape, slice(1))[0].flatten()
+        in_batch = _probe(module, shape, slice(2))[0].reshape(2, len(alone))[0]
+    except Exception:  # noqa: BLE001, since a module that takes no batches may refuse one in any way
+        return False
+    return bool((alone - in_batch).abs().max() > _BATCH_ROUNDING * (1 + alone.abs().max()))
 
 
 def _find_shape(module: nn.Module, ranges: int | None, label: str) -> tuple[int, ...]:

@@ -141,11 +141,27 @@ def test_regions() -> None:
     assert hinge.verify(f, hinge.regions(hinge.pieces(f).regions))
 
 
+def test_pieces_are_a_source() -> None:
+    wave = hinge.formula("sin(t)", domain=(0, 3))
+    near = hinge.pieces(wave, max_error=0.01)
+    assert hinge.compile(near).inputs == ["t"]
+    assert hinge.verify(wave, near, tol=0.01).report.startswith("Verdict    within ~0.01,")
+    assert not hinge.verify(wave, near, tol=0.001)
+
+
+def test_corners_in_place_of_ranges_are_reported() -> None:
+    with pytest.warns(hinge.HingeWarning, match="lower and the upper ends"):
+        hinge.formula("x + y", domain=(np.zeros(2), np.ones(2)))
+    for ranges in (((0, 1), (2, 3)), ([-1, 1], [-2, 2]), ([0, None], [1, None])):
+        hinge.formula("x + y", domain=ranges)
+
+
 def test_shapes_of_points() -> None:
     one, two = hinge.formula("2 x"), hinge.formula("u = x - y; v = x")
     assert one(1.5) == 3
     assert one([1, 2]).tolist() == [2, 4]
     assert one([[1], [2]]).tolist() == [[2], [4]]
+    assert one([10**20, 0.5]).dtype == np.float64
     assert one([]).shape == (0,)
     assert one([Decimal("0.1")]).tolist() == [Fraction(1, 5)]
     assert one([Fraction(1, 2)], exact=False).dtype == np.float64
@@ -157,8 +173,24 @@ def test_shapes_of_points() -> None:
     assert np.array_equal(two(np.asfortranarray(points[0])), two(points)[0])
     with pytest.raises(hinge.InputError, match="one number for each input: x, y"):
         two([1, 2, 3])
-    with pytest.raises(hinge.InputError, match="row 2"):
+    with pytest.raises(hinge.InputError, match=r"^the points: row 2"):
         one([0, np.nan])
+
+
+def test_labels_of_points_are_never_ignored() -> None:
+    f = hinge.formula("x - 2y")
+    frame = pd.DataFrame({"y": [1], "x": [5]})
+    assert f(frame.iloc[0]).tolist() == [3]
+    assert f(pd.Series([5, 1])).tolist() == [3]
+    with pytest.raises(hinge.InputError, match="but the inputs are"):
+        f(frame.rename(columns={"x": "X"}))
+
+
+def test_what_is_no_path_is_refused() -> None:
+    with pytest.raises(hinge.InputError, match="a dict is not the path of a file to read"):
+        hinge.check({"hinge": "certificate"})
+    with pytest.raises(hinge.InputError, match="not the path of a file to write"):
+        hinge.compile(hinge.read(path=EXAMPLES / "network.json")).save(["f.onnx"])
 
 
 def test_files_are_read_once_and_never_overwritten() -> None:

@@ -116,6 +116,28 @@ def test_a_trace_that_would_be_another_function_is_refused(step: Callable[..., t
         hinge.read(Custom(step))
 
 
+def test_a_hook_on_all_modules_is_refused() -> None:
+    hook = nn.modules.module.register_module_forward_hook(lambda _, __, y: y + 1)
+    with hook, pytest.raises(hinge.InputError, match="hook on all modules"):
+        hinge.read(around(nn.ReLU()))
+
+
+def test_a_module_with_chance_or_state_is_refused_and_left_as_it_was() -> None:
+    rng = np.random.default_rng(0)
+    counting = Custom(lambda h: h + counting.calls.add_(1))
+    counting.register_buffer("calls", torch.zeros(1))
+    for module in (Custom(lambda h: h * rng.random()), counting):
+        with pytest.raises(hinge.InputError, match="different outputs for the same input"):
+            hinge.read(module)
+    assert counting.calls == 0
+
+
+def test_a_module_that_mixes_its_batch_is_reported() -> None:
+    torch.manual_seed(0)
+    with pytest.warns(hinge.HingeWarning, match="batch of one"):
+        hinge.read(Custom(lambda h: h.sum(0, keepdim=True) + h))
+
+
 def test_a_constant_that_the_exporter_rounds_is_reported() -> None:
     with pytest.warns(hinge.HingeWarning, match="rounded to float32"):
         hinge.read(Custom(lambda h: torch.add(h, 1.0, alpha=0.1)).double())
@@ -129,6 +151,8 @@ def test_the_shape_of_the_input() -> None:
     for module in (convolution, nn.ReLU()):
         with pytest.raises(hinge.InputError, match="input_shape"):
             hinge.read(module)
+    with pytest.raises(hinge.InputError, match="positive whole numbers"):
+        hinge.read(convolution, input_shape=(-1, 3, 3))
 
 
 @pytest.mark.parametrize("skip_connection", [False, True])
@@ -171,6 +195,7 @@ def mlp(**options: Any) -> MLPRegressor:
         preprocessing.RobustScaler(unit_variance=True),
         preprocessing.RobustScaler(with_centering=False, with_scaling=False),
         make_pipeline(SimpleImputer(), PCA(2)),
+        PCA(2, whiten=True),
         ColumnTransformer([("s", preprocessing.StandardScaler(), [2]), ("d", "drop", [1])], remainder="passthrough"),
     ],
     ids=str,

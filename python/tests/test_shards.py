@@ -57,6 +57,13 @@ def executor(request: pytest.FixtureRequest) -> Iterator[Any]:
         yield pool
 
 
+def test_a_closed_executor_and_a_negative_timeout_are_refused() -> None:
+    with ThreadPoolExecutor() as pool, pytest.raises(hinge.InputError, match="0 or more seconds"):
+        hinge.pieces(NETWORK, executor=pool, timeout=-1)
+    with pytest.raises(hinge.InputError, match="takes no task"):
+        hinge.pieces(NETWORK, executor=pool)
+
+
 def test_shards_give_the_whole_answer(executor: Any) -> None:
     shared = {"executor": executor, "shards": 4, "domain": (-1, 1)}
     top = hinge.inspect(NETWORK, domain=(-1, 1)).max
