@@ -33,7 +33,8 @@ func Comparison(c *verify.Comparison, q verify.Question, advice Advice) string {
 	case verify.Equal:
 		r.line("Verdict", "equal%s", proved(q.Shard))
 	case verify.Within:
-		r.line("Verdict", "within %s%s", decimal.Value(q.Tolerance), proved(q.Shard))
+		// With the few digits of a bound, the float 0.001 would show as 0.00101.
+		r.line("Verdict", "within %s%s", decimal.Text(q.Tolerance, decimal.Digits, decimal.Up), proved(q.Shard))
 	case verify.Different:
 		r.line("Verdict", "different, as this point shows")
 	default:

@@ -145,7 +145,7 @@ def test_pieces_are_a_source() -> None:
     wave = hinge.formula("sin(t)", domain=(0, 3))
     near = hinge.pieces(wave, max_error=0.01)
     assert hinge.compile(near).inputs == ["t"]
-    assert hinge.verify(wave, near, tol=0.01).report.startswith("Verdict    within ~0.01,")
+    assert hinge.verify(wave, near, tol=0.01).report.startswith("Verdict    within 0.0100000001,")
     assert not hinge.verify(wave, near, tol=0.001)
 
 
