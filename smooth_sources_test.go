@@ -121,3 +121,19 @@ func TestWithMaxKnotsTheSideHoldsForTheFile(t *testing.T) {
 		t.Errorf("the value %s leaves no room for float32", y)
 	}
 }
+
+func TestAnOutputWithoutRoomLeavesTheOthersTheirs(t *testing.T) {
+	t.Parallel()
+	f := smoothFormula(t, "u(x) = x^2; v(x) = 1e6 + 0.1", "-3.5:3.5")
+	o := hinge.CompileOptions{MaxError: decimalOf("0.001"), RoomFor: hinge.Float32}
+	near := succeeded(hinge.Compile(t.Context(), f, o)).Func()
+	network := succeeded(near.Evaluator())
+	y, worst := make([]float64, 2), 0.0
+	for x := -3.5; x <= 3.5; x += 1.0 / 1024 {
+		stopOn(t, network.Eval([]float64{x}, y))
+		worst = max(worst, math.Abs(y[0]-x*x))
+	}
+	if worst > 0.00099 {
+		t.Errorf("the first output is off by %v, which leaves no room for float32", worst)
+	}
+}

@@ -15,13 +15,13 @@ type Run struct {
 }
 
 // WithRoom builds a result again with more of its error left for running it, until the two together are within
-// what is allowed. If running needs more than half of that, it returns the result that leaves no room.
+// what is allowed. An output whose running needs more than half of that gets no room.
 func WithRoom[Result any](goal Goal, build func(Goal) (Result, Run, error)) (Result, error) {
 	const attempts = 8 // each leaves more to spare than the last, so the second nearly always fits
 	first, run, err := build(goal)
-	result := first
-	for attempt := 0; err == nil && !run.fits(goal); attempt++ {
-		room, ok := run.roomFor(goal, rat.New(100+1<<attempt, 100))
+	result, hopeless := first, run.hopeless(goal)
+	for attempt := 0; err == nil && !run.without(hopeless).fits(goal); attempt++ {
+		room, ok := run.without(hopeless).roomFor(goal, rat.New(100+1<<attempt, 100))
 		if !ok || attempt == attempts {
 			return first, nil
 		}
@@ -33,6 +33,33 @@ func WithRoom[Result any](goal Goal, build func(Goal) (Result, Run, error)) (Res
 
 // needs returns the room that an output needs, with a little for rounding the total up when it is printed.
 func (r Run) needs(o int) rat.Rat { return rat.FromFloat(r.Errors[o]).Mul(rat.New(10001, 10000)) }
+
+// mostRoom returns the room that an output may get at each end of its leeway that needs any.
+func (r Run) mostRoom(goal Goal, o int) rat.Rat {
+	if goal.roomOnBothSides() {
+		return r.Allowed[o].Div(rat.Int(4))
+	}
+	return r.Allowed[o].Div(rat.Int(2))
+}
+
+// hopeless returns the outputs that need more room than they may get, as a constant does with a percentage.
+func (r Run) hopeless(goal Goal) (outputs []int) {
+	for o, e := range r.Errors {
+		if r.Allowed != nil && rat.Finite(e) && r.mostRoom(goal, o).Less(r.needs(o)) {
+			outputs = append(outputs, o)
+		}
+	}
+	return outputs
+}
+
+// without returns r as if some outputs ran without error.
+func (r Run) without(outputs []int) Run {
+	r.Errors = slices.Clone(r.Errors)
+	for _, o := range outputs {
+		r.Errors[o] = 0
+	}
+	return r
+}
 
 // Exceeds reports whether the result as it is run may be further from its source than is allowed.
 func (r Run) Exceeds() bool {
@@ -70,10 +97,7 @@ func (r Run) roomFor(goal Goal, spare rat.Rat) (room []rat.Rat, ok bool) {
 			room = append(room, own)
 			continue
 		}
-		most := r.Allowed[o].Div(rat.Int(2))
-		if goal.roomOnBothSides() {
-			most = most.Div(rat.Int(2))
-		}
+		most := r.mostRoom(goal, o)
 		if most.Less(r.needs(o)) {
 			return nil, false
 		}
