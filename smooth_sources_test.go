@@ -137,3 +137,13 @@ func TestAnOutputWithoutRoomLeavesTheOthersTheirs(t *testing.T) {
 		t.Errorf("the first output is off by %v, which leaves no room for float32", worst)
 	}
 }
+
+func TestAPercentageOfAConstantOutput(t *testing.T) {
+	t.Parallel()
+	f := smoothFormula(t, "u(x, y) = x y; v(x, y) = log(2)", "0:1")
+	fit := hinge.Fit{Percent: true, Side: hinge.Below}
+	near := succeeded(hinge.Approximate(t.Context(), f, big.NewRat(5, 1), fit, hinge.Work{}))
+	if v, _ := succeeded(near.Eval(new(big.Rat), new(big.Rat)))[1].Float64(); math.Abs(v-math.Ln2) > 1e-8 {
+		t.Errorf("the constant is %v", v)
+	}
+}

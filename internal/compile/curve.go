@@ -96,7 +96,7 @@ func (j *job) fitSmooth() error {
 	for o, bound := range leeway.Radii() {
 		rule.Curves[o].Bound = bound
 		rule.Curves[o].Points, err = approximate.Evidence(j.ctx, source.Functions[o], fitted[o], on, bound)
-		if fault.KindOf(err) == fault.Internal && j.Side != 0 && j.Keep.Ends {
+		if fault.KindOf(err) == fault.Internal && j.Side != 0 && j.Ends {
 			if j.MaxKnots != nil {
 				return j.tooFewKnots()
 			}

@@ -53,7 +53,11 @@ func (j *job) leastProvable(output int) rat.Rat {
 	if y, err := j.source.Enclose(j.source.Domain.Inside()); err == nil && !y[output].Hi.IsZero() {
 		size = rat.Max(y[output].Hi, y[output].Lo.Neg())
 	}
-	return decimal.Round(size.Mul(rat.New(1, 1e11)), 1, decimal.Up)
+	share := rat.New(1, 1e11)
+	if len(j.source.Inputs) != 1 { // a constant part then gets only a thousandth of the error
+		share = rat.New(1, 1e8)
+	}
+	return decimal.Round(size.Mul(share), 1, decimal.Up)
 }
 
 // rangeWidths returns, by output, the largest value less the smallest. It is exact for splines and whole grids.

@@ -161,11 +161,11 @@ func endValue(y enclose.Interval, leeway, within interval.Exact) rat.Rat {
 	}
 	height := leeway.Hi.Sub(leeway.Lo).Approx()
 	rounding := float64(interval.Rounding(0) * clearance * (y.Magnitude() + height))
-	clear := rat.FromFloat(float64(clearance*(y.Hi-y.Lo)) + rounding)
+	gap := rat.FromFloat(float64(clearance*(y.Hi-y.Lo)) + rounding)
 	if leeway.Hi.Sign() <= 0 {
-		clear = clear.Neg()
+		gap = gap.Neg()
 	}
-	near, far := value.Add(clear), value.Add(clear).Add(clear)
+	near, far := value.Add(gap), value.Add(gap).Add(gap)
 	return literal.Shortest(rat.Min(near, far), rat.Max(near, far))
 }
 
