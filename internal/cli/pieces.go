@@ -29,7 +29,7 @@ func (a *app) pieces() *cobra.Command {
 The extension of FILE gives its format: .c and .h for lookup code with a proved error,
 .csv for a table of one input, .json for regions, and .lp for a mixed-integer model.`,
 		Example: `  hinge pieces -e 'max(x, y, 0)'
-  hinge pieces examples/thermistor.csv --dtype int32 --out-step 0.01 -o ntc.c -o ntc.h`,
+  hinge pieces examples/thermistor.csv --dtype int32 --out-step 0.01 -o examples/ntc.c`,
 		RunE: a.run(c.run),
 	}
 	flags := cmd.Flags()
