@@ -66,6 +66,10 @@ func (s Smooth) enclosed(ctx context.Context, g *enclose.Circuit, radius float64
 		rough   = 1.0 / 16 // the largest share
 		enough  = 100_000  // points, above which time matters more than the last knots
 		retreat = 8        // the factor on the sag after too many points, so that there are at most three tries
+
+		// A knot takes about 7 rough points. With few knots a larger share loses no more than a fiftieth of one.
+		fewKnots = 0.25
+		ample    = 1.0 / 300 // small enough to find the least error for some knots to within 1%
 	)
 	samples := &sampler{ctx: ctx, g: g, sag: radius * rough, noise: radius / 64, most: maxSamples}
 	if err := samples.run(s.On); err != nil {
@@ -75,9 +79,10 @@ func (s Smooth) enclosed(ctx context.Context, g *enclose.Circuit, radius float64
 	for _, p := range samples.samples {
 		noise = max(noise, p.y.Hi-p.y.Lo)
 	}
+	share := max(s.Share, min(fewKnots/float64(len(samples.samples)), ample))
 	// The number of points grows with the inverse square root of the sag.
 	growth := float64(len(samples.samples)) / enough
-	finer := max(radius*s.Share, samples.sag*growth*growth, 4*noise)
+	finer := max(radius*share, samples.sag*growth*growth, 4*noise)
 	// Where terms cancel under a root, as in sqrt(1 - cos(x)), it grows much faster, and a coarser sag has to do.
 	for ; finer < samples.sag; finer *= retreat {
 		fine := &sampler{ctx: ctx, g: g, sag: finer, noise: samples.noise, most: 2 * enough}
