@@ -73,10 +73,11 @@ func multilinearGrid(t *testing.T) *hinge.Func {
 	return succeeded(hinge.Open(t.Context(), source))
 }
 
-func TestAFileWithASideIsCertifiedInEitherOrder(t *testing.T) {
+func TestAPrunedFileWithASideIsCertifiedInEitherOrder(t *testing.T) {
 	t.Parallel()
-	for _, f := range []*hinge.Func{smoothFormula(t, "x y", "0:1"), multilinearGrid(t)} {
-		o := hinge.CompileOptions{MaxError: decimalOf("0.2")}
+	inPart := smoothFormula(t, "max(x, y, x y + 0.3) + abs(x - y + abs(x + y - 1) - 1.1)", "0:1")
+	for _, f := range []*hinge.Func{smoothFormula(t, "x y", "0:1"), multilinearGrid(t), inPart} {
+		o := hinge.CompileOptions{MaxError: decimalOf("0.2"), Prune: true}
 		o.Side = hinge.Above
 		path := filepath.Join(t.TempDir(), "above.json")
 		succeeded(succeeded(hinge.Compile(t.Context(), f, o)).Save(t.Context(), hinge.WriteOptions{}, path))

@@ -47,7 +47,7 @@ func Network(
 ) (*network.Network, evidence.Derivation, Counts, error) {
 	dim := len(n.Inputs)
 	d = d.NarrowTo(n.Domain.Bounds())
-	stable, err := bounds.FindStable(ctx, check.Walkable(d.Current(0), dim).Circuit, d.Domain(), o)
+	stable, err := bounds.FindStable(ctx, check.Walkable(d.Latest(), dim).Circuit, d.Domain(), o)
 	if err != nil {
 		return nil, d, Counts{}, err
 	}

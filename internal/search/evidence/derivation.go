@@ -85,6 +85,9 @@ func (d Derivation) On(side int) Derivation {
 // Current returns the function on a side.
 func (d Derivation) Current(side int) *proof.Body { return d.sides[side] }
 
+// Latest returns the function that the next step replaces.
+func (d Derivation) Latest() *proof.Body { return d.sides[d.side] }
+
 // Regions returns, by side, the regions or simplices of the functions as they were read.
 func (d Derivation) Regions() [2][]proof.Region { return d.regions() }
 
