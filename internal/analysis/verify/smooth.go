@@ -159,8 +159,8 @@ func (v *verifier) byOwnApproximation(deviation rat.Rat) error {
 		if !ok || !f.Smooth() || len(recipe.Radii) != len(f.Outputs) {
 			continue
 		}
-		e := slices.MaxFunc(recipe.Radii, rat.Rat.Cmp)
-		if slices.MinFunc(recipe.Radii, rat.Rat.Cmp).Sign() <= 0 || v.Tolerance.Less(e) {
+		// The stand-in may be nearer than its radii, so it is tried even if those are above the tolerance.
+		if slices.MinFunc(recipe.Radii, rat.Rat.Cmp).Sign() <= 0 {
 			continue
 		}
 		goal, _ := recipe.StandIn(len(f.Outputs))
