@@ -79,6 +79,9 @@ func conform(t *testing.T, dir string, variable bool) error {
 		if err != nil {
 			return err
 		}
+		if values.notFinite != nil && g.circuit.Smooth() { // a root of a negative number, which compile refuses
+			return values.notFinite
+		}
 		if !slices.Equal(output.shape, toInts(source.Dims)) {
 			t.Fatalf("output %d has shape %v, want %v", i+1, output.shape, source.Dims)
 		}
