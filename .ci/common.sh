@@ -43,6 +43,20 @@ outside_tools() {
 	PATH=$prefix/bin:$PATH
 }
 
+# debian_tools installs the cross-compiler and the emulator for Cortex-M, the emulator for arm64 and a browser.
+debian_tools() {
+	device_tools && arm_emulator && browser
+}
+
+arm_emulator() {
+	command -v qemu-aarch64 >/dev/null || debian_packages qemu-user
+}
+
+# browser installs Debian's chromium, unless one is on PATH or in CHROMIUM.
+browser() {
+	[[ -n ${CHROMIUM:-} ]] || command -v chromium >/dev/null || debian_packages chromium fonts-liberation
+}
+
 # device_tools installs Debian's cross-compiler and emulator for Cortex-M, unless they are there.
 device_tools() {
 	if command -v arm-none-eabi-gcc >/dev/null && /usr/bin/python3 -c 'import unicorn' 2>/dev/null; then
