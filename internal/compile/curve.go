@@ -58,21 +58,17 @@ func (j *job) thin(c curve) error {
 		sources[o] = s.Within(c.on)
 	}
 	j.facts.ThinnedFrom = new(len(splineops.Knots(c.splines)))
-	thinned, _, err := j.fewestKnots(func(leeway approximate.Leeway) ([]*spline.Spline, error) {
+	thinned, gaps, err := j.fewestKnots(func(leeway approximate.Leeway) ([]*spline.Spline, error) {
 		return approximate.Thin(j.ctx, sources, c.on, leeway, j.Keep)
 	}, len(splineops.Knots(sources)))
 	if err != nil {
 		return err
 	}
-	gaps := make(approximate.Leeway, len(thinned))
-	for o, s := range thinned {
-		difference := splineops.Sub(s, sources[o])
+	// The checker finds the largest gap itself, but a shift to one side should be no larger than the gaps need.
+	for o := 0; j.Side != 0 && o < len(thinned); o++ {
+		difference := splineops.Sub(thinned[o], sources[o])
 		_, lo, _ := splineops.Peak(difference, -1, c.on)
 		_, hi, _ := splineops.Peak(difference, 1, c.on)
-		if j.Side == 0 {
-			hi = rat.Max(hi, lo.Neg())
-			lo = hi.Neg()
-		}
 		gaps[o] = interval.Between(lo, hi)
 	}
 	return j.becomeSplines(proof.Knots{}, j.lowered(thinned, gaps, c.on), gaps)
