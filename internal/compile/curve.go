@@ -32,11 +32,6 @@ func (j *job) approximateCurve() error {
 	if j.source.Smooth() {
 		return j.fitSmooth()
 	}
-	if j.source.HasRegions() && j.regions == nil {
-		if err := j.findRegionForms(); err != nil {
-			return err
-		}
-	}
 	c, err := j.curve()
 	if err != nil {
 		return err

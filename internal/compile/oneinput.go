@@ -22,6 +22,11 @@ type curve struct {
 }
 
 func (j *job) curve() (c curve, err error) {
+	if j.source.HasRegions() && j.regions == nil {
+		if err := j.findRegionForms(); err != nil {
+			return c, err
+		}
+	}
 	if r := j.regions; r != nil {
 		c.on, c.stated = r.Box[0], r.Stated.Rows
 		c.splines, c.derivation, err = r.curves(j.ctx)

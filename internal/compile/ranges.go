@@ -94,11 +94,6 @@ func (j *job) rangeWidths() ([]rat.Rat, error) {
 }
 
 func (j *job) splineWidths(unbounded error) (widths []rat.Rat, err error) {
-	if j.source.HasRegions() && j.regions == nil {
-		if err := j.findRegionForms(); err != nil {
-			return nil, err
-		}
-	}
 	c, err := j.curve()
 	for _, s := range c.splines {
 		_, lo, down := splineops.Peak(s, -1, c.on)

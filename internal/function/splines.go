@@ -39,7 +39,7 @@ func (b Splines) circuit(reach polytope.Polyhedron) *circuit.Circuit {
 	c := circuit.New(1)
 	on := reach.Bounds()[0]
 	for _, s := range b {
-		c.Outputs = append(c.Outputs, splineops.Form(s.Within(on), c, linear.Variable(0)))
+		c.Outputs = append(c.Outputs, s.Within(on).Form(c, linear.Variable(0)))
 	}
 	return c
 }

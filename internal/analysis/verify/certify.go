@@ -34,13 +34,18 @@ func (v *verifier) certify(bound rat.Rat) (err error) {
 	if room.Sign() < 0 {
 		return fault.Internalf("the steps for a certificate use up more than the tolerance")
 	}
-	d = v.compare(d, room)
-	c := proof.Certificate{Functions: v.asRead, Claim: proof.Claim{Bound: bound}}
-	c.Steps, err = d.Close()
-	if err != nil {
-		return err
+	return v.closeWith(v.compare(d, room), bound)
+}
+
+// closeWith replays a whole derivation, if a certificate is wanted.
+func (v *verifier) closeWith(d evidence.Derivation, bound rat.Rat) (err error) {
+	if !v.Certify {
+		return nil
 	}
-	v.Proved, err = evidence.Replay(v.ctx, c)
+	c := proof.Certificate{Functions: v.asRead, Claim: proof.Claim{Bound: bound}}
+	if c.Steps, err = d.Close(); err == nil {
+		v.Proved, err = evidence.Replay(v.ctx, c)
+	}
 	return err
 }
 

@@ -17,7 +17,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/fault"
 	"github.com/hinge-relu/hinge/internal/function"
 	"github.com/hinge-relu/hinge/internal/proof"
-	"github.com/hinge-relu/hinge/internal/search/evidence"
 	"github.com/hinge-relu/hinge/internal/search/extremum"
 )
 
@@ -69,18 +68,6 @@ func (v *verifier) frameSmooth() error {
 	v.start = v.start.NarrowTo(box)
 	v.derivation = v.start.Lazy()
 	return v.start.Err()
-}
-
-// closeWith replays a whole derivation, if a certificate is wanted.
-func (v *verifier) closeWith(d evidence.Derivation, bound rat.Rat) (err error) {
-	if !v.Certify {
-		return nil
-	}
-	c := proof.Certificate{Functions: v.asRead, Claim: proof.Claim{Bound: bound}}
-	if c.Steps, err = d.Close(); err == nil {
-		v.Proved, err = evidence.Replay(v.ctx, c)
-	}
-	return err
 }
 
 // byApproximations compares ever closer piecewise-linear stand-ins, until their error leaves no doubt.

@@ -9,7 +9,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/exact/linear"
 	"github.com/hinge-relu/hinge/internal/exact/rat"
 	"github.com/hinge-relu/hinge/internal/function/circuit"
-	"github.com/hinge-relu/hinge/internal/function/spline"
 	"github.com/hinge-relu/hinge/internal/proof"
 )
 
@@ -52,7 +51,7 @@ func Replace(rule proof.Smooth, ranges [][]enclose.Interval, supply Supplier) (*
 				require.That(floor.FloatAbove() <= own[2].Lo, "an argument may be below its floor")
 				u = out.Relu(u.Shift(floor.Neg())).Shift(*floor)
 			}
-			value, moves[v] = hinges(out, curve.Spline, u), steepest.Abs().Mul(moved[2]).Add(curve.Bound)
+			value, moves[v] = curve.Spline.Form(out, u), steepest.Abs().Mul(moved[2]).Add(curve.Bound)
 		case circuit.Product:
 			value, moves[v] = product(out, rule.Products[v-c.Inputs], g.Args, own, moved, supply)
 		default:
@@ -81,18 +80,8 @@ func product(
 
 	p, q := factors[0].Shift(c.Neg()).Scale(how.Scale), factors[1].Shift(d.Neg())
 	weight := how.Scale.Mul(rat.Int(4)).Inv()
-	value = hinges(out, square.Spline, p.Add(q)).Sub(hinges(out, square.Spline, p.Sub(q))).Scale(weight)
+	value = square.Spline.Form(out, p.Add(q)).Sub(square.Spline.Form(out, p.Sub(q))).Scale(weight)
 	value = value.AddScaled(d, factors[0]).AddScaled(c, factors[1]).Shift(c.Mul(d).Neg())
 	carried := reach(a, rat.Zero).Mul(moved[1]).Add(reach(b, rat.Zero).Add(moved[1]).Mul(moved[0]))
 	return value, square.Bound.Add(square.Bound).Mul(weight).Add(carried)
-}
-
-// hinges adds s(u) to c, by the hinge formula.
-func hinges(c *circuit.Circuit, s *spline.Spline, u linear.Form) linear.Form {
-	var sum linear.Sum
-	sum.Add(s.Slopes[0], u)
-	for _, h := range s.Hinges() {
-		sum.Add(h.Change, c.Relu(u.Shift(h.Knot.Neg())))
-	}
-	return sum.Form().Shift(s.Intercept)
 }

@@ -211,7 +211,7 @@ func (g *graph) splineOf(s *spline.Spline, u linear.Form) linear.Form {
 	case flat < 0 && len(s.Knots) == 1:
 		return g.circuit.Min(line(0), line(1))
 	case flat < 0:
-		return splineops.Form(s, g.circuit, u)
+		return s.Form(g.circuit, u)
 	}
 	value := line(flat)
 	for j, knot := range s.Knots {

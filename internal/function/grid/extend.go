@@ -56,7 +56,7 @@ func unclampedIndex(c *circuit.Circuit, axis []rat.Rat, x linear.Form) linear.Fo
 	for i := range index {
 		index[i] = rat.Int(int64(i))
 	}
-	warp := splineops.Form(splineops.FromPoints(axis, index), c, x)
+	warp := splineops.FromPoints(axis, index).Form(c, x)
 	if len(warp.Terms) < longWarp {
 		return warp
 	}

@@ -142,7 +142,7 @@ func (g *Grid) Circuit(relays bool) *circuit.Circuit {
 			index[i] = rat.Int(int64(i))
 		}
 		warp := splineops.Hold(splineops.FromPoints(axis, index), interval.Between(axis[0], axis[len(axis)-1]))
-		warps[k] = splineops.Form(warp, c, linear.Variable(k))
+		warps[k] = warp.Form(c, linear.Variable(k))
 		if relays {
 			warps[k] = c.Relu(warps[k])
 		}

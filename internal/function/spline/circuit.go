@@ -203,3 +203,13 @@ func (f formula) within(on interval.Exact) formula {
 	}
 	return f
 }
+
+// Form adds s(u) to c, as its hinge formula.
+func (s *Spline) Form(c *circuit.Circuit, u linear.Form) linear.Form {
+	var sum linear.Sum
+	sum.Add(s.Slopes[0], u)
+	for j, t := range s.Knots {
+		sum.Add(s.Change(j), c.Relu(u.Shift(t.Neg())))
+	}
+	return sum.Form().Shift(s.Intercept)
+}

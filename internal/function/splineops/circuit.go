@@ -14,16 +14,6 @@ import (
 	"github.com/hinge-relu/hinge/internal/function/spline"
 )
 
-// Form adds s(u) to c, as its hinge formula.
-func Form(s *spline.Spline, c *circuit.Circuit, u linear.Form) linear.Form {
-	var sum linear.Sum
-	sum.Add(s.Slopes[0], u)
-	for j, t := range s.Knots {
-		sum.Add(s.Change(j), c.Relu(u.Shift(t.Neg())))
-	}
-	return sum.Form().Shift(s.Intercept)
-}
-
 // FromCircuit is spline.FromCircuit, except that it refuses too many knots early, and with advice.
 func FromCircuit(ctx context.Context, c *circuit.Circuit, on interval.Exact) ([]*spline.Spline, error) {
 	return expand(ctx, c, on, func([]rat.Rat) {})

@@ -139,7 +139,7 @@ func TestFromCircuit(t *testing.T) {
 	rng := seeded()
 	for range 1000 {
 		c, s, on := circuit.New(1), randomSpline(rng), randomInterval(rng)
-		values := []linear.Form{linear.Variable(0), Form(s, c, linear.Variable(0))}
+		values := []linear.Form{linear.Variable(0), s.Form(c, linear.Variable(0))}
 		for range 5 {
 			args := make([]linear.Form, 2+rng.IntN(3))
 			for i := range args {
